@@ -1,0 +1,468 @@
+# Shared by the tools. Address and Hex are Rust types written by hand; the rest are generated.
+Address:
+  type: string
+  maxLength: 256
+  x-integer-as-hex: true
+Hex:
+  type: string
+  pattern: ^0x[0-9A-F]{8}$
+Button:
+  type: string
+  enum: [cross, circle, triangle, square, up, down, left, right, start, select, home, screen, note, ltrigger, rtrigger,
+    hold, wlan, remote_hold, vol_up, vol_down, disc, memstick, forward, back, playpause]
+Game:
+  type: object
+  required: [id, version, title]
+  properties:
+    id: {type: string}
+    version: {type: string}
+    title: {type: string}
+EmulatorVersion:
+  type: object
+  required: [name, version]
+  properties:
+    name: {type: string}
+    version: {type: string}
+SessionInfo:
+  type: object
+  required: [session_id, iso_path, pid, ws_url, created_at, last_active_at, exec_count, ws_connected, recovered, restored,
+    ppsspp_version, emulator, state, notes]
+  properties:
+    session_id: {type: string}
+    iso_path: {type: string}
+    pid: {anyOf: [{type: integer, format: uint32}, {type: 'null'}]}
+    ws_url: {type: string}
+    created_at: {type: string}
+    last_active_at: {type: string}
+    exec_count: {type: integer, format: uint64}
+    ws_connected: {type: boolean}
+    recovered: {type: integer, format: uint32, description: Times the emulator was launched again.}
+    restored: {type: integer, format: uint32, description: 1 if a checkpoint was restored.}
+    ppsspp_version: {anyOf: [{$ref: '#/$defs/EmulatorVersion'}, {type: 'null'}]}
+    emulator: {type: string, description: 'ppsspp, simulator, or none for an opened image.'}
+    state: {type: string, description: 'running, paused, menu, crashed, frozen, unreachable, exited, stopped or static.'}
+    game: {$ref: '#/$defs/Game'}
+    frame: {type: integer, format: uint64}
+    notes: {type: array, items: {type: string}, description: 'What this emulator cannot do, and whether it is exposed.'}
+    action: {type: string}
+    ready: {type: boolean}
+    elapsed_s: {type: number}
+    probe_addr: {$ref: '#/$defs/Hex'}
+    probe_value: {$ref: '#/$defs/Hex'}
+    note: {type: string}
+Stop:
+  description: Where and why the CPU stopped.
+  type: object
+  required: [pc, instruction, reason, ticks, frame]
+  properties:
+    pc: {$ref: '#/$defs/Hex'}
+    symbol: {type: string}
+    instruction: {type: string}
+    reason: {type: string, description: 'cpu.breakpoint, memory.breakpoint, step, frames, condition, pause, entry, timeout,
+        crash or external.'}
+    related_address: {$ref: '#/$defs/Hex', description: The memory that was accessed.}
+    ticks: {type: integer, format: uint64}
+    frame: {type: integer, format: uint64}
+Instruction:
+  type: object
+  required: [address, text, encoding]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    text: {type: string}
+    encoding: {$ref: '#/$defs/Hex'}
+    label: {type: string}
+    comment: {type: string}
+Breakpoint:
+  type: object
+  required: [address, enabled, log, hits, filtered]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    symbol: {type: string}
+    enabled: {type: boolean}
+    log: {type: boolean}
+    condition: {type: string}
+    log_format: {type: string}
+    size: {type: integer, format: uint32}
+    read: {type: boolean}
+    write: {type: boolean}
+    change: {type: boolean}
+    hits: {type: integer, format: uint64}
+    filtered: {type: integer, format: uint64, description: 'Stops by the emulator that the range, condition or change
+        test ruled out.'}
+StackFrame:
+  type: object
+  required: [pc, entry, sp]
+  properties:
+    pc: {$ref: '#/$defs/Hex'}
+    symbol: {type: string}
+    entry: {$ref: '#/$defs/Hex'}
+    sp: {$ref: '#/$defs/Hex'}
+Thread:
+  type: object
+  required: [id, name, status, pc, entry, priority, isCurrent]
+  properties:
+    id: {type: integer, format: uint32}
+    name: {type: string}
+    status: {type: string}
+    pc: {$ref: '#/$defs/Hex'}
+    entry: {$ref: '#/$defs/Hex'}
+    priority: {type: integer, format: int64}
+    isCurrent: {type: boolean}
+NamedRange:
+  type: object
+  required: [name, address, size]
+  properties:
+    name: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    size: {type: integer, format: uint32}
+QueryData:
+  type: object
+  properties:
+    game: {$ref: '#/$defs/Game'}
+    paused: {type: boolean}
+    stepping: {type: boolean}
+    frame: {type: integer, format: uint64}
+    registers: {type: object, additionalProperties: {type: string}}
+    uintValue: {type: integer, format: uint32}
+    hex: {$ref: '#/$defs/Hex'}
+    floatValue: {type: string}
+    frames: {type: array, items: {$ref: '#/$defs/StackFrame'}}
+    modules: {type: array, items: {$ref: '#/$defs/NamedRange'}}
+    functions: {type: array, items: {$ref: '#/$defs/NamedRange'}}
+    total: {type: integer, format: uint32}
+    truncated: {type: boolean}
+PatternHit:
+  type: object
+  required: [address, context]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    context: {type: string}
+StringHit:
+  type: object
+  required: [address, text]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    text: {type: string}
+Probe:
+  type: object
+  required: [name, address, size, description]
+  properties:
+    name: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    size: {type: integer, format: uint32}
+    description: {type: string}
+Observation:
+  type: object
+  required: [name, address, size, value, error]
+  properties:
+    name: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    size: {type: integer, format: uint32}
+    value: {type: string}
+    values: {type: array, items: {type: integer, format: uint32}}
+    error: {type: string}
+AccessHit:
+  description: The accesses by one instruction, with details of its first.
+  type: object
+  required: [pc, instruction, count, related_address, reason, ticks]
+  properties:
+    pc: {$ref: '#/$defs/Hex'}
+    symbol: {type: string}
+    instruction: {type: string}
+    count: {type: integer, format: uint32}
+    related_address: {$ref: '#/$defs/Hex'}
+    reason: {type: string}
+    ticks: {type: integer, format: uint64}
+    registers: {type: object, additionalProperties: {type: string}}
+    backtrace: {type: array, items: {$ref: '#/$defs/StackFrame'}}
+    strings: {type: object, additionalProperties: {type: string}, description: Text that the argument registers point
+        at.}
+BatchItem:
+  type: object
+  required: [type]
+  properties:
+    type: {type: string, enum: [press, wait, state_probe, screenshot, cpu_step, hold, analog, until]}
+    button: {$ref: '#/$defs/Button'}
+    duration: {type: integer, format: uint32, minimum: 0, maximum: 18000}
+    frames: {type: integer, format: uint32, minimum: 0, maximum: 216000}
+    names: {type: string}
+    samples: {type: integer, format: uint32, minimum: 1, maximum: 600}
+    source: {type: string, enum: [render, output]}
+    mode: {type: string, enum: [into, over, out]}
+    count: {type: integer, format: uint32, minimum: 1, maximum: 1000}
+    buttons: {type: string}
+    x: {type: integer, format: uint32, minimum: 0, maximum: 255}
+    y: {type: integer, format: uint32, minimum: 0, maximum: 255}
+    expression: {type: string, maxLength: 1000}
+BatchResult:
+  type: object
+  required: [index, type, status, error, data]
+  properties:
+    index: {type: integer, format: uint32}
+    type: {type: string}
+    status: {type: string, description: 'success, failure or skipped.'}
+    error: {type: string}
+    data: {anyOf: [{anyOf: [{$ref: '#/$defs/PressButtonOutput'}, {$ref: '#/$defs/WaitFramesOutput'}, {$ref: '#/$defs/StateObserverOutput'},
+            {$ref: '#/$defs/ScreenshotOutput'}, {$ref: '#/$defs/StepOutput'}, {$ref: '#/$defs/HoldButtonsOutput'}, {$ref: '#/$defs/SendAnalogOutput'}]},
+        {type: 'null'}]}
+Job:
+  type: object
+  required: [batch_id, session_id, status, executed, total, error, result_present]
+  properties:
+    batch_id: {type: string}
+    session_id: {type: string}
+    status: {type: string}
+    executed: {type: integer, format: uint64}
+    total: {type: integer, format: uint64}
+    error: {type: string}
+    result_present: {type: boolean}
+Script:
+  type: object
+  required: [name, description, category, requires_ppsspp, path, input_model, output_model, entry, exposed, status, exposed_registered]
+  properties:
+    name: {type: string}
+    description: {type: string}
+    category: {type: string}
+    requires_ppsspp: {type: boolean}
+    path: {type: string}
+    input_model: {type: string}
+    output_model: {type: string}
+    entry: {type: string}
+    exposed: {type: boolean}
+    status: {type: string}
+    exposed_registered: {type: boolean}
+Texture:
+  type: object
+  required: [index, address, width, height, pixel_format, swizzled, draws]
+  properties:
+    index: {type: integer, format: uint32}
+    address: {$ref: '#/$defs/Hex'}
+    width: {type: integer, format: uint32}
+    height: {type: integer, format: uint32}
+    pixel_format: {type: string}
+    swizzled: {type: boolean}
+    palette_address: {$ref: '#/$defs/Hex'}
+    draws: {type: integer, format: uint32}
+MemoryTag:
+  type: object
+  required: [type, address, size, tag, pc, allocated]
+  properties:
+    type: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    size: {type: integer, format: uint32}
+    tag: {type: string}
+    pc: {$ref: '#/$defs/Hex'}
+    allocated: {type: boolean}
+MemoryRegion:
+  type: object
+  required: [type, subtype, name, address, size]
+  properties:
+    type: {type: string}
+    subtype: {type: string}
+    name: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    size: {type: integer, format: uint32}
+Check:
+  type: object
+  required: [name, passed, detail]
+  properties:
+    name: {type: string}
+    passed: {type: boolean}
+    detail: {type: string}
+LogLine:
+  type: object
+  required: [line_no, text]
+  properties:
+    line_no: {type: integer, format: uint64}
+    text: {type: string}
+Snapshot:
+  type: object
+  required: [handle, start, size_bytes, checksum]
+  properties:
+    handle: {type: string}
+    start: {$ref: '#/$defs/Hex'}
+    size_bytes: {type: integer, format: uint32}
+    checksum: {type: string}
+ByteChange:
+  type: object
+  required: [address, old, new]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    old: {type: integer, format: uint32}
+    new: {type: integer, format: uint32}
+ValueChange:
+  type: object
+  required: [frame, t_s, old, new]
+  properties:
+    frame: {type: integer, format: uint64}
+    t_s: {type: number}
+    old: {type: integer, format: uint32}
+    new: {type: integer, format: uint32}
+Identity:
+  type: object
+  required: [name, start, offset]
+  properties:
+    name: {type: string}
+    start: {$ref: '#/$defs/Hex'}
+    offset: {type: integer, format: uint32}
+FrameTimes:
+  type: object
+  required: [frames, sleep]
+  properties:
+    frames: {type: array, items: {type: number}}
+    sleep: {type: array, items: {type: number}}
+ReplayData:
+  type: object
+  properties:
+    file_path: {type: string}
+    event_count: {type: integer, format: uint32}
+    t0_s: {type: number}
+    estimated_end_s: {type: number}
+    session_note: {type: string}
+    stop: {$ref: '#/$defs/Stop'}
+Scalar:
+  anyOf:
+    - {type: string}
+    - {type: number}
+    - {type: boolean}
+Section:
+  description: Deeper nesting is given as JSON text.
+  anyOf:
+    - {$ref: '#/$defs/Scalar'}
+    - {type: array, items: {$ref: '#/$defs/Scalar'}}
+    - {type: object, additionalProperties: {anyOf: [{$ref: '#/$defs/Scalar'}, {type: array, items: {$ref: '#/$defs/Scalar'}},
+          {type: object, additionalProperties: {$ref: '#/$defs/Scalar'}}]}}
+TextHit:
+  type: object
+  required: [encoding, text]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    file: {type: string}
+    offset: {$ref: '#/$defs/Hex'}
+    encoding: {type: string}
+    start: {$ref: '#/$defs/Hex', description: Where the string that holds the match begins.}
+    text: {type: string, description: That string.}
+TextEntry:
+  type: object
+  required: [address, text, budget, referrers]
+  properties:
+    address: {$ref: '#/$defs/Hex', description: 'A file offset, in a disc file.'}
+    text: {type: string}
+    budget: {type: integer, format: uint32, description: 'Bytes that fit in its place, without the terminator.'}
+    referrers: {type: array, items: {$ref: '#/$defs/Hex'}}
+WrittenText:
+  type: object
+  required: [address, size, budget, repointed]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    size: {type: integer, format: uint32}
+    budget: {type: integer, format: uint32}
+    moved_to: {$ref: '#/$defs/Hex'}
+    repointed: {type: array, items: {$ref: '#/$defs/Hex'}}
+DiscFile:
+  type: object
+  required: [path, size, sector]
+  properties:
+    path: {type: string}
+    size: {type: integer, format: uint64}
+    sector: {type: integer, format: uint64}
+DiscPlace:
+  type: object
+  required: [file, offset]
+  properties:
+    file: {type: string}
+    offset: {$ref: '#/$defs/Hex'}
+Reference:
+  type: object
+  required: [from, to, kind]
+  properties:
+    from: {$ref: '#/$defs/Hex'}
+    to: {$ref: '#/$defs/Hex'}
+    kind: {type: string, description: 'call, branch, pointer, stack, offset, lui_pair or manual.'}
+    symbol: {type: string}
+    instruction: {type: string}
+    lui: {$ref: '#/$defs/Hex'}
+    shared: {type: boolean, description: The lui also serves other addresses.}
+Block:
+  type: object
+  required: [start, end, successors]
+  properties:
+    start: {$ref: '#/$defs/Hex'}
+    end: {$ref: '#/$defs/Hex'}
+    successors: {type: array, items: {$ref: '#/$defs/Hex'}}
+Callee:
+  type: object
+  required: [from, name]
+  properties:
+    from: {$ref: '#/$defs/Hex'}
+    to: {$ref: '#/$defs/Hex'}
+    name: {type: string}
+JumpTable:
+  type: object
+  required: [jump, table, targets]
+  properties:
+    jump: {$ref: '#/$defs/Hex'}
+    table: {$ref: '#/$defs/Hex'}
+    targets: {type: array, items: {$ref: '#/$defs/Hex'}}
+SymbolEntry:
+  type: object
+  required: [place]
+  properties:
+    place: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    name: {type: string}
+    comment: {type: string}
+    refers_to: {type: string}
+PatchEntry:
+  type: object
+  required: [id, note, place, changes, size, state]
+  properties:
+    id: {type: integer, format: uint32}
+    note: {type: string}
+    place: {type: string}
+    changes: {type: integer, format: uint32}
+    size: {type: integer, format: uint32}
+    state: {type: string, description: 'applied, absent, overwritten, not_loaded, disc_only or undone.'}
+Skipped:
+  type: object
+  required: [id, place, reason]
+  properties:
+    id: {type: integer, format: uint32}
+    place: {type: string}
+    reason: {type: string}
+CheckpointEntry:
+  type: object
+  required: [name, game_id, frame, saved_at, ram_sha256]
+  properties:
+    name: {type: string}
+    game_id: {type: string}
+    frame: {type: integer, format: uint64}
+    saved_at: {type: string}
+    ram_sha256: {type: string}
+Event:
+  type: object
+  required: [sequence, kind, frame, usec, text]
+  properties:
+    sequence: {type: integer, format: uint64}
+    kind: {type: string}
+    frame: {type: integer, format: uint64}
+    usec: {type: integer, format: uint64}
+    text: {type: string}
+HotFunction:
+  type: object
+  required: [name, address, samples, percent]
+  properties:
+    name: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    samples: {type: integer, format: uint32}
+    percent: {type: number}
+FrameSummary:
+  type: object
+  required: [frames, mean_busy_us, median_busy_us, max_busy_us, overruns, host_ms]
+  properties:
+    frames: {type: integer, format: uint32}
+    mean_busy_us: {type: integer, format: uint64}
+    median_busy_us: {type: integer, format: uint64}
+    max_busy_us: {type: integer, format: uint64}
+    overruns: {type: integer, format: uint32, description: Frames in which the game never waited.}
+    host_ms: {type: number}

@@ -1,0 +1,3 @@
+type: object
+propertyNames: {pattern: "^[A-Z][A-Za-z]+$"}
+additionalProperties: {type: object}

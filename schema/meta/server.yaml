@@ -1,0 +1,15 @@
+type: object
+additionalProperties: false
+required: [instructions, resources, prompts]
+properties:
+  instructions: {type: string, maxLength: 2000}
+  resources:
+    type: array
+    items: {type: object, required: [uri, name, description, tool, arguments]}
+  prompts:
+    type: array
+    items:
+      type: object
+      required: [name, description, arguments, text]
+      properties:
+        arguments: {type: array, items: {type: object, required: [name, description]}}

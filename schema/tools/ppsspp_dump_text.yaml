@@ -1,0 +1,30 @@
+description: >-
+  Dumps the strings of a range (size) or a pointer table (pointers) with byte budgets and referrers. Odd bytes read {F040},
+  so it is lossless. json and po make a file to translate and pass to write_text.
+toolset: text
+effect: read
+errors: []
+examples:
+  - {address: '0x088052F8', pointers: 5, format: po}
+input:
+  type: object
+  required: [address]
+  properties:
+    address: {$ref: '#/$defs/Address'}
+    size: {type: integer, format: uint32, minimum: 1, maximum: 8388608, description: 'default: one string'}
+    pointers: {type: integer, format: uint32, minimum: 1, maximum: 100000, description: words in the table}
+    base: {$ref: '#/$defs/Address', description: added to each word}
+    file: {type: string, maxLength: 512, description: a disc file; address is then an offset}
+    encoding: {type: string, maxLength: 256}
+    format: {type: string, enum: [inline, json, po], default: inline}
+    session_id: {type: string}
+output:
+  type: object
+  required: [entries, encoding, count, truncated]
+  properties:
+    entries: {type: array, items: {$ref: '#/$defs/TextEntry'}}
+    encoding: {type: string}
+    count: {type: integer, format: uint32}
+    truncated: {type: boolean}
+    file_path: {type: string}
+    note: {type: string}

@@ -1,0 +1,28 @@
+description: >-
+  Game state, registers, call stack, threads, modules or functions. func_scan finds functions in 64 KiB at address; func_add
+  and func_remove edit the list.
+toolset: core
+effect: read
+effect_by_action: {func_scan: control, func_add: control, func_remove: control}
+errors: [FUNC_NOT_FOUND]
+examples:
+  - {action: registers}
+input:
+  type: object
+  required: [action]
+  properties:
+    action: {type: string, enum: [game_state, registers, register, backtrace, threads, modules, funcs, func_scan, func_add,
+        func_remove]}
+    thread: {type: integer, format: uint32}
+    name: {type: string, maxLength: 256, description: 'a register or new function; registers: fpu or vfpu; funcs: a filter'}
+    address: {$ref: '#/$defs/Address'}
+    top_n: {type: integer, format: uint32, default: 100, description: 0 means 1000}
+    session_id: {type: string}
+output:
+  type: object
+  required: [action, data, trust_level, text]
+  properties:
+    action: {type: string}
+    data: {anyOf: [{$ref: '#/$defs/QueryData'}, {type: array, items: {$ref: '#/$defs/Thread'}}]}
+    trust_level: {anyOf: [{type: string}, {type: 'null'}]}
+    text: {type: string}

@@ -1,0 +1,108 @@
+//! The reference pages in `docs/`.
+
+use super::source::{Schema, list, members, referenced, text};
+use serde_json::Value;
+
+const NOTICE: &str = "<!-- Generated from schema/. To refresh: EMUPROBE_UPDATE=1 cargo test --test contract -->\n";
+
+pub fn tools(schema: &Schema) -> String {
+    let mut page = format!(
+        "{NOTICE}# Tools\n\nNames in bold are required. Any result may also carry `notices`: things that happened to the \
+         session since the last call. Every tool can raise the common [errors](errors.md).\n"
+    );
+    for tool in &schema.tools {
+        let body = &tool.body;
+        let mut effects = vec![text(&body["effect"]).to_owned()];
+        effects.extend(
+            members(&body["effect_by_action"]).iter().map(|(name, effect)| format!("{name}: {}", text(effect))),
+        );
+        page += &format!("\n## {}\n\n{}\n\n", tool.name, text(&body["description"]).trim());
+        page += &format!(
+            "Toolset `{}`. Effect: {}. Example: `{}`\n",
+            text(&body["toolset"]),
+            effects.join("; "),
+            body["examples"][0]
+        );
+        let (strict, published) = (schema.inlined(&body["input"]), schema.published_input(tool));
+        if !members(&strict["properties"]).is_empty() {
+            page += "\n| Argument | Type | Notes |\n|---|---|---|\n";
+        }
+        for (name, property) in members(&body["input"]["properties"]) {
+            let mut notes = text(&published["properties"][&name]["description"]).replace('|', "\\|");
+            if let Some(most) = property.get("maxLength").or(property.get("maxItems")) {
+                notes += &format!("{}length up to {most}", if notes.is_empty() { "" } else { "; " });
+            }
+            page += &format!("| {} | {} | {notes} |\n", field_name(&strict, &name), type_name(&property));
+        }
+        page += &format!("\nResult: {}\n", shape(&body["output"]));
+        if !list(&body["errors"]).is_empty() {
+            page += &format!("\nErrors: {}\n", list(&body["errors"]).iter().map(text).collect::<Vec<_>>().join(", "));
+        }
+    }
+    page += "\n## Shared types\n\n| Type | Fields |\n|---|---|\n";
+    for (name, definition) in schema.definitions.iter().filter(|(name, _)| !name.ends_with("Output")) {
+        page += &format!("| {name} | {} |\n", shape(definition));
+    }
+    page
+}
+
+pub fn errors(schema: &Schema) -> String {
+    let mut page = format!(
+        "{NOTICE}# Errors\n\nA failed call is a result with `isError` whose text reads `[CODE] cause. Next step.` Any tool \
+         may raise a common code; [the tool reference](tools.md) lists who raises the others.\n\n\
+         | Code | Common | Meaning | Usual next step |\n|---|---|---|---|\n"
+    );
+    for (code, error) in &schema.errors {
+        let common = if error["common"] == true { "yes" } else { "" };
+        page += &format!("| `{code}` | {common} | {} | {} |\n", text(&error["meaning"]), text(&error["next"]));
+    }
+    page
+}
+
+pub fn events(schema: &Schema) -> String {
+    let mut page = format!(
+        "{NOTICE}# PPSSPP's debugger events\n\n`master` means that no release up to 1.20.4 has the event. State is what the \
+         CPU must be doing. Names in bold are required.\n\n## Requests\n\n\
+         | Event | Since | State | Answer | Does | Parameters | Reply |\n|---|---|---|---|---|---|---|\n"
+    );
+    for request in &schema.requests {
+        let facts = ["since", "state", "answer", "summary"].map(|key| text(&request.body[key])).join(" | ");
+        let (params, reply) = (shape(&request.body["params"]), shape(&request.body["reply"]));
+        page += &format!("| `{}` | {facts} | {params} | {reply} |\n", request.name);
+    }
+    page += "\n## Broadcasts\n\n| Event | Since | Means | Fields |\n|---|---|---|---|\n";
+    for broadcast in &schema.broadcasts {
+        let facts = ["since", "summary"].map(|key| text(&broadcast.body[key])).join(" | ");
+        page += &format!("| `{}` | {facts} | {} |\n", broadcast.name, shape(&broadcast.body["fields"]));
+    }
+    page
+}
+
+fn shape(node: &Value) -> String {
+    let Some(properties) = node["properties"].as_object() else { return type_name(node) };
+    let field = |(name, property): (&String, &Value)| {
+        let note = property.get("description").map(|said| format!(" ({})", text(said).trim_end_matches('.')));
+        format!("{} {}{}", field_name(node, name), type_name(property), note.unwrap_or_default())
+    };
+    properties.iter().map(field).collect::<Vec<_>>().join("; ")
+}
+
+fn field_name(object: &Value, name: &str) -> String {
+    if list(&object["required"]).contains(&name.into()) { format!("**`{name}`**") } else { format!("`{name}`") }
+}
+
+fn type_name(node: &Value) -> String {
+    if let Some(reference) = node.get("$ref") {
+        referenced(reference).into()
+    } else if node.get("anyOf").is_some() {
+        list(&node["anyOf"]).iter().map(type_name).collect::<Vec<_>>().join(" or ")
+    } else if node.get("enum").is_some() {
+        list(&node["enum"]).iter().map(text).collect::<Vec<_>>().join(", ")
+    } else if node["type"] == "array" {
+        format!("list of {}", type_name(&node["items"]))
+    } else if node["additionalProperties"].is_object() {
+        format!("map of {}", type_name(&node["additionalProperties"]))
+    } else {
+        text(&node["type"]).into()
+    }
+}

@@ -1,0 +1,46 @@
+//! The typed PPSSPP client: a struct for each request, reply and broadcast.
+
+use super::source::{Schema, pascal_case};
+use super::{Problem, types};
+use quote::{format_ident, quote};
+use serde_json::{Value, json};
+
+const DEFAULT_TIMEOUT_S: u64 = 5;
+
+pub fn rust(schema: &Schema) -> Result<String, Problem> {
+    let mut definitions = schema.event_definitions.clone();
+    let mut define = |name: String, fields: &Value| {
+        let nothing = json!({"type": "object", "properties": {}, "additionalProperties": false});
+        definitions.insert(name.clone(), if fields.is_object() { fields.clone() } else { nothing });
+        format_ident!("{name}")
+    };
+    let mut items = Vec::new();
+    for request in &schema.requests {
+        let (event, name, body) = (&request.name, pascal_case(&request.name), &request.body);
+        let params = define(name.clone(), &body["params"]);
+        let reply = match body.get("reply") {
+            Some(fields) => {
+                let reply = define(format!("{name}Reply"), fields);
+                quote!(#reply)
+            }
+            None => quote!(::serde::de::IgnoredAny),
+        };
+        let timeout = body["timeout_s"].as_u64().unwrap_or(DEFAULT_TIMEOUT_S);
+        let is_answered = body["answer"] != "broadcast";
+        items.push(quote! {
+            impl super::Request for #params {
+                const EVENT: &str = #event;
+                const TIMEOUT: ::std::time::Duration = ::std::time::Duration::from_secs(#timeout);
+                const IS_ANSWERED: bool = #is_answered;
+                type Reply = #reply;
+            }
+        });
+    }
+    for broadcast in &schema.broadcasts {
+        let event = &broadcast.name;
+        let fields = define(format!("{}Broadcast", pascal_case(event)), &broadcast.body["fields"]);
+        items.push(quote!(impl super::Broadcast for #fields { const EVENT: &str = #event; }));
+    }
+    let types = types::rust("ppsspp", &definitions, &[])?;
+    types::format("ppsspp", quote!(#types #(#items)*))
+}

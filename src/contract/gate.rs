@@ -1,0 +1,108 @@
+//! The one call path: normalise, validate, apply the policy, dispatch, record.
+
+use super::evidence::{Evidence, Record};
+use super::policy::{Budget, Policy};
+use super::{Checker, Spec, wire};
+use crate::call::Call;
+use crate::error::{Result, excerpt, suggestion};
+use serde_json::{Value, json};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+use std::time::Instant;
+
+/// Scripts that call scripts stop here.
+const DEEPEST_NESTING: u32 = 8;
+
+pub trait Host: wire::Handlers + Sized {
+    fn gate(&self) -> &Gate;
+    /// The last known state of the CPU that these arguments name, without asking the emulator.
+    fn cpu_state(&self, arguments: &Value) -> Value;
+    /// The static call that a call to an added tool stands for.
+    fn expand_added_tool(&self, name: &str, arguments: &Value) -> Option<(&'static Spec, Value)>;
+}
+
+pub struct Gate {
+    budget: Budget,
+    evidence: Option<Evidence>,
+    checkers: Vec<OnceLock<Result<Checker>>>,
+}
+
+impl Gate {
+    pub fn new(policy: Policy, calls_per_minute: usize, evidence: Option<Evidence>) -> Self {
+        let checkers = wire::TOOLS.iter().map(|_| OnceLock::new()).collect();
+        Self { budget: Budget::new(policy, calls_per_minute), evidence, checkers }
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.budget.policy
+    }
+
+    /// The call, ending no later than the server's deadline.
+    pub fn bounded(&self, call: &Call) -> Call {
+        self.budget.time_left().map_or(call.clone(), |left| call.within(left))
+    }
+
+    pub fn would_admit(&self, tool: &str, arguments: &Value) -> bool {
+        Spec::named(tool)
+            .is_some_and(|spec| self.budget.check(tool, spec, arguments["action"].as_str().unwrap_or_default()).is_ok())
+    }
+
+    fn checker(&self, spec: &Spec) -> Result<&Checker> {
+        let index = wire::TOOLS.iter().position(|other| other.name == spec.name).unwrap_or_default();
+        self.checkers[index].get_or_init(|| Checker::new(spec.strict_input())).as_ref().map_err(Clone::clone)
+    }
+}
+
+pub fn invoke(host: &impl Host, call: &Call, tool: &str, arguments: Value) -> Result<Value> {
+    let started = Instant::now();
+    let evidence = host.gate().evidence.as_ref().map(|evidence| (evidence, arguments.clone()));
+    let mut outcome = guarded(|| admit_and_run(host, call, tool, arguments));
+    let notices = if call.depth == 0 { call.take_notices() } else { Vec::new() };
+    match &mut outcome {
+        _ if notices.is_empty() => {}
+        Ok(result) => result["notices"] = notices.into(),
+        Err(error) => error.cause += &format!(" ({})", notices.join(" ")),
+    }
+    tracing::debug!(tool, elapsed = ?started.elapsed(), error = outcome.as_ref().err().map(|error| error.code.name()));
+    if let Some((evidence, arguments)) = evidence {
+        let (cpu, elapsed) = (host.cpu_state(&arguments), started.elapsed());
+        evidence.record(Record { tool, arguments, outcome: &outcome, depth: call.depth, elapsed, cpu });
+    }
+    outcome
+}
+
+fn admit_and_run(host: &impl Host, call: &Call, tool: &str, arguments: Value) -> Result<Value> {
+    let gate = host.gate();
+    let arguments = if arguments.is_null() { json!({}) } else { arguments };
+    let (spec, mut arguments) = match Spec::named(tool) {
+        Some(spec) => (spec, arguments),
+        None => host.expand_added_tool(tool, &arguments).ok_or_else(|| unknown_tool(tool))?,
+    };
+    let checker = gate.checker(spec)?;
+    checker.normalise(&mut arguments);
+    checker.validate(&arguments)?;
+    if call.depth > DEEPEST_NESTING {
+        bail!(ArgsInvalid, "scripts and batches nest more than {DEEPEST_NESTING} deep");
+    }
+    let action = arguments["action"].as_str().unwrap_or_default();
+    let mut call = call.clone();
+    if !spec.never_refused.contains(&action) {
+        gate.evidence.as_ref().map_or(Ok(()), Evidence::check)?;
+        gate.budget.admit(tool, spec, action)?;
+        call = gate.bounded(&call);
+    }
+    wire::dispatch(host, &call, spec.name, arguments).unwrap_or_else(|| Err(unknown_tool(tool)))
+}
+
+fn unknown_tool(tool: &str) -> crate::error::Error {
+    let short_names = wire::TOOLS.iter().map(|spec| spec.name.trim_start_matches("ppsspp_"));
+    let hint = suggestion(tool.trim_start_matches("ppsspp_"), short_names).replacen('`', "`ppsspp_", 1);
+    error!(ArgsInvalid, "there is no tool `{}`{hint}", excerpt(tool, 80))
+}
+
+fn guarded(work: impl FnOnce() -> Result<Value>) -> Result<Value> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        bail!(Internal, "the handler panicked: {}", message.unwrap_or("no message"))
+    })
+}
