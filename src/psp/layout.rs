@@ -1,0 +1,108 @@
+//! The memory map, and what is loaded in it.
+
+use crate::error::Result;
+use std::ops::Range;
+
+pub const VRAM: Range<u32> = 0x0400_0000..0x0420_0000;
+pub const KERNEL: Range<u32> = 0x0800_0000..0x0840_0000;
+pub const USER_RAM: Range<u32> = 0x0880_0000..0x0A00_0000;
+/// Where the main module of a disc loads.
+pub const MODULE_BASE: u32 = 0x0880_4000;
+/// What PPSSPP puts before the name of an import stub.
+pub const STUB_PREFIX: &str = "zz_";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Named {
+    pub name: String,
+    pub address: u32,
+    pub size: u32,
+}
+
+impl Named {
+    pub fn new(name: impl Into<String>, range: Range<u32>) -> Self {
+        Self { name: name.into(), address: range.start, size: range.end.saturating_sub(range.start) }
+    }
+
+    pub fn range(&self) -> Range<u32> {
+        self.address..self.address.saturating_add(self.size)
+    }
+
+    /// The system call that this function is the import stub of.
+    pub fn import(&self) -> Option<&str> {
+        self.name.strip_prefix(STUB_PREFIX)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Layout {
+    /// Ascending, and without mirrors.
+    pub regions: Vec<Named>,
+    pub modules: Vec<Named>,
+    /// Ascending.
+    pub functions: Vec<Named>,
+}
+
+pub fn regions(user_size: u32) -> Vec<Named> {
+    vec![
+        Named::new("Scratchpad", 0x0001_0000..0x0001_4000),
+        Named::new("VRAM", VRAM),
+        Named::new("Kernel Memory", KERNEL),
+        Named::new("Volatile Memory", KERNEL.end..USER_RAM.start),
+        Named::new("User Memory", USER_RAM.start..USER_RAM.start + user_size),
+    ]
+}
+
+/// The address without its uncached, kernel or VRAM mirror bits.
+pub fn canonical(address: u32) -> u32 {
+    match address & 0x3FFF_FFFF {
+        mirror @ 0x0400_0000..0x0480_0000 => mirror & 0x041F_FFFF,
+        plain => plain,
+    }
+}
+
+pub fn overlaps(a: &Range<u32>, b: &Range<u32>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+fn containing(ranges: &[Named], address: u32) -> Option<&Named> {
+    ranges.iter().find(|named| named.range().contains(&canonical(address)))
+}
+
+impl Layout {
+    pub fn region(&self, address: u32) -> Option<&Named> {
+        containing(&self.regions, address)
+    }
+
+    pub fn module(&self, address: u32) -> Option<&Named> {
+        containing(&self.modules, address)
+    }
+
+    pub fn function(&self, address: u32) -> Option<&Named> {
+        let after = self.functions.partition_point(|function| function.address <= canonical(address));
+        containing(&self.functions[after.saturating_sub(1)..after], address)
+    }
+
+    /// How many bytes can be read from `address` on.
+    pub fn room(&self, address: u32) -> u32 {
+        let start = canonical(address);
+        let reach = |end, region: &Named| if region.range().contains(&end) { region.range().end } else { end };
+        self.regions.iter().fold(start, reach) - start
+    }
+
+    pub fn check_mapped(&self, address: u32, size: u32) -> Result<()> {
+        match self.room(address) {
+            0 => bail!(AddrInvalid, "0x{address:08X} is not mapped"),
+            room if room < size => bail!(AddrInvalid, "only {room} of the {size} bytes at 0x{address:08X} are mapped"),
+            _ => Ok(()),
+        }
+    }
+
+    /// What a search covers unless told otherwise.
+    pub fn user_memory(&self) -> Range<u32> {
+        self.regions.last().map_or(0..0, Named::range)
+    }
+
+    pub fn stubs<'a>(&'a self, wanted: impl Fn(&str) -> bool + 'a) -> impl Iterator<Item = &'a Named> {
+        self.functions.iter().filter(move |function| function.import().is_some_and(&wanted))
+    }
+}

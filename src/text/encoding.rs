@@ -1,0 +1,227 @@
+//! Lossless conversion between bytes and text.
+//!
+//! Bytes that are no character, or not the bytes that their character encodes to, are written `{F040}`.
+//! `{}` stands for nothing, and keeps two table entries from being read as a longer one.
+
+use super::Table;
+use crate::bytes::{from_hex, to_hex};
+use crate::error::Result;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub enum Encoding {
+    Ascii,
+    Utf8,
+    Cp932,
+    /// CP932, with Latin letters, digits and signs in their two-byte forms.
+    FullWidth,
+    Utf16Le,
+    Utf16Be,
+    EucJp,
+    Gbk,
+    Table(Arc<Table>),
+}
+
+impl Encoding {
+    pub const STANDARD: [Self; 8] =
+        [Self::Ascii, Self::Utf8, Self::Cp932, Self::FullWidth, Self::Utf16Le, Self::Utf16Be, Self::EucJp, Self::Gbk];
+
+    pub fn named(name: &str) -> Option<Self> {
+        let plain = |name: &str| name.to_lowercase().replace(['-', '_'], "");
+        match plain(name).as_str() {
+            "shiftjis" | "sjis" => Some(Self::Cp932),
+            "utf16" => Some(Self::Utf16Le),
+            name => Self::STANDARD.into_iter().find(|encoding| plain(encoding.name()) == name),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Ascii => "ascii",
+            Self::Utf8 => "utf-8",
+            Self::Cp932 => "cp932",
+            Self::FullWidth => "fullwidth",
+            Self::Utf16Le => "utf-16le",
+            Self::Utf16Be => "utf-16be",
+            Self::EucJp => "euc-jp",
+            Self::Gbk => "gbk",
+            Self::Table(table) => &table.name,
+        }
+    }
+
+    pub fn unit_size(&self) -> usize {
+        if matches!(self, Self::Utf16Le | Self::Utf16Be) { 2 } else { 1 }
+    }
+
+    /// The bytes before the terminator, and the terminator if there is one.
+    pub fn split_string<'a>(&self, bytes: &'a [u8]) -> (&'a [u8], Option<&'a [u8]>) {
+        let end = match self {
+            Self::Table(table) => table.find_end(bytes),
+            _ => {
+                let size = self.unit_size();
+                bytes.chunks_exact(size).position(|unit| unit.iter().all(|byte| *byte == 0)).map(|at| (at * size, size))
+            }
+        };
+        end.map_or((bytes, None), |(at, size)| (&bytes[..at], Some(&bytes[at..at + size])))
+    }
+
+    pub fn terminator(&self) -> Vec<u8> {
+        if let Self::Table(table) = self { table.terminator() } else { vec![0; self.unit_size()] }
+    }
+
+    pub fn decode(&self, bytes: &[u8]) -> String {
+        let mut units = Vec::new();
+        let mut rest = bytes;
+        while !rest.is_empty() {
+            let (text, size, arguments) = self.next_character(rest);
+            let (unit, after) = rest.split_at(size.min(rest.len()));
+            let (arguments, after) = after.split_at(arguments.min(after.len()));
+            units.push((text, unit));
+            units.extend((!arguments.is_empty()).then_some((None, arguments)));
+            rest = after;
+        }
+        // From the end, so that each unit can be tried against the text that follows it.
+        let mut reversed: Vec<String> = Vec::new();
+        for (text, unit) in units.into_iter().rev() {
+            let following: String = reversed.iter().rev().take(self.lookahead()).map(String::as_str).collect();
+            let reads_back = |text: &str, after: &str| {
+                self.next_bytes(&format!("{text}{after}")) == Some((unit.to_vec(), text.len()))
+            };
+            reversed.push(match text {
+                Some(text) if reads_back(&text, &following) => text,
+                Some(text) if reads_back(&text, "{}") && text != "{" => text + "{}",
+                _ => format!("{{{}}}", to_hex(unit, "")),
+            });
+        }
+        reversed.into_iter().rev().collect()
+    }
+
+    pub fn encode(&self, text: &str) -> Result<Vec<u8>> {
+        let (mut bytes, mut missing, mut rest) = (Vec::new(), Vec::new(), text);
+        while let Some(first) = rest.chars().next() {
+            let (unit, length) = self.next_bytes(rest).unwrap_or_else(|| {
+                missing.extend((!missing.contains(&first)).then_some(first));
+                (Vec::new(), first.len_utf8())
+            });
+            bytes.extend(unit);
+            rest = &rest[length..];
+        }
+        if !missing.is_empty() {
+            let names: Vec<_> = missing.iter().take(100).map(|c| format!("{c:?} (U+{:04X})", u32::from(*c))).collect();
+            bail!(TextUnencodable, "{} lacks {} characters: {}", self.name(), missing.len(), names.join(", "));
+        }
+        Ok(bytes)
+    }
+
+    fn lookahead(&self) -> usize {
+        if let Self::Table(table) = self { table.longest_text } else { 0 }
+    }
+
+    fn legacy(&self) -> Option<&'static encoding_rs::Encoding> {
+        match self {
+            Self::Cp932 | Self::FullWidth => Some(encoding_rs::SHIFT_JIS),
+            Self::EucJp => Some(encoding_rs::EUC_JP),
+            Self::Gbk => Some(encoding_rs::GBK),
+            _ => None,
+        }
+    }
+
+    /// The first character's text if it has one, its size, and the size of the arguments that follow it.
+    fn next_character(&self, bytes: &[u8]) -> (Option<String>, usize, usize) {
+        if let Self::Table(table) = self {
+            return table
+                .entry_at(bytes)
+                .map_or((None, 1, 0), |(key, entry)| (Some(entry.text.clone()), key.len(), entry.arguments));
+        }
+        let decode = |unit: &[u8]| match self {
+            Self::Utf16Le => {
+                encoding_rs::UTF_16LE.decode_without_bom_handling_and_without_replacement(unit)?.chars().next()
+            }
+            Self::Utf16Be => {
+                encoding_rs::UTF_16BE.decode_without_bom_handling_and_without_replacement(unit)?.chars().next()
+            }
+            _ => self
+                .legacy()
+                .unwrap_or(encoding_rs::UTF_8)
+                .decode_without_bom_handling_and_without_replacement(unit)?
+                .chars()
+                .next(),
+        };
+        let Some((character, size)) = (1..=4).find_map(|size| Some((decode(bytes.get(..size)?)?, size))) else {
+            let is_unassigned_pair = self.legacy().is_some() && bytes.len() > 1 && bytes[0] > 0x80 && bytes[1] >= 0x40;
+            return (None, if is_unassigned_pair { 2 } else { self.unit_size() }, 0);
+        };
+        let character = match (self, u32::from(character)) {
+            (Self::FullWidth, 0x3000) => ' ',
+            (Self::FullWidth, wide @ 0xFF01..=0xFF5E) => char::from((wide - 0xFEE0) as u8),
+            _ => character,
+        };
+        let is_private = ('\u{E000}'..='\u{F8FF}').contains(&character);
+        let is_shown = character == '\n' || !(character.is_control() || is_private || character == '{');
+        (is_shown.then(|| character.into()), size, 0)
+    }
+
+    /// The bytes of the first character or escape, and the length of its text.
+    fn next_bytes(&self, text: &str) -> Option<(Vec<u8>, usize)> {
+        let digits =
+            text.strip_prefix('{').map(|rest| rest.split_at(rest.find(|c: char| !c.is_ascii_hexdigit()).unwrap_or(0)));
+        if let Some(escape) =
+            digits.filter(|(_, after)| after.starts_with('}')).and_then(|(digits, _)| from_hex(digits))
+        {
+            let length = escape.len() * 2 + 2;
+            return Some((escape, length));
+        }
+        let first = text.chars().next()?;
+        let units = |to_bytes: fn(u16) -> [u8; 2]| {
+            first.encode_utf16(&mut [0; 2]).iter().flat_map(|unit| to_bytes(*unit)).collect()
+        };
+        let bytes = match self {
+            Self::Table(table) => return table.key_for(text),
+            Self::Ascii => vec![u8::try_from(first).ok().filter(u8::is_ascii)?],
+            Self::Utf8 => first.to_string().into_bytes(),
+            Self::Utf16Le => units(u16::to_le_bytes),
+            Self::Utf16Be => units(u16::to_be_bytes),
+            _ => {
+                let character = match (self, first) {
+                    (Self::FullWidth, ' ') => '\u{3000}',
+                    (Self::FullWidth, '!'..='~') => char::from_u32(u32::from(first) + 0xFEE0)?,
+                    // Keyboards outside Windows type the wave dash that CP932 stores as a full-width tilde.
+                    (_, '\u{301C}') => '\u{FF5E}',
+                    _ => first,
+                };
+                let character = character.to_string();
+                let (bytes, _, is_missing) = self.legacy()?.encode(&character);
+                (!is_missing).then(|| bytes.into_owned())?
+            }
+        };
+        Some((bytes, first.len_utf8()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_bytes_decode_to_text_that_encodes_to_them_again() {
+        let table = "00=t\n01=h\n02=th\n03=the\n04=t\n0506=h\n$07=[wait],1\n*08\n09={\n0A=41}\n0B={name}\n0C=\n/FF";
+        let table = Encoding::Table(Arc::new(Table::parse("test.tbl", table).unwrap()));
+        let mut random = fastrand::Rng::with_seed(5);
+        for encoding in Encoding::STANDARD.into_iter().chain([table]) {
+            for round in 0..300 {
+                let most = if round % 2 == 0 { 13 } else { 255 };
+                let bytes: Vec<u8> = (0..random.usize(..24)).map(|_| random.u8(..=most)).collect();
+                let text = encoding.decode(&bytes);
+                assert_eq!(encoding.encode(&text).unwrap(), bytes, "{} {text}", encoding.name());
+            }
+        }
+    }
+
+    #[test]
+    fn private_glyphs_and_control_codes_are_escaped_and_the_rest_is_read() {
+        assert_eq!(Encoding::Cp932.decode(b"\x87\x40\xF0\x40\x01\x82\xA0\n{"), "①{F040}{01}あ\n{7B}");
+        assert_eq!(Encoding::FullWidth.encode("A b").unwrap(), b"\x82\x60\x81\x40\x82\x82");
+        let error = Encoding::Cp932.encode("café ñ é").unwrap_err();
+        assert_eq!(error.cause, "cp932 lacks 2 characters: 'é' (U+00E9), 'ñ' (U+00F1)");
+    }
+}

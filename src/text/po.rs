@@ -1,0 +1,107 @@
+//! The part of gettext's PO format that a dump needs.
+
+use crate::error::{Result, excerpt};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Message {
+    /// Written as `#.` lines, which PO editors keep.
+    pub notes: Vec<String>,
+    pub context: String,
+    pub source: String,
+    pub translation: String,
+    /// Marked by an editor as not yet checked.
+    pub is_fuzzy: bool,
+}
+
+pub fn write(messages: &[Message]) -> String {
+    let quoted = |text: &str| {
+        let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
+        format!("\"{}\"", escaped.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t"))
+    };
+    let entry = |message: &Message| {
+        let notes: String =
+            message.notes.iter().map(|note| format!("#. {}\n", note.replace(['\n', '\r'], " "))).collect();
+        let context =
+            if message.context.is_empty() { String::new() } else { format!("msgctxt {}\n", quoted(&message.context)) };
+        format!("{notes}{context}msgid {}\nmsgstr {}\n", quoted(&message.source), quoted(&message.translation))
+    };
+    messages.iter().map(entry).collect::<Vec<_>>().join("\n")
+}
+
+pub fn parse(name: &str, source: &str) -> Result<Vec<Message>> {
+    let (mut messages, mut message, mut keyword) = (Vec::new(), Message::default(), "");
+    for (line, number) in source.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty()) {
+        let wrong = |why| error!(ConfigInvalid, "{name} line {number}, `{}`: {why}", excerpt(line, 40));
+        if keyword == "msgstr" && !line.starts_with('"') && !line.starts_with("msgstr") {
+            messages.push(std::mem::take(&mut message));
+            keyword = "";
+        }
+        if let Some(comment) = line.strip_prefix('#') {
+            message.notes.extend(comment.strip_prefix('.').map(|note| note.trim().to_owned()));
+            message.is_fuzzy |= comment.starts_with(',') && comment.contains("fuzzy");
+            continue;
+        }
+        let (word, quoted) = line.split_at(line.find('"').ok_or_else(|| wrong("the text needs double quotes"))?);
+        keyword = match (keyword, word.trim()) {
+            (open, "") if !open.is_empty() => open,
+            ("", next @ "msgctxt") | ("" | "msgctxt", next @ "msgid") | ("msgid", next @ "msgstr") => next,
+            _ => return Err(wrong("an entry is msgctxt, msgid and msgstr, once each and in that order")),
+        };
+        let field = match keyword {
+            "msgctxt" => &mut message.context,
+            "msgid" => &mut message.source,
+            _ => &mut message.translation,
+        };
+        *field += &unquote(quoted).ok_or_else(|| wrong("a quote or backslash is not escaped"))?;
+    }
+    match keyword {
+        "msgstr" => messages.push(message),
+        "" => {}
+        _ => bail!(ConfigInvalid, "{name} ends in the middle of an entry"),
+    }
+    Ok(messages)
+}
+
+fn unquote(quoted: &str) -> Option<String> {
+    let (mut characters, mut text) = (quoted.strip_prefix('"')?.strip_suffix('"')?.chars(), String::new());
+    while let Some(character) = characters.next() {
+        text.push(match character {
+            '"' => return None,
+            '\\' => match characters.next()? {
+                'n' => '\n',
+                'r' => '\r',
+                't' => '\t',
+                same @ ('"' | '\\') => same,
+                _ => return None,
+            },
+            plain => plain,
+        });
+    }
+    Some(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_stays_text() {
+        let mut random = fastrand::Rng::with_seed(11);
+        let pieces = ["\"", "\\", "\n", "\r", "#", "msgid ", "あ", " ", "\\n", "\t"];
+        let mut text = || (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>();
+        let messages: Vec<_> = (0..200)
+            .map(|_| Message { context: text(), source: text(), translation: text(), ..Default::default() })
+            .collect();
+        assert_eq!(parse("t", &write(&messages)).unwrap(), messages);
+    }
+
+    #[test]
+    fn wrapped_lines_are_joined_and_a_stray_quote_is_named() {
+        let parsed = parse("t", "#, fuzzy\nmsgid \"\"\n\"a\"\n\"b\"\n\nmsgstr \"c\"\n#~ msgid \"old\"\n").unwrap();
+        assert_eq!(
+            parsed,
+            [Message { source: "ab".into(), translation: "c".into(), is_fuzzy: true, ..Default::default() }]
+        );
+        assert!(parse("t", "msgid \"a\"\nmsgstr \"say \"hi\"\"").unwrap_err().cause.contains("line 2"));
+    }
+}

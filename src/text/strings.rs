@@ -1,0 +1,56 @@
+//! Harvests the runs of memory that read as text.
+
+use super::Encoding;
+use std::ops::Range;
+
+/// Ranges of at least `fewest` characters. A run goes on over line breaks and private glyphs.
+pub fn runs<'a>(bytes: &'a [u8], encoding: &'a Encoding, fewest: usize) -> impl Iterator<Item = Range<usize>> + 'a {
+    let (mut at, unit) = (0, encoding.unit_size());
+    std::iter::from_fn(move || {
+        while at < bytes.len() {
+            // Most of RAM is zero.
+            if bytes[at..].first_chunk() == Some(&[0; 16]) {
+                at += 16;
+                continue;
+            }
+            let (start, mut characters) = (at, 0);
+            while let Some(size) = character_size(&bytes[at..], encoding) {
+                at += size;
+                characters += 1;
+            }
+            if characters >= fewest {
+                return Some(start..at);
+            }
+            at += unit;
+        }
+        None
+    })
+}
+
+fn character_size(bytes: &[u8], encoding: &Encoding) -> Option<usize> {
+    match (encoding, bytes) {
+        (Encoding::Utf16Le, [0x20..=0x7E | b'\n', 0, ..] | [_, 0x30 | 0x4E..=0x9F, ..] | [0x01..=0x9F, 0xFF, ..]) => {
+            Some(2)
+        }
+        (Encoding::Utf16Le, _) => None,
+        (_, [0x20..=0x7E | b'\n', ..]) => Some(1),
+        (Encoding::Cp932, [0x81..=0x9F | 0xE0..=0xFC, 0x40..=0x7E | 0x80..=0xFC, ..]) => Some(2),
+        (Encoding::Cp932, [0xA1..=0xDF, ..]) => Some(1),
+        (Encoding::Utf8, [lead @ 0xC2..=0xF4, ..]) => {
+            let size = lead.leading_ones() as usize;
+            std::str::from_utf8(bytes.get(..size)?).ok().map(|_| size)
+        }
+        _ => None,
+    }
+}
+
+/// The share of a CP932 run's characters that are kana, signs or everyday kanji. Code and pixels rarely are.
+pub fn japanese_share(mut run: &[u8]) -> f64 {
+    let (mut japanese, mut all) = (0, 0);
+    while let Some(size) = character_size(run, &Encoding::Cp932) {
+        japanese += u32::from(matches!(run[0], 0x81..=0x83 | 0x87..=0x98));
+        all += 1;
+        run = &run[size..];
+    }
+    f64::from(japanese) / f64::from(all.max(1))
+}
