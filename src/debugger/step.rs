@@ -1,0 +1,114 @@
+//! Stepping by breakpoints of our own. PPSSPP's step into executes nothing on 1.20, and its other steps
+//! delete the user's breakpoint where they end.
+
+use super::breakpoints::Hook;
+use super::run::{Goal, Outcome};
+use super::{Cpu, Reason, Stop};
+use crate::bytes::u32_at;
+use crate::error::Result;
+use crate::ppsspp::events as ev;
+use crate::psp::mips::{self, FP, Instruction, RA, SP, Target};
+use crate::psp::unwind::{self, Frame};
+use std::collections::HashMap;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Move {
+    Into,
+    Over,
+    Out,
+    To(u32),
+    /// To the import stub of the next system call.
+    SystemCall,
+}
+
+impl Cpu<'_> {
+    /// The stop, and whether it is where the move was to end.
+    pub fn step(&mut self, how: Move) -> Result<(Stop, bool)> {
+        self.check_runnable()?;
+        let hooks = match how {
+            Move::To(address) => vec![Hook::at(address, None)],
+            Move::SystemCall => self.layout()?.stubs(|_| true).map(|stub| Hook::at(stub.address, None)).collect(),
+            _ => self.step_hooks(how)?,
+        };
+        self.run_to_hooks(hooks)
+    }
+
+    /// Runs until any of these addresses is reached.
+    pub fn run_to_any(&mut self, addresses: &[u32], last_frame: u64) -> Result<(Stop, bool)> {
+        let end = self.state.clock.start_of(last_frame);
+        let mut hooks: Vec<_> = addresses.iter().map(|address| Hook::at(*address, None)).collect();
+        hooks.push(Hook::at(
+            super::frames::IDLE_LOOP,
+            Some(&self.state.clock.reached(end + super::clock::LINE_USEC + 2.0)),
+        ));
+        let outcome =
+            self.run(&Goal { hooks, wake_at_usec: Some(end + super::FRAME_USEC / 2.0), ..Default::default() })?;
+        let stop = self.stop()?;
+        let has_arrived = addresses.contains(&stop.pc);
+        if outcome != Outcome::Interrupted {
+            self.set_reason(if has_arrived { Reason::Step } else { Reason::Frames });
+        }
+        Ok((self.stop()?, has_arrived))
+    }
+
+    pub(super) fn run_to_hooks(&mut self, hooks: Vec<Hook>) -> Result<(Stop, bool)> {
+        let goal = Goal { hooks, ..Default::default() };
+        let outcome = self.run(&goal)?;
+        if outcome != Outcome::Interrupted {
+            self.set_reason(Reason::Step);
+        }
+        let stop = self.stop()?;
+        let has_arrived = stop.reason != Reason::Timeout && goal.hooks.iter().any(|hook| hook.address == Some(stop.pc));
+        Ok((stop, has_arrived))
+    }
+
+    fn step_hooks(&mut self, how: Move) -> Result<Vec<Hook>> {
+        let Stop { pc, code: [previous, current, _], .. } = self.stop()?;
+        let marker = self.link().send(&ev::MemoryReadU32 { address: pc });
+        let thread = self.link().send(&ev::CpuEvaluate { expression: "threadid".into(), thread: None });
+        let general = self.registers()?.general;
+        let same_thread = format!("threadid == 0x{:X}", self.link().wait(thread)?.uint_value);
+        // A deeper call of the same function passes the same address with a lower stack pointer.
+        let same_depth = |address, sp: u32| Hook::at(address, Some(&format!("{same_thread} && sp >= 0x{sp:X}")));
+        if how == Move::Out {
+            let caller = self.caller()?.ok_or_else(|| error!(StepOutError, "no path from 0x{pc:08X} returns"))?;
+            return Ok(vec![same_depth(caller.pc, caller.sp)]);
+        }
+        // Standing in a delay slot, the branch before it is still to take effect.
+        let branch = if current.jump().is_some() || previous.jump().is_none() { current } else { previous };
+        if how == Move::Over && branch.jump().is_some_and(|jump| jump.is_call) {
+            return Ok(vec![same_depth(branch.address.wrapping_add(8), general[SP])]);
+        }
+        let mut next = successors(branch, &general);
+        next.extend(mips::is_replacement_marker(self.link().wait(marker)?.value).then_some(general[RA]));
+        Ok(next.into_iter().map(|address| Hook::at(address, Some(&same_thread))).collect())
+    }
+
+    fn caller(&mut self) -> Result<Option<Frame>> {
+        let Stop { pc, code: [previous, ..], .. } = self.stop()?;
+        let general = self.registers()?.general;
+        let pc = if previous.jump().is_some() { previous.address } else { pc };
+        let (mut pages, mut failure) = (HashMap::new(), None);
+        let mut read = |address: u32| {
+            let page = pages.entry(address & !0xFFF).or_insert_with(|| {
+                self.read_up_to(address & !0xFFF, 0x1000)
+                    .inspect_err(|error| failure = Some(error.clone()))
+                    .unwrap_or_default()
+            });
+            u32_at(page, address as usize & 0xFFF)
+        };
+        let caller =
+            unwind::caller(Frame { pc, sp: general[SP], fp: Some(general[FP]), ra: Some(general[RA]) }, &mut read);
+        failure.map_or(Ok(caller), Err)
+    }
+}
+
+/// Where the CPU can be after an instruction and its delay slot. Arming both ways spares us the condition.
+pub(super) fn successors(instruction: Instruction, general: &[u32; 32]) -> Vec<u32> {
+    let after = |size| instruction.address.wrapping_add(size);
+    match instruction.jump().map(|jump| jump.target) {
+        None => vec![after(4)],
+        Some(Target::Fixed(target)) => vec![target, after(8)],
+        Some(Target::Register(register)) => vec![general[register], after(8)],
+    }
+}
