@@ -1,0 +1,81 @@
+use std::fs::File;
+use std::io;
+use std::os::windows::io::AsRawHandle;
+use std::os::windows::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+
+pub const PYTHONS: &[&str] = &["py", "python"];
+pub const EMULATOR_NAMES: &[&str] = &["PPSSPPWindows64", "PPSSPPWindowsARM64", "PPSSPPWindows", "PPSSPPHeadless"];
+
+pub fn emulator_folders() -> Vec<PathBuf> {
+    let places = [
+        ("ProgramFiles", "PPSSPP"),
+        ("ProgramFiles(x86)", "PPSSPP"),
+        ("LOCALAPPDATA", "Programs/PPSSPP"),
+        ("USERPROFILE", "scoop/apps/ppsspp/current"),
+    ];
+    places
+        .into_iter()
+        .filter_map(|(variable, rest)| Some(PathBuf::from(std::env::var_os(variable)?).join(rest)))
+        .collect()
+}
+
+/// Where desktop programs keep their settings.
+pub fn settings_folder() -> Option<PathBuf> {
+    std::env::var_os("APPDATA").map(PathBuf::from)
+}
+
+/// A junction, which unlike a symbolic link needs no privilege.
+pub fn link_folder(target: &Path, link: &Path) -> io::Result<()> {
+    junction::create(target, link)
+}
+
+/// A command that runs PPSSPP with its memory stick inside `home`, and the path of that stick.
+///
+/// Releases keep the stick beside the program unless `installed.txt` is there, so the program is mirrored without it.
+pub fn private_emulator(program: &Path, home: &Path) -> io::Result<(Command, PathBuf)> {
+    let folder = program.parent().unwrap_or(Path::new("."));
+    for entry in std::fs::read_dir(folder)? {
+        let source = entry?.path();
+        let mirror = home.join(source.file_name().unwrap_or_default());
+        if source.ends_with("assets") {
+            link_folder(&source, &mirror)?;
+        } else if source == program || source.extension().is_some_and(|it| it.eq_ignore_ascii_case("dll")) {
+            std::fs::hard_link(&source, &mirror).or_else(|_| std::fs::copy(&source, &mirror).map(drop))?;
+        }
+    }
+    let mut command = Command::new(home.join(program.file_name().unwrap_or_default()));
+    command.current_dir(home);
+    Ok((command, home.join("memstick")))
+}
+
+/// Keeps the child out of our console.
+pub fn isolate(command: &mut Command) {
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    command.creation_flags(CREATE_NO_WINDOW);
+}
+
+/// A job object, which Windows ends when its last handle closes.
+pub(super) struct Tree(Option<win32job::Job>);
+
+impl Tree {
+    pub fn of(child: &Child) -> Self {
+        let job = win32job::Job::create_with_limit_info(win32job::ExtendedLimitInfo::new().limit_kill_on_job_close());
+        Self(job.ok().filter(|job| job.assign_process(child.as_raw_handle() as isize).is_ok()))
+    }
+
+    pub fn end(&mut self) {
+        self.0.take();
+    }
+}
+
+// The job object leaves no orphans to find.
+pub fn mark_while_inherited(_: &File) {}
+pub fn end_orphan(_: u32, _: &Path) {}
+
+pub async fn termination_request() {
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}

@@ -1,0 +1,119 @@
+//! The journal of writes: an append-only file of JSON lines for each game. A patch's id is its line number.
+
+use super::symbols::Anchor;
+use super::{Project, files};
+use crate::error::{Error, Result};
+use serde::{Deserialize, Serialize};
+use std::io::{Read, Seek, Write};
+use std::path::PathBuf;
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Patch {
+    #[serde(skip)]
+    pub id: u32,
+    #[serde(skip)]
+    pub is_undone: bool,
+    pub note: String,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Change {
+    /// `None` for a change made to a disc file alone.
+    pub place: Option<Anchor>,
+    /// Where `place` was when the change was made.
+    pub address: u32,
+    #[serde(with = "hex")]
+    pub old: Vec<u8>,
+    #[serde(with = "hex")]
+    pub new: Vec<u8>,
+    pub source: Option<Source>,
+}
+
+/// Where on the disc the old bytes came from, as far as was known.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Source {
+    pub file: String,
+    pub offset: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Line {
+    version: u32,
+    #[serde(flatten)]
+    entry: Entry,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Entry {
+    Patch(Patch),
+    Undo(u32),
+    Redo(u32),
+}
+
+impl Project {
+    fn patches_file(&self, game: &str) -> PathBuf {
+        self.folder("patches").join(format!("{}.jsonl", files::safe_name(game)))
+    }
+
+    pub fn patches(&self, game: &str) -> Result<Vec<Patch>> {
+        let path = self.patches_file(game);
+        let bytes = files::read(&path)?.unwrap_or_default();
+        let mut patches: Vec<Patch> = Vec::new();
+        // A last line with no end was cut short by a kill, before its write was made.
+        for (text, id) in
+            bytes.split_inclusive(|byte| *byte == b'\n').zip(1..).filter(|(line, _)| line.ends_with(b"\n"))
+        {
+            let wrong = |error| error!(ConfigInvalid, "{} line {id}: {error}", path.display());
+            let line: serde_json::Value = serde_json::from_slice(text).map_err(wrong)?;
+            if line["version"] != VERSION {
+                return Err(files::newer_format(&path, &line["version"]));
+            }
+            let (target, is_undone) = match Line::deserialize(line).map_err(wrong)?.entry {
+                Entry::Patch(patch) => {
+                    patches.push(Patch { id, ..patch });
+                    continue;
+                }
+                Entry::Undo(target) => (target, true),
+                Entry::Redo(target) => (target, false),
+            };
+            if let Ok(index) = patches.binary_search_by_key(&target, |patch| patch.id) {
+                patches[index].is_undone = is_undone;
+            }
+        }
+        Ok(patches)
+    }
+
+    /// Returns the entry's line number.
+    pub fn append_patch_entry(&self, game: &str, entry: Entry) -> Result<u32> {
+        let path = self.patches_file(game);
+        let _lock = files::lock(&path)?;
+        let append = || {
+            let mut file = std::fs::File::options().create(true).truncate(false).read(true).write(true).open(&path)?;
+            let mut earlier = Vec::new();
+            file.read_to_end(&mut earlier)?;
+            let whole = memchr::memrchr(b'\n', &earlier).map_or(0, |last| last as u64 + 1);
+            file.set_len(whole)?;
+            file.seek(std::io::SeekFrom::Start(whole))?;
+            file.write_all(format!("{}\n", serde_json::to_string(&Line { version: VERSION, entry })?).as_bytes())?;
+            Ok(memchr::memchr_iter(b'\n', &earlier).count() as u32 + 1)
+        };
+        append().map_err(Error::file(&path))
+    }
+}
+
+mod hex {
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&crate::bytes::to_hex(bytes, ""))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+        crate::bytes::from_hex(&String::deserialize(deserializer)?)
+            .ok_or_else(|| D::Error::custom("the bytes are not hex"))
+    }
+}

@@ -1,0 +1,136 @@
+//! Names, comments and references that the user keeps: one sorted text file for each game.
+
+use super::{Project, files};
+use crate::error::Result;
+use crate::psp::layout::{Layout, canonical};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+const HEADER: &str = "# emuprobe symbols, version ";
+const VERSION: &str = "1";
+
+/// A place that stays the same when its module loads elsewhere.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Anchor {
+    /// Empty outside any module, where the offset is the address.
+    pub module: String,
+    pub offset: u32,
+}
+
+impl Anchor {
+    pub fn new(layout: &Layout, address: u32) -> Self {
+        let module = layout.module(address);
+        Self {
+            module: module.map(|it| it.name.clone()).unwrap_or_default(),
+            offset: canonical(address) - module.map_or(0, |it| it.address),
+        }
+    }
+
+    /// `None` while the module is not loaded.
+    pub fn address(&self, layout: &Layout) -> Option<u32> {
+        let loaded = || layout.modules.iter().find(|module| module.name == self.module).map(|module| module.address);
+        (if self.module.is_empty() { Some(0) } else { loaded() })?.checked_add(self.offset)
+    }
+}
+
+impl fmt::Display for Anchor {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}{}0x{:08X}", self.module, if self.module.is_empty() { "" } else { ":" }, self.offset)
+    }
+}
+
+impl From<Anchor> for String {
+    fn from(anchor: Anchor) -> Self {
+        anchor.to_string()
+    }
+}
+
+impl TryFrom<String> for Anchor {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let (module, offset) = text.rsplit_once(':').unwrap_or(("", &text));
+        let offset = crate::bytes::without_0x(offset).and_then(|hex| u32::from_str_radix(hex, 16).ok());
+        Ok(Self {
+            module: module.into(),
+            offset: offset.ok_or(format!("`{text}` is not module:0x1234 or 0x08804000"))?,
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Note {
+    Name(String),
+    Comment(String),
+    /// To the place that this one refers to in a way that no search finds.
+    Reference(Anchor),
+}
+
+pub type Symbols = BTreeSet<(Anchor, Note)>;
+
+/// The last file that was parsed, with its bytes.
+pub(super) type Cache = Mutex<(Vec<u8>, Arc<Symbols>)>;
+
+impl Project {
+    pub fn symbols_file(&self, game: &str) -> PathBuf {
+        self.folder("symbols").join(format!("{}.txt", files::safe_name(game)))
+    }
+
+    pub fn symbols(&self, game: &str) -> Result<Arc<Symbols>> {
+        let path = self.symbols_file(game);
+        let bytes = files::read(&path)?.unwrap_or_default();
+        let mut cache = self.symbol_cache.lock();
+        if cache.0 != bytes {
+            let symbols = parse(&path, &crate::text::file::decode(&path.display().to_string(), &bytes)?)?;
+            *cache = (bytes, Arc::new(symbols));
+        }
+        Ok(cache.1.clone())
+    }
+
+    /// Locks, reads again, changes and swaps the file, so that several servers lose nothing of each other's.
+    pub fn edit_symbols<T>(&self, game: &str, edit: impl FnOnce(&mut Symbols) -> Result<T>) -> Result<T> {
+        let path = self.symbols_file(game);
+        let _lock = files::lock(&path)?;
+        let mut symbols = Symbols::clone(&*self.symbols(game)?);
+        let result = edit(&mut symbols)?;
+        let line = |(anchor, note): &(Anchor, Note)| match note {
+            Note::Name(name) => format!("{anchor}\tname\t{name}\n"),
+            Note::Comment(text) => format!("{anchor}\tcomment\t{}\n", serde_json::Value::from(text.as_str())),
+            Note::Reference(target) => format!("{anchor}\treference\t{target}\n"),
+        };
+        files::replace(
+            &path,
+            format!("{HEADER}{VERSION}\n{}", symbols.iter().map(line).collect::<String>()).as_bytes(),
+        )?;
+        Ok(result)
+    }
+}
+
+fn parse(path: &Path, source: &str) -> Result<Symbols> {
+    let mut symbols = Symbols::new();
+    for (line, number) in source.lines().map(str::trim_end).zip(1..).filter(|(line, _)| !line.is_empty()) {
+        match line.strip_prefix(HEADER) {
+            Some(VERSION) => {}
+            Some(other) => return Err(files::newer_format(path, other)),
+            None => drop(symbols.insert(
+                parse_line(line).map_err(|why| error!(ConfigInvalid, "{} line {number}: {why}", path.display()))?,
+            )),
+        }
+    }
+    Ok(symbols)
+}
+
+fn parse_line(line: &str) -> Result<(Anchor, Note), String> {
+    let (place, note) = match line.splitn(3, '\t').collect::<Vec<_>>()[..] {
+        [place, "name", name] => (place, Note::Name(name.into())),
+        [place, "comment", quoted] => (place, Note::Comment(serde_json::from_str(quoted).unwrap_or(quoted.into()))),
+        [place, "reference", target] => (place, Note::Reference(target.to_owned().try_into()?)),
+        _ => return Err("a line is a place, then name, comment or reference, then the value, with tabs between".into()),
+    };
+    Ok((place.to_owned().try_into()?, note))
+}

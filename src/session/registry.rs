@@ -1,0 +1,89 @@
+//! sessions.json: dfx's list of sessions, shared by all servers. It lets one clean up after a killed one.
+
+use super::Session;
+use super::launch::{HOME_PREFIX, SERVER_LOCK};
+use crate::call::Call;
+use crate::error::Result;
+use crate::project::{FOLDER, files, settings};
+use serde_json::{Map, Value, json};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub type Entries = Map<String, Value>;
+
+fn path() -> PathBuf {
+    let default = || std::env::home_dir().unwrap_or_else(std::env::temp_dir).join(FOLDER).join("sessions.json");
+    settings::variable("SESSIONS_PATH").map_or_else(default, |path| files::expand(".".as_ref(), &path))
+}
+
+pub fn timestamp(time: SystemTime) -> String {
+    humantime::format_rfc3339_seconds(time).to_string().replace('Z', "+00:00")
+}
+
+/// Empty if the file is missing or unreadable.
+pub fn read() -> Entries {
+    parse(&path()).unwrap_or_default()
+}
+
+fn parse(path: &Path) -> Option<Entries> {
+    serde_json::from_str(&files::read_text(path).ok()?.filter(|text| !text.trim().is_empty()).unwrap_or("{}".into()))
+        .ok()
+}
+
+fn edit(change: impl FnOnce(&mut Entries)) -> Result<()> {
+    let path = path();
+    let _lock = files::lock(&path)?;
+    let mut entries = match parse(&path) {
+        Some(entries) => entries,
+        // Someone may want what is in it.
+        None => files::write_new(&path.with_extension("damaged"), &files::read(&path)?.unwrap_or_default())
+            .map(|_| Entries::new())?,
+    };
+    change(&mut entries);
+    files::replace(&path, format!("{:#}\n", Value::Object(entries)).as_bytes())
+}
+
+/// Only a launched emulator can be left behind, so only it is listed.
+pub fn record(session: &Session, call: &Call) {
+    let Some(emulator) = session.emulator() else { return };
+    let entry = json!({
+        "session_id": session.id,
+        "iso_path": emulator.setup.game.name(),
+        "pid": emulator.pid(),
+        "ws_url": emulator.url(),
+        "created_at": timestamp(session.created_at),
+        "last_active_at": timestamp(SystemTime::now()),
+        "exec_count": 0,
+        "ws_connected": true,
+        "extra": {"emuprobe": {"version": 1, "home": emulator.home(), "log": emulator.log}},
+    });
+    if let Err(error) = edit(|entries| drop(entries.insert(session.id.clone(), entry))) {
+        call.notice(format!("The session is not in the registry: {}.", error.cause));
+    }
+}
+
+pub fn remove(id: &str) {
+    if let Err(error) = edit(|entries| drop(entries.shift_remove(id))) {
+        tracing::warn!(%error, "cannot update the session registry");
+    }
+}
+
+/// Ends the emulators of servers that were killed, and removes their homes. dfx's entries are left alone.
+pub fn reap() {
+    for (id, entry) in read() {
+        let ours = &entry["extra"]["emuprobe"];
+        let (Some(home), Some(log)) = (ours["home"].as_str().map(Path::new), ours["log"].as_str()) else { continue };
+        if std::fs::File::open(home.join(SERVER_LOCK)).is_ok_and(|lock| lock.try_lock().is_err()) {
+            continue;
+        }
+        // A live server that is between two boots has removed the home; a killed one has not.
+        if home.join(SERVER_LOCK).exists()
+            && home.file_name().is_some_and(|name| name.to_string_lossy().starts_with(HOME_PREFIX))
+        {
+            tracing::info!(id, "cleaning up after a server that was killed");
+            crate::platform::end_orphan(entry["pid"].as_u64().unwrap_or(0) as u32, log.as_ref());
+            _ = std::fs::remove_dir_all(home);
+        }
+        _ = edit(|entries| entries.retain(|_, other| *other != entry));
+    }
+}
