@@ -1,0 +1,190 @@
+//! The command line.
+
+mod call;
+mod demo;
+mod doctor;
+mod eval;
+mod host;
+mod install;
+
+use crate::contract::diff::{self, Class};
+use crate::contract::{Evidence, Policy, surface};
+use crate::error::{Error, Result};
+use crate::project::{Project, files, settings};
+use crate::tools::App;
+use clap::{Parser, Subcommand};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+const TEMPLATES: [(&str, &str); 3] = [
+    ("project.yaml", include_str!("../../examples/config/project.yaml")),
+    ("addresses.yaml", include_str!("../../examples/config/addresses.yaml")),
+    ("scripts.manifest.yaml", include_str!("../../examples/config/scripts.manifest.yaml")),
+];
+
+/// Lets AI agents debug, reverse-engineer and translate PSP games in PPSSPP. With no command, serves MCP on stdio.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(flatten)]
+    options: Options,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Args, Clone, Default)]
+struct Options {
+    /// The project folder [default: PPSSPP_DFX_PROJECT_ROOT, else the nearest with .ppsspp-dfx/, else here]
+    #[arg(long, global = true, value_name = "FOLDER")]
+    project: Option<PathBuf>,
+    /// Append one JSON line for each call to this file
+    #[arg(long, global = true, value_name = "FILE")]
+    evidence: Option<PathBuf>,
+    #[command(flatten)]
+    policy: Policy,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve MCP on stdio (the default)
+    Serve,
+    /// Run one tool. A session started so lasts until it is stopped
+    #[command(disable_help_flag = true)]
+    Call(call::Arguments),
+    /// Translate a line of the built-in game, as an agent would
+    Demo,
+    /// Check the configuration and the emulator
+    Doctor,
+    /// Write configuration templates
+    Init,
+    /// Register the server with the MCP clients on this machine
+    Install(install::Arguments),
+    /// Print or compare what the server publishes
+    #[command(subcommand)]
+    Surface(Surface),
+    /// Run or grade the agent evaluations
+    #[command(subcommand)]
+    Eval(eval::Command),
+    #[command(hide = true)]
+    Host,
+    #[command(hide = true)]
+    Sim(crate::sim::Options),
+    #[command(hide = true)]
+    Confine { emulator: Vec<std::ffi::OsString> },
+}
+
+#[derive(Subcommand)]
+enum Surface {
+    /// Print the surface as JSON
+    Dump,
+    /// Classify each change; fails on one that breaks clients or cannot be classified
+    Diff { old: PathBuf, new: PathBuf },
+}
+
+/// Like `println!`, but a closed pipe is no reason to panic.
+fn say(text: impl std::fmt::Display) {
+    use std::io::Write;
+    _ = writeln!(std::io::stdout(), "{text}");
+}
+
+pub fn main() -> ExitCode {
+    let Cli { options, command } = Cli::parse();
+    start_logging();
+    let done = |outcome: Result<()>| outcome.map(|()| true);
+    let has_succeeded = match command.unwrap_or(Command::Serve) {
+        Command::Serve => done(options.app().and_then(|app| crate::mcp::serve(&app))),
+        Command::Call(arguments) => done(call::run(&options, &arguments)),
+        Command::Demo => done(demo::run(&options)),
+        Command::Doctor => doctor::run(&options),
+        Command::Init => done(init(&options)),
+        Command::Install(arguments) => install::run(&options, &arguments),
+        Command::Surface(Surface::Dump) => {
+            done(options.policy.check_names().map(|()| say(format!("{:#}", surface::dump(&options.policy)))))
+        }
+        Command::Surface(Surface::Diff { old, new }) => compare_surfaces(&old, &new),
+        Command::Eval(command) => eval::run(&command),
+        Command::Host => done(options.app().and_then(|app| host::serve(&app, &options))),
+        Command::Sim(options) => done(crate::sim::run(&options)),
+        Command::Confine { emulator } => done(
+            crate::platform::enter_private_network(&emulator)
+                .map_err(Error::file("launching in a private network".as_ref())),
+        ),
+    };
+    match has_succeeded.inspect_err(|error| eprintln!("{error}")) {
+        Ok(true) => ExitCode::SUCCESS,
+        _ => ExitCode::FAILURE,
+    }
+}
+
+impl Options {
+    fn project(&self) -> Result<Project> {
+        Project::locate(self.project.as_deref())
+    }
+
+    fn app(&self) -> Result<Arc<App>> {
+        let app =
+            App::new(self.project()?, self.policy.clone(), self.evidence.as_deref().map(Evidence::open).transpose()?)?;
+        std::thread::spawn(crate::session::registry::reap);
+        Ok(app)
+    }
+
+    /// The flags, other than the project, that give another process these options.
+    fn flags(&self) -> Vec<String> {
+        let evidence =
+            self.evidence.iter().flat_map(std::path::absolute).map(|path| format!("--evidence={}", path.display()));
+        self.policy.flags().into_iter().chain(evidence).collect()
+    }
+}
+
+fn start_logging() {
+    use tracing_subscriber::prelude::*;
+    let level = settings::variable("LOG_LEVEL")
+        .map(|level| level.to_lowercase().replace("warning", "warn").replace("critical", "error"));
+    let level = level.and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::INFO);
+    let filter =
+        tracing_subscriber::filter::Targets::new().with_target("emuprobe", level).with_default(tracing::Level::ERROR);
+    let file = settings::variable("LOG_FILE")
+        .and_then(|path| std::fs::File::options().create(true).append(true).open(path).ok());
+    let writer = match file {
+        Some(file) => tracing_subscriber::fmt::writer::BoxMakeWriter::new(Arc::new(file).and(std::io::stderr)),
+        None => tracing_subscriber::fmt::writer::BoxMakeWriter::new(std::io::stderr),
+    };
+    let layer = tracing_subscriber::fmt::layer().log_internal_errors(false).with_writer(writer);
+    let layer = if settings::variable("LOG_FORMAT").is_some_and(|format| format == "json") {
+        layer.json().boxed()
+    } else {
+        layer.boxed()
+    };
+    tracing_subscriber::registry().with(layer.with_filter(filter)).init();
+}
+
+/// Makes a project of this folder, even inside another one.
+fn init(options: &Options) -> Result<()> {
+    let here = settings::variable("PROJECT_ROOT").is_none().then_some(Path::new("."));
+    let project = Project::locate(options.project.as_deref().or(here))?;
+    for (name, template) in TEMPLATES {
+        let path = project.config_file(name);
+        let is_there = path.exists();
+        if !is_there {
+            files::replace(&path, template.as_bytes())?;
+        }
+        say(format!("{} {}", if is_there { "kept " } else { "wrote" }, path.display()));
+    }
+    Ok(())
+}
+
+fn compare_surfaces(old: &Path, new: &Path) -> Result<bool> {
+    let load = |path: &Path| {
+        let dump = serde_json::from_str::<serde_json::Value>(&files::read_text(path)?.unwrap_or_default())
+            .ok()
+            .filter(|dump| dump["tools"].is_array());
+        dump.ok_or_else(|| {
+            error!(ConfigInvalid, "{} is missing or is no surface", path.display())
+                .then("Make one with `emuprobe surface dump`.")
+        })
+    };
+    let changes = diff::compare(&load(old)?, &load(new)?);
+    changes.iter().for_each(say);
+    Ok(changes.iter().all(|change| matches!(change.class, Class::Compatible | Class::Wording)))
+}

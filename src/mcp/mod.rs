@@ -1,0 +1,6 @@
+//! MCP over stdio. The server is the only code that knows rmcp.
+
+pub mod client;
+mod server;
+
+pub use server::serve;

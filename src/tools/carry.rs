@@ -1,0 +1,121 @@
+//! Carries patches made in memory over to the bytes of the disc's files.
+
+use crate::bytes::little_endian;
+use crate::call::Call;
+use crate::contract::wire as w;
+use crate::error::Result;
+use crate::project::patches::{Change, Patch};
+use crate::psp::Span;
+use crate::psp::disc::{Disc, File};
+use crate::psp::executable::Executable;
+use crate::session::origin;
+use std::collections::BTreeMap;
+
+/// Fewer bytes than this say too little to be searched for.
+const SHORTEST_SEARCH: usize = 8;
+
+/// New bytes by their position in the image.
+type Edits = BTreeMap<u64, u8>;
+
+pub struct Plan {
+    pub edits: Edits,
+    pub skipped: Vec<w::Skipped>,
+}
+
+/// A patch is carried whole or not at all: half of a moved text would be a dangling pointer.
+pub fn plan(call: &Call, disc: &mut Disc, patches: &[Patch]) -> Result<Plan> {
+    let program = disc.executable().ok();
+    let mut wanted = program.as_ref().map(|(_, program)| program.memory.clone()).unwrap_or_default();
+    let mut plan = Plan { edits: Edits::new(), skipped: Vec::new() };
+    for patch in patches {
+        call.check()?;
+        let (mut edits, mut memory) = (plan.edits.clone(), wanted.clone());
+        let mut refusal = None;
+        for change in &patch.changes {
+            let in_program = program.as_ref().and_then(|(_, program)| stored_address(program, change));
+            let outcome = match in_program {
+                Some(address) => into_program(&mut memory, address, change),
+                None => into_file(call, disc, &mut edits, change)?,
+            };
+            if let Err(reason) = outcome {
+                refusal =
+                    Some(w::Skipped { id: patch.id, place: super::patches::place(change), reason: reason.into() });
+                break;
+            }
+        }
+        match refusal {
+            Some(skipped) => plan.skipped.push(skipped),
+            None => (plan.edits, wanted) = (edits, memory),
+        }
+    }
+    if let Some((file, program)) = program.filter(|(_, program)| program.memory.bytes != wanted.bytes) {
+        let before = disc.read(&file, 0, file.size)?;
+        let mut after = before.clone();
+        if let Some(address) = program.rewrite(&mut after, &wanted)?.first() {
+            bail!(VerifyMismatch, "a relocation at 0x{address:08X} cannot give the patched word; undo that patch");
+        }
+        plan.edits
+            .extend((file.offset..).zip(after).zip(before).filter(|((_, new), old)| new != old).map(|(edit, _)| edit));
+    }
+    Ok(plan)
+}
+
+/// Where the change lies in the program as we load it, if the file stores all of it.
+fn stored_address(program: &Executable, change: &Change) -> Option<u32> {
+    let place = change.place.as_ref().filter(|place| place.module == program.name)?;
+    let address = program.memory.address.checked_add(place.offset)?;
+    program
+        .file_offset(address)
+        .and(program.file_offset(address.checked_add(change.new.len().max(1) as u32 - 1)?))
+        .map(|_| address)
+}
+
+fn into_program(memory: &mut Span, address: u32, change: &Change) -> Result<(), &'static str> {
+    let now =
+        memory.bytes.get_mut((address - memory.address) as usize..).and_then(|rest| rest.get_mut(..change.new.len()));
+    let now = now
+        .filter(|now| **now == change.old[..] || **now == change.new[..])
+        .ok_or("the game had changed these bytes since it loaded them")?;
+    now.copy_from_slice(&change.new);
+    Ok(())
+}
+
+fn into_file(call: &Call, disc: &mut Disc, edits: &mut Edits, change: &Change) -> Result<Result<(), &'static str>> {
+    let tagged =
+        change.source.as_ref().and_then(|source| origin::locate(disc, source)).map(|(file, offset, _)| (file, offset));
+    let is_telling = change.old.len() >= SHORTEST_SEARCH && change.old.iter().any(|byte| *byte != change.old[0]);
+    let (file, offset): (File, u64) = match tagged {
+        Some(place) => place,
+        None if !is_telling => {
+            return Ok(Err("it traces to no disc file: a variable, free RAM, or part of an encrypted executable"));
+        }
+        None => match origin::find_content(call, disc, &change.old, 2)? {
+            (mut found, true) if found.len() == 1 => found.remove(0),
+            _ => return Ok(Err("its old bytes are not on the disc exactly once: compressed, encrypted or repeated")),
+        },
+    };
+    let mut stored = disc.read(&file, offset, change.new.len() as u64)?;
+    if stored.len() < change.new.len() {
+        return Ok(Err("it runs past the end of its file"));
+    }
+    let position = file.offset + offset;
+    edits
+        .range(position..position + stored.len() as u64)
+        .for_each(|(at, byte)| stored[(at - position) as usize] = *byte);
+    // A pointer that the game made by adding the file's address to a stored offset.
+    let loaded_at = change.address.wrapping_sub(offset as u32);
+    let as_offset = |pointer: &[u8]| {
+        if pointer.len() == 4 {
+            little_endian(pointer).wrapping_sub(loaded_at).to_le_bytes().to_vec()
+        } else {
+            Vec::new()
+        }
+    };
+    let new = match [&change.old, &change.new].map(|bytes| (stored == *bytes, stored == as_offset(bytes))) {
+        [(true, _), _] | [_, (true, _)] => change.new.clone(),
+        [(_, true), _] | [_, (_, true)] => as_offset(&change.new),
+        _ => return Ok(Err("the file does not hold its old bytes")),
+    };
+    edits.extend((position..).zip(new));
+    Ok(Ok(()))
+}

@@ -1,0 +1,167 @@
+//! The project's address book and logs.
+
+use super::{App, cap, given};
+use crate::bytes::without_0x;
+use crate::call::Call;
+use crate::contract::{Handle, Hex, wire as w};
+use crate::error::{Error, Result, excerpt, suggestion};
+use crate::project::symbols::{Anchor, Note};
+use crate::psp::layout::{USER_RAM, canonical};
+use crate::session::launch::logs_by_age;
+use crate::session::origin::loaded_executable;
+use serde_json::Value;
+use std::io::{BufRead, BufReader, Read};
+
+const MOST_LOG_LINES: usize = 50;
+/// PPSSPP marks a line's level with a letter before its channel.
+const TROUBLE: [&str; 5] = ["ERROR", "WARNING", "CRASH", " E[", " W["];
+
+impl Handle<w::ListAddressesArgs> for App {
+    fn handle(&self, _: &Call, args: w::ListAddressesArgs) -> Result<w::ListAddressesOutput> {
+        let mut all = self.project.addresses()?.sections;
+        if let Some(name) = given(&args.section) {
+            if !all.contains_key(name) {
+                bail!(
+                    ArgsInvalid,
+                    "addresses.yaml has no section `{name}`{}",
+                    suggestion(name, all.keys().map(String::as_str))
+                );
+            }
+            all.retain(|section, _| section == name);
+        }
+        let sections = all.iter().map(|(name, value)| (name.clone(), w::Section(shown(value, 2)))).collect();
+        Ok(w::ListAddressesOutput { sections, count: all.len() as u32, section_filter: args.section })
+    }
+}
+
+impl App {
+    /// The known names and addresses that begin with `typed`.
+    pub fn complete_address(&self, typed: &str) -> Result<Vec<String>> {
+        let known = self.project.addresses()?.names;
+        let mut all: Vec<String> =
+            known.into_iter().flat_map(|(name, address)| [name, Hex(address).to_string()]).collect();
+        if let Ok(session) = self.sessions.peek(None) {
+            let symbols = self.project.symbols(&session.game_id())?;
+            all.extend(
+                symbols
+                    .iter()
+                    .filter_map(|(_, note)| if let Note::Name(name) = note { Some(name.clone()) } else { None }),
+            );
+        }
+        all.retain(|name| name.to_lowercase().starts_with(&typed.to_lowercase()));
+        all.sort();
+        all.dedup();
+        Ok(all)
+    }
+}
+
+fn shown(value: &Value, levels_left: u32) -> Value {
+    match value {
+        Value::Object(entries) if levels_left > 0 => {
+            entries.iter().map(|(name, inner)| (name.clone(), shown(inner, levels_left - 1))).collect()
+        }
+        Value::Array(items) if levels_left > 0 => items.iter().map(|item| shown(item, 0)).collect(),
+        Value::Object(_) | Value::Array(_) => value.to_string().into(),
+        Value::Null => "".into(),
+        scalar => scalar
+            .as_u64()
+            .filter(|number| *number >= 0x1000)
+            .map_or(scalar.clone(), |number| format!("0x{number:08X}").into()),
+    }
+}
+
+impl Handle<w::ConvertAddressArgs> for App {
+    fn handle(&self, call: &Call, args: w::ConvertAddressArgs) -> Result<w::ConvertAddressOutput> {
+        use w::ConvertAddressArgsMode::*;
+        let (addresses, text) = (self.project.addresses()?, args.address.0.trim());
+        let session = self.sessions.peek(given(&args.session_id));
+        let session = if given(&args.session_id).is_some() { Some(session?) } else { session.ok() };
+        let mut view = session.as_ref().map(|session| session.hold(call)).transpose()?;
+        let number = without_0x(text).and_then(|hex| u32::from_str_radix(hex, 16).ok());
+        let original = match (
+            number.or(addresses.names.iter().find(|(name, _)| name == text).map(|(_, address)| *address)),
+            &mut view,
+        ) {
+            (Some(address), _) => address,
+            (None, Some(view)) => view.resolve(text)?,
+            (None, None) => bail!(AddrInvalid, "`{}` needs 0x, or a session that knows the name", excerpt(text, 60)),
+        };
+        let names = view.as_mut().map(|view| view.names()).transpose()?;
+        let program = session
+            .as_ref()
+            .zip(names.as_ref())
+            .and_then(|(session, names)| loaded_executable(&mut session.disc().ok()?, &names.layout).ok())
+            .map(|(_, program)| program);
+        let mode = match args.mode {
+            Auto if original >= addresses.runtime_base => PpssppToIda,
+            Auto => IdaToPpsspp,
+            mode => mode,
+        };
+        let rebased = |to: u32, from: u32| original.checked_add(to)?.checked_sub(from);
+        let ram = match mode {
+            IdaToPpsspp => rebased(addresses.runtime_base, addresses.static_base),
+            FileToPpsspp => program.as_ref().and_then(|program| program.address(original)),
+            CwcheatToPpsspp => Some(USER_RAM.start + (original & 0x0FFF_FFFF)),
+            _ => Some(original),
+        };
+        let converted = if mode == PpssppToIda { rebased(addresses.static_base, addresses.runtime_base) } else { ram };
+        let Some((ram, converted)) = ram.zip(converted) else {
+            bail!(
+                AddrInvalid,
+                "{} has no counterpart by {mode}; a file offset needs a session with a plain executable",
+                Hex(original)
+            )
+        };
+        Ok(w::ConvertAddressOutput {
+            original: Hex(original),
+            converted: Hex(converted),
+            mode: mode.to_string(),
+            top_base_ppsspp: Hex(addresses.runtime_base),
+            top_base_ida: Hex(addresses.static_base),
+            ram: Hex(ram),
+            module: names
+                .as_ref()
+                .filter(|names| names.layout.module(ram).is_some())
+                .map(|names| Anchor::new(&names.layout, ram).to_string()),
+            file_offset: program.and_then(|program| program.file_offset(ram)).map(Hex),
+            cwcheat: canonical(ram).checked_sub(USER_RAM.start).map(Hex),
+            symbol: names.as_ref().and_then(|names| names.describe(ram)),
+        })
+    }
+}
+
+impl Handle<w::AnalyzeLogArgs> for App {
+    fn handle(&self, call: &Call, args: w::AnalyzeLogArgs) -> Result<w::AnalyzeLogOutput> {
+        let of_session =
+            || self.sessions.peek(given(&args.session_id)).ok()?.emulator().map(|emulator| emulator.log.clone());
+        let path = match given(&args.log_path) {
+            Some(path) => self.project.input_path(path, &self.project.output_folder(""))?,
+            None => of_session()
+                .or_else(|| logs_by_age(&self.project.output_folder("logs")).pop())
+                .ok_or_else(|| error!(FileError, "no emulator has written a log yet").then("Start a session."))?,
+        };
+        let mut reader = BufReader::new(std::fs::File::open(&path).map_err(Error::file(&path))?);
+        let (mut matches, mut line) = (Vec::new(), Vec::new());
+        for line_no in 1.. {
+            line.clear();
+            if matches.len() > MOST_LOG_LINES
+                || reader.by_ref().take(1 << 20).read_until(b'\n', &mut line).map_err(Error::file(&path))? == 0
+            {
+                break;
+            }
+            call.check()?;
+            let text = String::from_utf8_lossy(&line);
+            if TROUBLE.into_iter().chain(given(&args.filter)).any(|word| text.contains(word)) {
+                matches.push(w::LogLine { line_no, text: excerpt(text.trim_end(), 200) });
+            }
+        }
+        let truncated = cap(&mut matches, MOST_LOG_LINES);
+        Ok(w::AnalyzeLogOutput {
+            log_path: path.display().to_string(),
+            count: matches.len() as u32,
+            matches,
+            filter: args.filter.unwrap_or_default(),
+            truncated,
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! The CPU's registers, and the emulator's lists of threads, modules and functions.
+
+use super::{App, cap, given, needed, show};
+use crate::call::Call;
+use crate::contract::{Handle, Hex, to_value, wire as w};
+use crate::error::Result;
+use crate::ppsspp::events as ev;
+use crate::session::View;
+
+const SCAN_SIZE: u32 = 0x1_0000;
+const MOST_FUNCTIONS: u32 = 1000;
+
+impl Handle<w::GetPcArgs> for App {
+    fn handle(&self, call: &Call, args: w::GetPcArgs) -> Result<w::GetPcOutput> {
+        let session = self.sessions.get(&args.session_id)?;
+        let mut view = session.hold(call)?;
+        let (stop, paused) = (view.cpu()?.stop()?, !view.cpu()?.is_running());
+        let w::Stop { pc, symbol, instruction, ticks, frame, .. } = show::stop(&mut view, &stop)?;
+        Ok(w::GetPcOutput { pc, trust_level: "high".into(), symbol, instruction, paused, ticks, frame })
+    }
+}
+
+impl Handle<w::QueryArgs> for App {
+    fn handle(&self, call: &Call, args: w::QueryArgs) -> Result<w::QueryOutput> {
+        use w::QueryArgsAction::*;
+        let session = self.sessions.get(&args.session_id)?;
+        let mut view = session.hold(call)?;
+        let output = |data, text| {
+            Ok(w::QueryOutput { action: args.action.to_string(), data, trust_level: Some("high".into()), text })
+        };
+        let mut data = w::QueryData::default();
+        let text = match args.action {
+            GameState => {
+                let cpu = view.cpu()?;
+                (data.game, data.paused) = (cpu.game().map(show::game), Some(false));
+                (data.stepping, data.frame) = (Some(!cpu.is_running()), Some(cpu.stop()?.frame));
+                data.game.as_ref().map_or("no game".into(), |game| format!("{} {}", game.id, game.title))
+            }
+            Registers => {
+                let name = given(&args.name).unwrap_or("gpr").to_lowercase();
+                let category = ["gpr", "fpu", "vfpu"].iter().position(|it| *it == name);
+                let category = category.ok_or_else(|| {
+                    error!(ArgsInvalid, "`name` takes gpr, fpu or vfpu here; action register reads one register")
+                })?;
+                data.registers = show::registers(&view.cpu()?.registers_of(args.thread)?, category);
+                format!("{} registers", data.registers.len())
+            }
+            Register => {
+                let name = needed(given(&args.name), "name")?;
+                let (.., value) = view.cpu()?.registers_of(args.thread)?.find(name)?;
+                (data.uint_value, data.hex, data.float_value) =
+                    (Some(value), Some(Hex(value)), Some(format!("{:?}", f32::from_bits(value))));
+                format!("{name} = {}", Hex(value))
+            }
+            Backtrace => {
+                data.frames = show::backtrace(&mut view, args.thread)?;
+                let names: Vec<_> =
+                    data.frames.iter().map(|frame| frame.symbol.clone().unwrap_or(frame.pc.to_string())).collect();
+                if names.is_empty() {
+                    "This thread has no frames; pass another's id as `thread`.".into()
+                } else {
+                    names.join(" < ")
+                }
+            }
+            Threads => {
+                let thread = |ev::Thread { id, name, statuses, pc, entry, priority, is_current, .. }| w::Thread {
+                    id,
+                    name,
+                    status: statuses.join(" "),
+                    pc: Hex(pc),
+                    entry: Hex(entry),
+                    priority,
+                    is_current,
+                };
+                let threads: Vec<_> =
+                    view.cpu()?.link().ask(&ev::HleThreadList {})?.threads.into_iter().map(thread).collect();
+                return output(to_value(&threads), format!("{} threads", threads.len()));
+            }
+            Modules => {
+                data.modules = view.layout()?.modules.iter().map(show::range).collect();
+                format!("{} modules", data.modules.len())
+            }
+            Funcs | FuncScan | FuncAdd | FuncRemove => functions(&mut view, &args, &mut data)?,
+        };
+        output(to_value(&data), text)
+    }
+}
+
+fn functions(view: &mut View, args: &w::QueryArgs, data: &mut w::QueryData) -> Result<String> {
+    use w::QueryArgsAction::*;
+    let address = if args.action == Funcs {
+        view.optional_address(&args.address)?.unwrap_or(0)
+    } else {
+        view.needed_address(&args.address)?
+    };
+    let layout = view.layout()?;
+    let mut shown = address..u32::MAX;
+    if args.action != Funcs {
+        layout.check_mapped(address, 4)?;
+        let (cpu, existing) = (view.cpu()?, layout.function(address));
+        let name = given(&args.name).map_or(format!("z_un_{address:08x}"), String::from);
+        shown = address..address + 4;
+        match (args.action, existing) {
+            (FuncScan, _) => {
+                shown.end = address + layout.room(address).min(SCAN_SIZE);
+                cpu.link().ask(&ev::HleFuncScan { address, size: shown.len() as u32, remove: None })?;
+            }
+            (FuncAdd, Some(function)) if function.address == address => {
+                drop(cpu.link().ask(&ev::HleFuncRename { address, name })?)
+            }
+            (FuncAdd, _) => {
+                // Without a size, 1.20 makes a function of none.
+                let size = Some(existing.map_or(4, |function| function.range().end.saturating_sub(address)));
+                cpu.link().ask(&ev::HleFuncAdd { address, size, name: Some(name) })?;
+            }
+            (_, Some(_)) => drop(cpu.link().ask(&ev::HleFuncRemove { address })?),
+            (_, None) => bail!(FuncNotFound, "no function holds {}", Hex(address)),
+        }
+        cpu.reload_functions()?;
+        view.forget_names();
+    }
+    let names = view.names()?;
+    let filter = given(&args.name).filter(|_| args.action == Funcs).unwrap_or_default().to_lowercase();
+    let named = |it: &crate::psp::layout::Named| w::NamedRange {
+        name: names.labels.get(&it.address).unwrap_or(&it.name).clone(),
+        ..show::range(it)
+    };
+    let listed = names.layout.functions.iter().filter(|it| shown.contains(&it.address)).map(named);
+    data.functions = listed.filter(|it| it.name.to_lowercase().contains(&filter)).collect();
+    let total = data.functions.len() as u32;
+    let most = if args.top_n == 0 { MOST_FUNCTIONS } else { args.top_n.min(MOST_FUNCTIONS) };
+    (data.total, data.truncated) = (Some(total), Some(cap(&mut data.functions, most as usize)));
+    Ok(format!(
+        "{total} functions{}",
+        if data.truncated == Some(true) { "; `address` lists from there on" } else { "" }
+    ))
+}
+
+impl Handle<w::EvaluateArgs> for App {
+    fn handle(&self, call: &Call, args: w::EvaluateArgs) -> Result<w::EvaluateOutput> {
+        let session = self.sessions.get(&args.session_id)?;
+        let mut view = session.hold(call)?;
+        let expression = view.substitute_names(&args.expression)?;
+        let value = view.cpu()?.evaluate(&expression)?;
+        let symbol = view.names()?.describe(value).map(|name| format!(" ({name})")).unwrap_or_default();
+        Ok(w::EvaluateOutput {
+            text: format!("{} = {value}{symbol}", Hex(value)),
+            expression: args.expression,
+            value,
+            hex: Hex(value),
+        })
+    }
+}
+
+impl Handle<w::WriteRegisterArgs> for App {
+    fn handle(&self, call: &Call, args: w::WriteRegisterArgs) -> Result<w::WriteRegisterOutput> {
+        let session = self.sessions.get(&args.session_id)?;
+        let mut view = session.hold(call)?;
+        let (category, _, old) = view.cpu()?.registers()?.find(&args.name)?;
+        // "1" is 1.0 for a float register; its bits can be given in hex.
+        let float = args.value.trim().parse::<f32>().ok().filter(|_| category > 0 || args.value.contains('.'));
+        let value = match float.map(f32::to_bits).or(crate::bytes::parse_integer(&args.value).map(|value| value as u32))
+        {
+            Some(value) => value,
+            None => view.resolve(&args.value)?,
+        };
+        view.cpu()?.write_register(&args.name, value)?;
+        Ok(w::WriteRegisterOutput {
+            text: format!("{} was {} and is {}", args.name, Hex(old), Hex(value)),
+            name: args.name,
+            value: Hex(value),
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! PPSSPP's input recorder, and dfx's `.ppr` files.
+
+use super::{App, given, needed, show};
+use crate::bytes::{from_base64, u32_at};
+use crate::call::Call;
+use crate::contract::{Handle, wire as w};
+use crate::debugger::Reason;
+use crate::error::{Error, Result};
+use crate::ppsspp::events as ev;
+use crate::project::files;
+use crate::session::{Session, View};
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+const FORMAT_VERSION: u32 = 1;
+const LONGEST_INLINE: usize = 6000;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct ReplayFile {
+    ppr_format_version: u32,
+    version: u32,
+    base64: String,
+    base_rtc: u64,
+    recorded_at: f64,
+    session_note: String,
+    /// When the recording ended, which dfx's files do not say.
+    end_usec: u64,
+}
+
+impl Handle<w::ReplayArgs> for App {
+    fn handle(&self, call: &Call, args: w::ReplayArgs) -> Result<w::ReplayOutput> {
+        use w::ReplayArgsAction::*;
+        let session = self.sessions.get(&args.session_id)?;
+        let mut view = match args.action {
+            WaitComplete => session.drive(&call.within(Duration::from_millis(args.timeout_ms.into())))?,
+            _ => session.hold(call)?,
+        };
+        let mut output = w::ReplayOutput { action: args.action.to_string(), ..Default::default() };
+        let cpu = view.cpu()?;
+        match args.action {
+            Begin => drop(cpu.link().ask(&ev::ReplayBegin {})?),
+            Abort => drop(cpu.link().ask(&ev::ReplayAbort {})?),
+            TimeSet => {
+                let value = needed(args.value, "value")?;
+                cpu.spoil_journal("the clock was changed in the middle of the run");
+                cpu.link().ask(&ev::ReplayTimeSet { value })?;
+            }
+            Flush | Save => self.take_recording(&mut view, &args, &mut output)?,
+            Execute => {
+                let base64 = needed(given(&args.base64_input), "base64_input")?.into();
+                play(
+                    &session,
+                    &mut view,
+                    ReplayFile { version: args.version, base64, ..Default::default() },
+                    false,
+                    &mut output,
+                )?;
+            }
+            Load => {
+                let path = self
+                    .project
+                    .input_path(needed(given(&args.file_path), "file_path")?, &self.project.output_folder("replays"))?;
+                let file = serde_json::from_str::<ReplayFile>(&files::read_text(&path)?.unwrap_or_default());
+                let file =
+                    file.map_err(|error| error!(ConfigInvalid, "{} is not a replay: {error}", path.display()))?;
+                if file.ppr_format_version != FORMAT_VERSION {
+                    return Err(files::newer_format(&path, file.ppr_format_version));
+                }
+                (output.data.file_path, output.data.session_note) =
+                    (Some(path.display().to_string()), Some(file.session_note.clone()));
+                play(&session, &mut view, file, args.restore_rtc, &mut output)?;
+            }
+            WaitComplete if cpu.link().ask(&ev::ReplayStatus {})?.executing => {
+                // PPSSPP says "executing" for ever, so the end is known from the recording. A change of CPU speed moves its frame.
+                let end = *session.replay_end_usec.lock();
+                let mut stop = cpu.advance(0)?;
+                while stop.reason == Reason::Frames && stop.frame < cpu.clock().frame_at(end) {
+                    let frames = cpu.clock().frame_at(end) - stop.frame;
+                    stop = cpu.run_to_frame(stop.frame + (frames - 1).max(1), None)?;
+                    output.wait_iterations += 1;
+                }
+                if stop.reason == Reason::Frames {
+                    cpu.link().ask(&ev::ReplayAbort {})?;
+                }
+                output.data.stop = show::early_stop(&mut view, &stop)?;
+            }
+            Status | TimeGet | WaitComplete => {}
+        }
+        let link = view.cpu()?.link();
+        let (status, time) = (link.ask(&ev::ReplayStatus {})?, link.ask(&ev::ReplayTimeGet {})?);
+        Ok(w::ReplayOutput { executing: status.executing, saving: status.saving, base_rtc: time.value, ..output })
+    }
+}
+
+impl App {
+    fn take_recording(&self, view: &mut View, args: &w::ReplayArgs, output: &mut w::ReplayOutput) -> Result<()> {
+        // Flushing empties the emulator's buffer, so the file's place is settled first.
+        let path = (args.action == w::ReplayArgsAction::Save)
+            .then(|| self.replay_path(needed(given(&args.file_path), "file_path")?))
+            .transpose()?;
+        let cpu = view.cpu()?;
+        if !cpu.link().ask(&ev::ReplayStatus {})?.saving {
+            bail!(ReplayEmpty, "nothing is being recorded");
+        }
+        let ev::ReplayFlushReply { version, base64 } = cpu.link().ask(&ev::ReplayFlush {})?;
+        describe(&base64, output)?;
+        (output.version, output.base64) =
+            (version, if path.is_none() || base64.len() <= LONGEST_INLINE { base64.clone() } else { String::new() });
+        let Some(path) = path else { return Ok(()) };
+        if output.size == 0 {
+            bail!(ReplayEmpty, "no input was recorded");
+        }
+        let file = ReplayFile {
+            ppr_format_version: FORMAT_VERSION,
+            version,
+            base64,
+            base_rtc: cpu.link().ask(&ev::ReplayTimeGet {})?.value,
+            recorded_at: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64(),
+            session_note: args.session_note.clone().unwrap_or_default(),
+            end_usec: cpu.stop()?.usec,
+        };
+        output.data.file_path = Some(path.display().to_string());
+        files::replace(&path, &serde_json::to_vec_pretty(&file).map_err(|error| Error::file(&path)(error.into()))?)
+    }
+
+    fn replay_path(&self, name: &str) -> Result<PathBuf> {
+        let path = self.project.output_folder("replays").join(files::plain_name(name)?);
+        files::draft(&path).map(|_| path)
+    }
+}
+
+/// Notes the size and span of a recording, and returns the time of its last record.
+fn describe(base64: &str, output: &mut w::ReplayOutput) -> Result<u64> {
+    let bytes = from_base64(base64.trim()).ok_or_else(|| error!(ArgsInvalid, "the recording is not base64"))?;
+    let (mut rest, mut times) = (&bytes[..], Vec::new());
+    while let [kind, after_kind @ ..] = rest {
+        // A record is a kind, a time and 8 bytes. With the top bit set, those give the size of more data.
+        let size = 17 + u32_at(rest, 9).filter(|_| kind & 0x80 != 0).unwrap_or(0) as usize;
+        times.extend(after_kind.first_chunk().map(|time| u64::from_le_bytes(*time)));
+        rest = rest
+            .get(size..)
+            .ok_or_else(|| error!(ArgsInvalid, "the recording is cut short in record {}", times.len()))?;
+    }
+    let seconds = |usec: Option<&u64>| usec.map(|usec| *usec as f64 / 1e6);
+    (output.size, output.data.event_count) = (bytes.len() as u32, Some(times.len() as u32));
+    (output.data.t0_s, output.data.estimated_end_s) = (seconds(times.first()), seconds(times.last()));
+    Ok(times.last().copied().unwrap_or(0))
+}
+
+fn play(
+    session: &Session,
+    view: &mut View,
+    file: ReplayFile,
+    sets_clock: bool,
+    output: &mut w::ReplayOutput,
+) -> Result<()> {
+    let last = describe(&file.base64, output)?;
+    if output.size == 0 {
+        bail!(ReplayEmpty, "the recording holds no input");
+    }
+    let cpu = view.cpu()?;
+    cpu.spoil_journal("a replay drove the pad");
+    if sets_clock {
+        cpu.link().ask(&ev::ReplayTimeSet { value: file.base_rtc as u32 })?;
+    }
+    output.version = file.version.max(1);
+    cpu.link().ask(&ev::ReplayExecute { version: output.version, base64: file.base64.trim().into() })?;
+    *session.replay_end_usec.lock() = last.max(file.end_usec);
+    Ok(())
+}

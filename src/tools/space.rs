@@ -1,0 +1,163 @@
+//! Where the text and picture tools work: a session's memory, or one file of its disc.
+
+use crate::bytes::{parse_integer, without_0x};
+use crate::call::Call;
+use crate::contract::Address;
+use crate::error::Result;
+use crate::project::patches::{Change, Entry, Patch, Source};
+use crate::project::symbols::Anchor;
+use crate::psp::Span;
+use crate::psp::disc::{Disc, File};
+use crate::psp::layout::canonical;
+use crate::psp::xrefs::{self, Kind, Reference};
+use crate::session::{Session, View};
+use std::ops::Range;
+
+pub enum Space<'a> {
+    Memory(View<'a>),
+    /// Reads show the patches made to it so far.
+    File {
+        session: &'a Session,
+        disc: Box<Disc>,
+        file: File,
+        patched: Vec<Change>,
+    },
+}
+
+impl<'a> Space<'a> {
+    pub fn open(session: &'a Session, call: &Call, file: Option<&str>) -> Result<Self> {
+        let Some(name) = file else { return session.hold(call).map(Self::Memory) };
+        let disc = Box::new(session.disc()?);
+        let file = disc.find(name)?;
+        let changes = session
+            .project
+            .patches(&session.game_id())?
+            .into_iter()
+            .filter(|patch| !patch.is_undone)
+            .flat_map(|patch| patch.changes);
+        let patched = changes
+            .filter(|it| it.place.is_none() && it.source.as_ref().is_some_and(|source| source.file == file.path))
+            .collect();
+        Ok(Self::File { session, disc, file, patched })
+    }
+
+    pub fn address(&mut self, address: &Address) -> Result<u32> {
+        let text = address.0.trim();
+        match self {
+            Self::Memory(view) => view.resolve(text).map(canonical),
+            Self::File { .. } => {
+                let offset = parse_integer(text)
+                    .filter(|offset| *offset < 10 || without_0x(text).is_some())
+                    .and_then(|offset| offset.try_into().ok());
+                offset
+                    .ok_or_else(|| error!(AddrInvalid, "`{text}` is not a file offset").then("Give one such as 0x1C."))
+            }
+        }
+    }
+
+    pub fn optional_address(&mut self, address: &Option<Address>) -> Result<Option<u32>> {
+        address.as_ref().map(|address| self.address(address)).transpose()
+    }
+
+    /// How a dump file names an address, so that it holds when a module moves.
+    pub fn place(&mut self, address: u32) -> Result<String> {
+        Ok(match self {
+            Self::Memory(view) => Anchor::new(&*view.layout()?, address).to_string(),
+            Self::File { .. } => format!("0x{address:08X}"),
+        })
+    }
+
+    /// At least one byte, and at most `size`.
+    pub fn read_some(&mut self, address: u32, size: u32) -> Result<Vec<u8>> {
+        match self {
+            Self::Memory(view) => view.map()?.check_mapped(address, 1).and_then(|()| view.read_up_to(address, size)),
+            Self::File { file, .. } if u64::from(address) >= file.size => {
+                bail!(AddrInvalid, "{} ends at 0x{:X}", file.path, file.size)
+            }
+            Self::File { disc, file, patched, .. } => {
+                let mut bytes = disc.read(file, address.into(), size.into())?;
+                for (byte, at) in patched.iter().flat_map(|change| change.new.iter().zip(change.address..)) {
+                    bytes.get_mut(at.wrapping_sub(address) as usize).into_iter().for_each(|place| *place = *byte);
+                }
+                Ok(bytes)
+            }
+        }
+    }
+
+    /// All of user memory, or of the file up to 64 MiB.
+    pub fn everything(&mut self) -> Result<Span> {
+        let range = if let Self::Memory(view) = self { view.map()?.user_memory() } else { 0..64 << 20 };
+        Ok(Span { address: range.start, bytes: self.read_some(range.start, range.len() as u32)? })
+    }
+
+    /// With `base`, also the words between it and the target that are offsets from it.
+    pub fn references(&mut self, memory: &Span, wanted: &Range<u32>, base: Option<u32>) -> Result<Vec<Reference>> {
+        let mut found = Vec::new();
+        if let Self::Memory(view) = self {
+            let names = view.names()?;
+            let stacks = view
+                .cpu()
+                .ok()
+                .map(|cpu| cpu.tags(memory.address..memory.end(), Some("alloc")))
+                .transpose()?
+                .unwrap_or_default();
+            let stacks: Vec<_> = stacks
+                .iter()
+                .filter(|it| it.tag.starts_with("stack/"))
+                .map(|it| it.address..it.address.saturating_add(it.size))
+                .collect();
+            found = xrefs::find(memory, wanted, |address| names.layout.function(address).is_some());
+            found
+                .iter_mut()
+                .filter(|it| stacks.iter().any(|stack| stack.contains(&it.from)))
+                .for_each(|it| it.kind = Kind::Stack);
+            found.extend(names.references.iter().filter(|(_, to)| wanted.contains(to)).map(|&(from, to)| Reference {
+                from,
+                to,
+                kind: Kind::Manual,
+            }));
+        }
+        if let Some(base) = base {
+            let words =
+                memory.instructions().filter(|word| word.word != 0 && (base..wanted.end).contains(&word.address));
+            found.extend(
+                words
+                    .map(|word| Reference { from: word.address, to: base.wrapping_add(word.word), kind: Kind::Offset })
+                    .filter(|it| wanted.contains(&it.to)),
+            );
+        }
+        Ok(found)
+    }
+
+    /// The earlier changes to this space, oldest first, each with its address today.
+    pub fn history(&mut self) -> Result<Vec<(u32, Change)>> {
+        match self {
+            Self::File { patched, .. } => Ok(patched.iter().map(|change| (change.address, change.clone())).collect()),
+            Self::Memory(view) => {
+                let (layout, patches) = (view.layout()?, view.session.project.patches(&view.session.game_id())?);
+                let changes = patches.into_iter().filter(|patch| !patch.is_undone).flat_map(|patch| patch.changes);
+                Ok(changes.filter_map(|change| Some((change.place.as_ref()?.address(&layout)?, change))).collect())
+            }
+        }
+    }
+
+    /// A disc file is never written: its changes wait in the journal for a build.
+    pub fn patch(&mut self, note: &str, writes: &[(u32, Vec<u8>)]) -> Result<u32> {
+        let (session, path) = match self {
+            Self::Memory(view) => return view.patch(note, writes),
+            Self::File { session, file, .. } => (*session, file.path.clone()),
+        };
+        let mut changes = Vec::new();
+        for (address, new) in writes {
+            let (old, source) = (
+                self.read_some(*address, new.len() as u32)?,
+                Some(Source { file: path.clone(), offset: (*address).into() }),
+            );
+            changes.push(Change { place: None, address: *address, old, new: new.clone(), source });
+        }
+        session.project.append_patch_entry(
+            &session.game_id(),
+            Entry::Patch(Patch { id: 0, is_undone: false, note: note.into(), changes }),
+        )
+    }
+}
