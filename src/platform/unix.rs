@@ -74,7 +74,7 @@ pub async fn termination_request() {
     use tokio::signal::unix::{SignalKind, signal};
     match (signal(SignalKind::terminate()), signal(SignalKind::interrupt()), signal(SignalKind::hangup())) {
         (Ok(mut a), Ok(mut b), Ok(mut c)) => {
-            drop(tokio::select! { x = a.recv() => x, x = b.recv() => x, x = c.recv() => x })
+            _ = tokio::select! { x = a.recv() => x, x = b.recv() => x, x = c.recv() => x };
         }
         _ => std::future::pending().await,
     }

@@ -1,0 +1,22 @@
+//! What the tools do to a running game: on the stand-in, or on the PPSSPP that EMUPROBE_TEST_PPSSPP names.
+//!
+//! Real PPSSPP listens on every interface, so run this in a network namespace (docs/testing.md).
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod batches;
+mod breakpoints;
+mod checkpoints;
+mod config;
+mod faults;
+mod graphics;
+mod limits;
+mod memory;
+mod observing;
+mod playing;
+mod scripts;
+mod sessions;
+mod stepping;
+mod transcript;
+mod translating;
