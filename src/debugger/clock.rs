@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 pub const FRAME_USEC: f64 = 1_001_000.0 / 60.0;
-const VBLANK_USEC: f64 = 731.5;
+pub(super) const VBLANK_USEC: f64 = 731.5;
 /// PPSSPP's scan line, which is how finely a measured vblank is known.
 pub(super) const LINE_USEC: f64 = 1_000_000.0 / 60.0 / 286.0;
 

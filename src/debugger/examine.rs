@@ -64,10 +64,10 @@ impl Stop {
     }
 
     /// The delay slot that ran on the way from this stop to the next. A likely branch that falls through skips its own.
-    pub fn delay_slot_run_before(&self, next: &Self) -> Option<Instruction> {
+    pub fn delay_slot_run_before(&self, next: &Self, general: &[u32; 32]) -> Option<Instruction> {
         let jump = self.instruction().jump()?;
         let is_taken = match jump.target == mips::Target::Fixed(self.pc.wrapping_add(8)) {
-            true => next.ticks > self.ticks + 1,
+            true => self.instruction().is_taken(general).unwrap_or(true),
             false => next.pc != self.pc.wrapping_add(8),
         };
         (is_taken || !jump.is_likely).then_some(self.code[2])

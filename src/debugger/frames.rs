@@ -4,7 +4,7 @@
 //! thread. A game that computes through that whole frame is stopped late in it, at a load or store.
 
 use super::breakpoints::Hook;
-use super::clock::{FRAME_USEC, LINE_USEC};
+use super::clock::{FRAME_USEC, LINE_USEC, VBLANK_USEC};
 use super::run::{Goal, Outcome};
 use super::{Clock, Cpu, Reason, Stop};
 use crate::error::Result;
@@ -56,12 +56,13 @@ impl Cpu<'_> {
         if first >= target {
             return self.stop().map(|stop| Stop { reason: Reason::Frames, ..stop });
         }
-        let layout = self.layout()?;
-        let rests: Vec<u32> = layout
-            .stubs(|name| name.starts_with("sceDisplayWaitVblank"))
-            .map(|it| it.address)
-            .chain([IDLE_LOOP])
-            .collect();
+        self.finish_frame(target, until)
+    }
+
+    /// Like `run_to_frame`, but a stop in the middle of that frame has not reached it yet.
+    pub fn finish_frame(&mut self, target: u64, until: Option<&str>) -> Result<Stop> {
+        let (first, layout) = (self.frame()?.min(target), self.layout()?);
+        let waits: Vec<_> = layout.stubs(|name| name.starts_with("sceDisplayWaitVblank")).collect();
         let speed_changes: Vec<_> = layout.stubs(|name| speed_argument(name).is_some()).collect();
         loop {
             let clock = &self.state.clock;
@@ -72,10 +73,11 @@ impl Cpu<'_> {
                 // Without breakpoints the interpreter is much faster.
                 (goal.wake_at_usec, goal.is_timed_by_emulator) = (Some(due - 2.5 * FRAME_USEC), true);
             } else {
-                let condition =
-                    until.map_or(clock.reached(due), |until| format!("({}) || ({until})", clock.reached(due)));
+                let after = |usec| until.map_or(clock.reached(usec), |it| format!("({}) || ({it})", clock.reached(usec)));
                 goal.hooks.extend(speed_changes.iter().map(|stub| Hook::at(stub.address, None)));
-                goal.hooks.extend(rests.iter().map(|rest| Hook::at(*rest, Some(&condition))));
+                goal.hooks.extend(waits.iter().map(|stub| Hook::at(stub.address, Some(&after(due)))));
+                // The pad is sampled when the vblank ends, and a game that waits for it has done nothing before.
+                goal.hooks.push(Hook::at(IDLE_LOOP, Some(&after(due + VBLANK_USEC))));
                 goal.wake_at_usec = Some(due + BUSY_AFTER_USEC);
                 if now >= (due + BUSY_AFTER_USEC).floor() {
                     goal.hooks.push(Hook { address: None, condition: Some(clock.reached(due + 0.9 * FRAME_USEC)) });

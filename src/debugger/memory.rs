@@ -186,8 +186,15 @@ impl Cpu<'_> {
     /// PPSSPP's notes on who allocated and wrote a range.
     pub fn tags(&mut self, range: std::ops::Range<u32>, kind: Option<&str>) -> Result<Vec<ev::Extent>> {
         self.pause()?;
-        let request =
-            ev::MemoryInfoList { address: range.start, size: range.len() as u32, type_: kind.map(String::from) };
-        Ok(self.link().ask(&request)?.extents)
+        let (layout, mut extents) = (self.state.layout.clone(), Vec::new());
+        // PPSSPP refuses a range that crosses a gap.
+        for region in &layout.regions {
+            let (address, end) = (range.start.max(region.address), range.end.min(region.range().end));
+            if address < end {
+                let request = ev::MemoryInfoList { address, size: end - address, type_: kind.map(String::from) };
+                extents.extend(self.link().ask(&request)?.extents);
+            }
+        }
+        Ok(extents)
     }
 }

@@ -4,6 +4,7 @@
 
 mod boot;
 mod breakpoints;
+mod calendar;
 mod capture;
 mod clock;
 mod cpu;

@@ -13,9 +13,9 @@ use crate::psp::mips::{A0, Instruction, V0};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
-/// The unused half of the kernel's block for its idle loop.
-const SCRATCH: u32 = 0x0800_0080;
-const SCRATCH_WORDS: u32 = 32;
+/// In the unused half of the kernel's block for its idle loop.
+pub(super) const SCRATCH: u32 = 0x0800_0080;
+pub(super) const SCRATCH_WORDS: u32 = 16;
 const RESULTS: u32 = SCRATCH + 16;
 const PC: u32 = 32;
 /// What a system call may overwrite: the temporaries, pc, hi and lo.
@@ -118,32 +118,28 @@ impl Cpu<'_> {
         pending.into_iter().try_for_each(|set| self.link().wait(set).map(drop))
     }
 
-    /// Finds a display call that the game may not import, by disassembling the neighbours of one that it does.
     fn display_call(&mut self, name: &str) -> Result<Option<u32>> {
-        if self.state.system_calls.opcodes.is_empty() {
-            let Some(stub) =
-                self.layout()?.stubs(|name| name.starts_with("sceDisplay")).next().map(|stub| stub.address)
-            else {
-                return Ok(None);
-            };
-            let imported = crate::bytes::little_endian(&self.read(stub + 4, 4)?);
-            if !(Instruction { address: 0, word: imported }).is_syscall() {
-                return Ok(None);
-            }
-            // The number is the library's index, then twelve bits for the function's.
-            let candidates: Vec<u8> = (0..SCRATCH_WORDS / 2)
-                .flat_map(|index| (imported & !(0xFFF << 6) | index << 6).to_le_bytes())
-                .collect();
-            self.store(SCRATCH, &candidates)?;
-            let listing = self.link().ask(&ev::MemoryDisasm {
-                address: SCRATCH,
-                count: Some(SCRATCH_WORDS / 2),
-                ..Default::default()
-            });
-            self.store(SCRATCH, &vec![0; candidates.len()])?;
-            self.state.system_calls.opcodes =
-                listing?.lines.into_iter().map(|line| (line.params.trim().into(), line.encoding)).collect();
+        if self.state.system_calls.opcodes.is_empty()
+            && let Some(stub) = self.layout()?.stubs(|name| name.starts_with("sceDisplay")).next()
+        {
+            self.state.system_calls.opcodes = self.calls_beside(stub.address)?;
         }
         Ok(self.state.system_calls.opcodes.get(name).copied())
+    }
+
+    /// Finds calls that the game may not import, by disassembling the first few in the library of one that it does.
+    pub(super) fn calls_beside(&mut self, stub: u32) -> Result<HashMap<String, u32>> {
+        let imported = crate::bytes::little_endian(&self.read(stub + 4, 4)?);
+        if !(Instruction { address: 0, word: imported }).is_syscall() {
+            return Ok(HashMap::new());
+        }
+        // The number is the library's index, then twelve bits for the function's.
+        let candidates: Vec<u8> =
+            (0..SCRATCH_WORDS).flat_map(|index| (imported & !(0xFFF << 6) | index << 6).to_le_bytes()).collect();
+        self.store(SCRATCH, &candidates)?;
+        let listing =
+            self.link().ask(&ev::MemoryDisasm { address: SCRATCH, count: Some(SCRATCH_WORDS), ..Default::default() });
+        self.store(SCRATCH, &vec![0; candidates.len()])?;
+        Ok(listing?.lines.into_iter().map(|line| (line.params.trim().into(), line.encoding)).collect())
     }
 }

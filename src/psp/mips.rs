@@ -49,6 +49,19 @@ pub struct Access {
 }
 
 impl Instruction {
+    /// `None` unless this is a branch on general registers.
+    pub fn is_taken(self, general: &[u32; 32]) -> Option<bool> {
+        let [first, second] = [21, 16].map(|shift| general[(self.word >> shift & 31) as usize] as i32);
+        match self.word >> 26 {
+            0x01 => Some((first >= 0) == (self.word >> 16 & 1 == 1)),
+            0x04 | 0x14 => Some(first == second),
+            0x05 | 0x15 => Some(first != second),
+            0x06 | 0x16 => Some(first <= 0),
+            0x07 | 0x17 => Some(first > 0),
+            _ => None,
+        }
+    }
+
     pub fn opcode(self) -> u32 {
         self.word >> 26
     }

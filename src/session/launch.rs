@@ -5,7 +5,7 @@ use crate::call::Call;
 use crate::debugger::{Cpu, Debugger, Traits};
 use crate::error::{Code, Error, Result};
 use crate::platform::{self, PrivateNetwork, Process};
-use crate::ppsspp::{Endpoint, events as ev};
+use crate::ppsspp::Endpoint;
 use crate::project::script::find_program;
 use crate::project::{Project, files, settings};
 use parking_lot::Mutex;
@@ -151,7 +151,7 @@ impl Emulator {
             if start.state.is_some() {
                 cpu.await_state()?
             } else {
-                cpu.link().ask(&ev::ReplayTimeSet { value: start.clock }).map(drop)?
+                cpu.set_date(start.clock)?
             }
             Ok(cpu)
         });

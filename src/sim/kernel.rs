@@ -19,6 +19,7 @@ const FIRST_DISPLAY_CALL: u32 = 0xE000;
 /// In PPSSPP's order, which the debugger discovers by disassembling.
 const DISPLAY_CALLS: &str = "SetMode SetFrameBuf GetFrameBuf WaitVblank WaitVblankStart WaitVblankStartMulti WaitVblankCB \
     WaitVblankStartCB WaitVblankStartMultiCB GetFramePerSec GetCurrentHcount GetAccumulatedHcount AdjustAccumulatedHcount GetVcount";
+const TIME_CALLS: [(u32, &str); 2] = [(0xF001, "sceKernelLibcTime"), (0xF002, "sceKernelLibcGettimeofday")];
 const NOT_FOUND: u32 = 0x8001_0002;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,6 +80,7 @@ impl Kernel {
                 .split_whitespace()
                 .zip(FIRST_DISPLAY_CALL..)
                 .map(|(name, code)| (code, format!("sceDisplay{name}")))
+                .chain(TIME_CALLS.map(|(code, name)| (code, name.into())))
                 .collect(),
             current_thread: ROOT_THREAD,
             main_entry: 0,
@@ -156,7 +158,12 @@ impl Machine {
             "sceKernelFreePartitionMemory" => {
                 self.kernel.tags.retain(|tag| tag["type"] != "alloc" || tag["address"] != a0)
             }
-            "sceKernelLibcTime" => result = self.kernel.power_on.wrapping_add((self.usec() / 1_000_000) as u32),
+            // As in PPSSPP, this one ignores the clock that the debugger sets.
+"sceKernelLibcTime" => result = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as u32,
+"sceKernelLibcGettimeofday" => {
+let seconds = self.kernel.power_on.wrapping_add((self.usec() / 1_000_000) as u32);
+self.store_words(a0, &[seconds, (self.usec() % 1_000_000) as u32]);
+}
             "scePowerSetClockFrequency" => {
                 self.kernel.speed = (a1.clamp(1, 333).into(), self.ticks, self.usec());
                 wait = Some(Wait::Until(self.ticks + 150_000 * self.kernel.speed.0));

@@ -43,7 +43,7 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
         )?;
         let (mut hits, mut total) = (Vec::<w::AccessHit>::new(), 0);
         let end = loop {
-            let stop = view.cpu()?.run_to_frame(last_frame, None)?;
+            let stop = view.cpu()?.finish_frame(last_frame, None)?;
             if stop.reason != Reason::Traced {
                 break stop;
             }
@@ -139,7 +139,7 @@ fn instructions(call: &Call, view: &mut View, count: u32) -> Result<Vec<String>>
         let (to, has_arrived) = cpu.step(Move::Into)?;
         let after = cpu.registers()?;
         let mut line = format!("{:08X} {}", from.pc, show::code(&names, from.instruction()));
-        if let Some(slot) = from.delay_slot_run_before(&to).filter(|_| has_arrived) {
+        if let Some(slot) = from.delay_slot_run_before(&to, &before.general).filter(|_| has_arrived) {
             line += &format!("; {}", show::code(&names, slot));
         }
         let pairs = (0..3)

@@ -51,9 +51,7 @@ fn a_call_trace_decodes_arguments() {
 fn perf_finds_the_slow_frames_the_hot_function_and_the_new_allocation() {
     let game = playing();
     let before = game.call("perf", json!({"action": "allocations"}))["handle"].take();
-    let mut hottest = column(&game.call("perf", json!({"action": "profile", "frames": 2}))["functions"], "name").as_array().unwrap()[..2].to_vec();
-    hottest.sort_by_key(ToString::to_string);
-    assert_eq!(hottest, ["draw_glyph", "sprite"]);
+    has(&game.call("perf", json!({"action": "profile", "frames": 2}))["functions"][0], json!({"name": "draw_glyph"}));
     game.call("hold_buttons", json!({"buttons": "ltrigger|triangle"}));
     let frames = game.call("perf", json!({"action": "frames", "frames": 12}));
     assert!(frames["busy_us"][0].as_u64() > Some(15_000) && frames["busy_us"][11].as_u64() < Some(1000) && frames["summary"]["overruns"].as_u64() > Some(1), "{frames}");

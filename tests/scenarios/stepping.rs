@@ -106,13 +106,15 @@ fn queries_describe_the_game() {
 #[test]
 fn functions_can_be_found_named_and_forgotten() {
     let game = playing();
-    let edit = |action: &str| game.call("query", json!({"action": action, "address": FREE_RAM, "name": "hook"}))["data"]["functions"].take();
-    game.call("assemble", json!({"address": FREE_RAM, "code": "li v0, 1; jr ra; nop"}));
-    has(&edit("func_scan")[0], json!({"address": FREE_RAM, "size": 12}));
+    let cave = format!("0x{:08X}", symbol("script") + 0x300);
+    game.refuses("query", json!({"action": "func_add", "address": FREE_RAM}), "ADDR_INVALID");
+    let edit = |action: &str| game.call("query", json!({"action": action, "address": cave, "name": "hook"}))["data"]["functions"].take();
+    game.call("assemble", json!({"address": cave, "code": "li v0, 1; jr ra; nop", "force": true}));
+    has(&edit("func_scan")[0], json!({"address": cave, "size": 12}));
     has(&edit("func_add")[0], json!({"name": "hook"}));
     assert_eq!(game.word("hook+4"), 0x03E0_0008);
     edit("func_remove");
-    game.refuses("query", json!({"action": "func_remove", "address": FREE_RAM}), "FUNC_NOT_FOUND");
+    game.refuses("query", json!({"action": "func_remove", "address": cave}), "FUNC_NOT_FOUND");
 }
 
 #[test]
