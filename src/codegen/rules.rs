@@ -40,7 +40,9 @@ fn check_node(node: &Value, file: &str, pointer: &str, definitions: &Object, dep
         return match definitions.get(referenced(reference)) {
             None => broken("known-reference", &format!("{reference} is not defined")),
             Some(_) if depth > 16 => broken("no-recursion", "a definition contains itself, so it cannot be inlined"),
-            Some(target) => check_node(target, file, pointer, definitions, depth + 1),
+            // The file has the reference, and none of the places inside its target.
+            Some(target) => check_node(target, file, pointer, definitions, depth + 1)
+                .map_err(|problem| Problem { pointer: pointer.into(), ..problem }),
         };
     }
     let kinds = ["object", "array", "string", "integer", "number", "boolean", "null"];
@@ -88,12 +90,14 @@ fn check_tool(schema: &Schema, tool: &Entry) -> Result<(), Problem> {
     if let Some(at) = list(&tool.body["examples"]).iter().position(|example| !accepts(&input, example)) {
         return broken(&format!("/examples/{at}"), "valid-example", "the example does not fit the input schema");
     }
-    let mut named: Vec<Value> = members(&tool.body["effect_by_action"]).keys().map(|key| key.as_str().into()).collect();
-    named.extend_from_slice(list(&tool.body["never_refused"]));
-    match named.iter().find(|action| !list(&input["properties"]["action"]["enum"]).contains(action)) {
-        Some(action) => broken("/effect_by_action", "known-action", &format!("{action} is not an action of this tool")),
-        None => Ok(()),
+    let with_effects = members(&tool.body["effect_by_action"]).keys().map(|key| key.as_str().into()).collect();
+    let never_refused = list(&tool.body["never_refused"]).to_vec();
+    for (pointer, named) in [("/effect_by_action", with_effects), ("/never_refused", never_refused)] {
+        if let Some(action) = named.iter().find(|it| !list(&input["properties"]["action"]["enum"]).contains(it)) {
+            return broken(pointer, "known-action", &format!("{action} is not an action of this tool"));
+        }
     }
+    Ok(())
 }
 
 fn check_budget(schema: &Schema) -> Result<(), Problem> {

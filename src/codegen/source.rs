@@ -37,7 +37,10 @@ impl Schema {
             if let Some(name) = file.strip_prefix("tools/").and_then(|name| name.strip_suffix(".yaml")) {
                 let mut tool = Entry { name: name.into(), file: file.clone(), body: checked(files, file, "tool")? };
                 tool.body["input"]["additionalProperties"] = false.into();
-                schema.definitions.insert(format!("{}Output", tool.tool_type()), tool.body["output"].clone());
+                let output = format!("{}Output", tool.tool_type());
+                if schema.definitions.insert(output.clone(), tool.body["output"].clone()).is_some() {
+                    return Err(Problem::new(file, "/output", "unique-type", format!("{output} is already defined")));
+                }
                 schema.tools.push(tool);
             } else if file.starts_with("ppsspp/") {
                 let group = checked(files, file, "events")?;
