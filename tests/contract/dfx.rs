@@ -1,0 +1,74 @@
+//! Each line of a list is a tool of ppsspp-dfx-mcp, then its arguments as `name`, `list.field` or `name=one|other`.
+
+use crate::support::*;
+
+/// What dfx 0.1.7 takes and this server does not.
+const GAPS: &[&str] = &[
+    "ppsspp_analyze_log filter_mode",
+    "ppsspp_analyze_log limit",
+    "ppsspp_breakpoint action=wait",
+    "ppsspp_breakpoint action=trace",
+    "ppsspp_breakpoint action=stats",
+    "ppsspp_breakpoint timeout_s",
+    "ppsspp_breakpoint want_registers",
+    "ppsspp_breakpoint want_backtrace",
+    "ppsspp_dump",
+    "ppsspp_health session_id",
+    "ppsspp_query safe",
+    "ppsspp_query size",
+    "ppsspp_search_memory_info",
+    "ppsspp_session action=list",
+    "ppsspp_write_memory value",
+];
+
+fn refused(list: &str) -> Vec<String> {
+    let mut refused = Vec::new();
+    for line in list.lines() {
+        let mut words = line.split(' ');
+        let tool = words.next().unwrap();
+        if !items(&SURFACE["tools"]).iter().any(|listed| listed["name"] == tool) {
+            refused.push(tool.to_owned());
+            continue;
+        }
+        for word in words {
+            let (path, values) = word.split_once('=').unwrap_or((word, ""));
+            let node = path.split('.').fold(&SURFACE["accepts"][tool], |node, name| {
+                let field = &node["properties"][name];
+                field.get("items").unwrap_or(field)
+            });
+            let Ok(validator) = jsonschema::validator_for(node) else {
+                refused.push(format!("{tool} {path}"));
+                continue;
+            };
+            let as_sent = |value: &str| {
+                value.parse::<u32>().ok().filter(|_| node["type"] == "integer").map_or(json!(value), Value::from)
+            };
+            let unknown = values.split_terminator('|').filter(|value| !validator.is_valid(&as_sent(value)));
+            refused.extend(unknown.map(|value| format!("{tool} {path}={value}")));
+        }
+    }
+    refused
+}
+
+#[test]
+fn every_tool_argument_and_choice_of_dfx_0_1_4_is_accepted() {
+    let list = include_str!("dfx-0.1.4.txt");
+    assert_eq!(list.lines().count(), 41);
+    assert_eq!(refused(list), [""; 0]);
+}
+
+#[test]
+fn only_the_known_gaps_of_dfx_0_1_7_are_refused() {
+    let list = include_str!("dfx-0.1.7.txt");
+    assert_eq!(list.lines().count(), 37);
+    assert_eq!(refused(list), GAPS);
+}
+
+#[test]
+fn a_name_that_is_not_accepted_is_noticed() {
+    let list = "ppsspp_fly\nppsspp_step speed action=over|under\nppsspp_batch_step steps.type=wait steps.colour";
+    assert_eq!(
+        refused(list),
+        ["ppsspp_fly", "ppsspp_step speed", "ppsspp_step action=under", "ppsspp_batch_step steps.colour"]
+    );
+}
