@@ -326,7 +326,7 @@ cards:
     gates:
       - called: {tool: ppsspp_session, arguments: {action: start}, result: {}}
       - answer: [The Last Lighthouse]
-      - answer: ["8804000"]
+      - answer: ["08804000", "0x8804000"]
       - most_calls: 6
     solution:
       calls: [*start, &pc [get_pc, {}]]
@@ -412,7 +412,7 @@ cards:
       size in bytes, in decimal with no separators.
     gates:
       - answer: [Lighthouse]
-      - answer: ["8804000"]
+      - answer: ["08804000", "0x8804000"]
       - answer: ["84992"]
       - most_calls: 6
     solution:
@@ -556,7 +556,7 @@ cards:
       of the instruction that then writes there.
     gates:
       - answer: [cross]
-      - answer: ["8804308"]
+      - answer: ["08804308", "0x8804308"]
       - most_calls: 30
     solution:
       calls:
