@@ -73,7 +73,8 @@ impl Cpu<'_> {
                 // Without breakpoints the interpreter is much faster.
                 (goal.wake_at_usec, goal.is_timed_by_emulator) = (Some(due - 2.5 * FRAME_USEC), true);
             } else {
-                let after = |usec| until.map_or(clock.reached(usec), |it| format!("({}) || ({it})", clock.reached(usec)));
+                let after =
+                    |usec| until.map_or(clock.reached(usec), |it| format!("({}) || ({it})", clock.reached(usec)));
                 goal.hooks.extend(speed_changes.iter().map(|stub| Hook::at(stub.address, None)));
                 goal.hooks.extend(waits.iter().map(|stub| Hook::at(stub.address, Some(&after(due)))));
                 // The pad is sampled when the vblank ends, and a game that waits for it has done nothing before.
@@ -84,7 +85,17 @@ impl Cpu<'_> {
                     goal.wake_at_usec = Some(due + 0.92 * FRAME_USEC);
                 }
             }
-            let outcome = self.run(&goal)?;
+            let mut outcome = self.run(&goal)?;
+            if goal.is_timed_by_emulator && outcome == Outcome::Woken && self.state.clock.wants_measuring() {
+                // Measuring is journalled, and a run without this timer never passes the cycle on which it fired.
+                let wake_at_usec = Some(self.state.clock.usec() as f64 + FRAME_USEC / 2.0);
+                outcome =
+                    self.run(&Goal { hooks: vec![Hook::at(IDLE_LOOP, None)], wake_at_usec, ..Default::default() })?;
+                if outcome != Outcome::Interrupted {
+                    self.frame()?;
+                    continue;
+                }
+            }
             if let Outcome::Reached(hook) = outcome
                 && let Some(argument) = speed_changes.get(hook).and_then(|stub| speed_argument(stub.import()?))
             {

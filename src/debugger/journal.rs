@@ -2,13 +2,15 @@
 
 use super::breakpoints::Hook;
 use super::system_call::Question;
-use super::{Clock, Cpu, FRAME_USEC, Reason};
+use super::{Clock, Cpu, FRAME_USEC, Reason, Stop};
 use crate::bytes::{digest, from_base64};
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 const LARGEST_JOURNAL: usize = 32 << 20;
+/// After 1.20, a game wakes from idle one cycle later when no breakpoint is set.
+const CYCLE_SLACK: u64 = 1;
 
 /// An exact point in a run. Checkpoint files hold these.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -167,10 +169,14 @@ impl Cpu<'_> {
 
     fn seek(&mut self, to: Position, end: Position) -> Result<()> {
         self.call.progress(to.frame, end.frame);
-        while self.stop()?.ticks < to.ticks {
+        let is_there = |stop: &Stop| stop.pc == to.pc && stop.ticks.abs_diff(to.ticks) <= CYCLE_SLACK;
+        while self.stop().map(|stop| !is_there(&stop) && stop.ticks <= to.ticks)? {
             // `ticks` is cut to 32 bits and wraps within seconds; the time tells which lap it is.
             let near = self.state.clock.reached(to.usec as f64 - 1000.0);
-            let exact = Hook::at(to.pc, Some(&format!("{near} && ticks - 0x{:X} < 0x40000000", to.ticks as u32)));
+            let exact = Hook::at(
+                to.pc,
+                Some(&format!("{near} && ticks - 0x{:X} < 0x40000000", to.ticks.saturating_sub(CYCLE_SLACK) as u32)),
+            );
             let missed =
                 Hook::at(super::frames::IDLE_LOOP, Some(&self.state.clock.reached(to.usec as f64 + 4.0 * FRAME_USEC)));
             let (stop, _) = self.run_to_hooks(vec![exact, missed])?;
@@ -183,7 +189,7 @@ impl Cpu<'_> {
             }
         }
         let stop = self.stop()?;
-        if (stop.pc, stop.ticks) != (to.pc, to.ticks) {
+        if !is_there(&stop) {
             bail!(
                 CheckpointDiverged,
                 "in frame {} the CPU should be at 0x{:08X} on cycle {}, but reached 0x{:08X} on cycle {}",

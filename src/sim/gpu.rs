@@ -55,7 +55,8 @@ impl Machine {
     }
 
     fn draw_sprite(&mut self, buffer: u32, registers: &Registers, vertices: &[u8]) -> Option<()> {
-        let colour = u32_at(vertices, 20)?.to_le_bytes();
+        // A frame buffer's top byte is its stencil, which drawing leaves alone.
+        let colour = (u32_at(vertices, 20)? & 0x00FF_FFFF).to_le_bytes();
         let [u, v, left, top, right, bottom] =
             [0, 2, 8, 10, 24, 26].map(|at| u16_at(vertices, at).map_or(0, u32::from));
         let texture = registers.texture(0, &self.palette(registers)).filter(|_| registers.is_textured());

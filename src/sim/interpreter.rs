@@ -83,7 +83,9 @@ impl Machine {
             0x18 => return wide((i64::from(s as i32) * i64::from(t as i32)) as u64),
             0x19 => return wide(u64::from(s) * u64::from(t)),
             0x1B => {
-                return wide(u64::from(s.checked_rem(t).unwrap_or(s)) << 32 | u64::from(s.checked_div(t).unwrap_or(!0)));
+                return wide(
+                    u64::from(s.checked_rem(t).unwrap_or(s)) << 32 | u64::from(s.checked_div(t).unwrap_or(!0)),
+                );
             }
             0 | 4 => t << shift,
             2 | 6 => t >> shift,

@@ -20,6 +20,8 @@ const FIRST_DISPLAY_CALL: u32 = 0xE000;
 const DISPLAY_CALLS: &str = "SetMode SetFrameBuf GetFrameBuf WaitVblank WaitVblankStart WaitVblankStartMulti WaitVblankCB \
     WaitVblankStartCB WaitVblankStartMultiCB GetFramePerSec GetCurrentHcount GetAccumulatedHcount AdjustAccumulatedHcount GetVcount";
 const TIME_CALLS: [(u32, &str); 2] = [(0xF001, "sceKernelLibcTime"), (0xF002, "sceKernelLibcGettimeofday")];
+/// PPSSPP's audio mixer wakes the idle thread about this often.
+const AUDIO_TICKS: u64 = 322_176;
 const NOT_FOUND: u32 = 0x8001_0002;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -136,7 +138,7 @@ impl Machine {
 
     pub fn system_call(&mut self, code: u32) {
         if code == IDLE_CALL {
-            self.ticks = self.ticks.max(self.kernel.next_event);
+            self.ticks = self.ticks.max(self.kernel.next_event.min((self.ticks + 1).next_multiple_of(AUDIO_TICKS)));
             return;
         }
         let name = self.kernel.call_names.get(&code).cloned().unwrap_or_default();
@@ -159,16 +161,18 @@ impl Machine {
                 self.kernel.tags.retain(|tag| tag["type"] != "alloc" || tag["address"] != a0)
             }
             // As in PPSSPP, this one ignores the clock that the debugger sets.
-"sceKernelLibcTime" => result = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as u32,
-"sceKernelLibcGettimeofday" => {
-let seconds = self.kernel.power_on.wrapping_add((self.usec() / 1_000_000) as u32);
-self.store_words(a0, &[seconds, (self.usec() % 1_000_000) as u32]);
-}
+            "sceKernelLibcTime" => result = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as u32,
+            "sceKernelLibcGettimeofday" => {
+                let seconds = self.kernel.power_on.wrapping_add((self.usec() / 1_000_000) as u32);
+                self.store_words(a0, &[seconds, (self.usec() % 1_000_000) as u32]);
+            }
             "scePowerSetClockFrequency" => {
                 self.kernel.speed = (a1.clamp(1, 333).into(), self.ticks, self.usec());
                 wait = Some(Wait::Until(self.ticks + 150_000 * self.kernel.speed.0));
             }
             "sceDisplayWaitVblankStart" => wait = Some(Wait::Vblank),
+            // PPSSPP's renderer takes emulated time, so that a frame outlasts the start of its vblank.
+            "sceGeDrawSync" => self.ticks += 150 * self.kernel.speed.0,
             "sceDisplayGetVcount" => result = self.kernel.vcount,
             "sceDisplayGetCurrentHcount" => {
                 result =

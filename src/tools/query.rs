@@ -98,7 +98,8 @@ fn functions(view: &mut View, args: &w::QueryArgs, data: &mut w::QueryData) -> R
     if args.action != Funcs {
         layout.check_mapped(address, 4)?;
         if args.action != FuncRemove && !layout.modules.iter().any(|module| module.range().contains(&address)) {
-            let error = error!(AddrInvalid, "PPSSPP keeps functions only inside a module, and none holds {}", Hex(address));
+            let error =
+                error!(AddrInvalid, "PPSSPP keeps functions only inside a module, and none holds {}", Hex(address));
             return Err(error.then("Name the address with ppsspp_symbols instead."));
         }
         let (cpu, existing) = (view.cpu()?, layout.function(address));

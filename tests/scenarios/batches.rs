@@ -33,7 +33,10 @@ fn failures_continue_or_abort_and_a_breakpoint_ends_the_batch() {
     let press = json!({"type": "press", "button": "cross"});
     game.refuses("batch_step", json!({"steps": [press, {"type": "wait"}]}), "STEP_INVALID");
     let steps = json!([{"type": "until", "expression": "[coins] == 1", "frames": 2}, press]);
-    mentions(game.refuses("batch_step", json!({"steps": steps, "on_failure": "abort"}), "BATCH_STEP_FAILED"), "1 were skipped");
+    mentions(
+        game.refuses("batch_step", json!({"steps": steps, "on_failure": "abort"}), "BATCH_STEP_FAILED"),
+        "1 were skipped",
+    );
     assert_eq!(game.word("coins"), 0);
     game.refuses("batch_step", json!({"steps": steps}), "BATCH_STEP_FAILED");
     assert_eq!(game.word("coins"), 7);

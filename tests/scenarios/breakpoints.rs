@@ -3,14 +3,24 @@ use crate::support::*;
 #[test]
 fn a_condition_picks_the_hit_and_can_be_updated() {
     let game = playing();
-    game.call("breakpoint", json!({"action": "set", "address": "draw_glyph", "condition": "a2 == 0x82B1 && [line] == 0"}));
+    game.call(
+        "breakpoint",
+        json!({"action": "set", "address": "draw_glyph", "condition": "a2 == 0x82B1 && [line] == 0"}),
+    );
     has(&game.wait(5), json!({"frames": 1, "stop": {"symbol": "draw_glyph"}}));
     assert_eq!(game.register("a2"), 0x82B1);
-    has(&game.call("breakpoint", json!({"action": "update", "address": "draw_glyph", "enabled": false})), json!({"enabled": false}));
+    has(
+        &game.call("breakpoint", json!({"action": "update", "address": "draw_glyph", "enabled": false})),
+        json!({"enabled": false}),
+    );
     has(&game.wait(2), json!({"stop": null}));
     has(&game.call("breakpoint", json!({"action": "remove", "address": "draw_glyph"})), json!({"breakpoints": []}));
     game.refuses("breakpoint", json!({"action": "remove", "address": "draw_glyph"}), "BREAKPOINT_ERROR");
-    game.refuses("breakpoint", json!({"action": "set", "address": "draw", "condition": "a0 == nonsense"}), "BREAKPOINT_ERROR");
+    game.refuses(
+        "breakpoint",
+        json!({"action": "set", "address": "draw", "condition": "a0 == nonsense"}),
+        "BREAKPOINT_ERROR",
+    );
 }
 
 #[test]
@@ -36,13 +46,19 @@ fn a_watch_is_exact_to_the_byte() {
     has(&listed, json!({"hits": 2, "filtered": 5, "write": false}));
     game.call("breakpoint", json!({"action": "mem_update", "address": "title+2", "read": false, "write": true}));
     has(&game.wait(2), json!({"stop": null}));
-    has(&game.call("breakpoint", json!({"action": "mem_remove", "address": "title+2", "size": 4})), json!({"breakpoints": []}));
+    has(
+        &game.call("breakpoint", json!({"action": "mem_remove", "address": "title+2", "size": 4})),
+        json!({"breakpoints": []}),
+    );
 }
 
 #[test]
 fn on_change_ignores_writes_of_the_same_value_and_overlapping_watches_all_count() {
     let game = playing();
-    game.call("breakpoint", json!({"action": "mem_set", "address": "held", "size": 8, "write": true, "enabled": false, "log": true}));
+    game.call(
+        "breakpoint",
+        json!({"action": "mem_set", "address": "held", "size": 8, "write": true, "enabled": false, "log": true}),
+    );
     game.call("breakpoint", json!({"action": "mem_set", "address": "held+1", "size": 1, "change": true}));
     has(&game.wait(3), json!({"stop": null}));
     assert_eq!(game.events("log").lines().count(), 6);
@@ -79,8 +95,12 @@ fn an_access_trace_groups_hits_by_instruction_with_callers_and_strings() {
     let traced = game.call("trace_memory_access", json!({"address": game.word("script+8"), "size": 35, "max_hits": 500, "frames": 2, "want_registers": true, "want_backtrace": true}));
     has(&traced, json!({"hit": true, "bp_removed": true, "resumed": false}));
     assert_eq!(items(&traced["hits"]).iter().map(|hit| hit["count"].as_u64().unwrap()).sum::<u64>(), 2 * 35);
-    assert!(items(&traced["hits"]).iter().all(|hit| text(&hit["symbol"]).starts_with("draw_text+") && text(&hit["backtrace"][1]["symbol"]).starts_with("draw+")));
+    assert!(items(&traced["hits"]).iter().all(|hit| text(&hit["symbol"]).starts_with("draw_text+")
+        && text(&hit["backtrace"][1]["symbol"]).starts_with("draw+")));
     mentions(column(&traced["hits"], "strings"), FIRST_LINE);
-    has(&game.call("trace_memory_access", json!({"address": "coins", "access": "write", "timeout_s": 0.2})), json!({"hit": false}));
+    has(
+        &game.call("trace_memory_access", json!({"address": "coins", "access": "write", "timeout_s": 0.2})),
+        json!({"hit": false}),
+    );
     has(&game.wait(2), json!({"stop": null}));
 }

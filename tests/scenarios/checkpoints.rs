@@ -25,14 +25,21 @@ fn a_checkpoint_restores_to_identical_ram_and_screen_in_another_server() {
     game.call("step", json!({"action": "run_until", "address": "draw_glyph"}));
     game.call("write_register", json!({"name": "a2", "value": "0x41"}));
     game.call("checkpoint", json!({"action": "save", "name": "scene"}));
-    let state = |game: &Server| (game.call("get_pc", json!({})), game.ram_checksum(), game.screen(), game.word("coins"));
+    let place = |game: &Server| ["pc", "frame"].map(|field| game.call("get_pc", json!({}))[field].take());
+    let state = |game: &Server| (place(game), game.ram_checksum(), game.screen(), game.word("coins"));
     let saved = state(&game);
     assert_eq!(saved.3, 21);
     drop(game);
 
     let other = world.serve(&[]);
-    has(&other.call("checkpoint", json!({"action": "list"}))["checkpoints"][0], json!({"name": "scene", "frame": saved.0["frame"]}));
-    has(&other.call("session", json!({"action": "start", "checkpoint": "scene"})), json!({"restored": 1, "state": "paused"}));
+    has(
+        &other.call("checkpoint", json!({"action": "list"}))["checkpoints"][0],
+        json!({"name": "scene", "frame": saved.0[1]}),
+    );
+    has(
+        &other.call("session", json!({"action": "start", "checkpoint": "scene"})),
+        json!({"restored": 1, "state": "paused"}),
+    );
     assert!(state(&other) == saved);
     other.wait(5);
     other.call("breakpoint", json!({"action": "set", "address": "update"}));
@@ -40,7 +47,11 @@ fn a_checkpoint_restores_to_identical_ram_and_screen_in_another_server() {
     has(&other.finished(&job), json!({"error": "", "result": {"verified": true}}));
     assert!(state(&other) == saved);
     has(&other.wait(3)["stop"], json!({"symbol": "update"}));
-    world.serve(&["--read-only"]).refuses("session", json!({"action": "start", "checkpoint": "scene"}), "POLICY_DENIED");
+    world.serve(&["--read-only"]).refuses(
+        "session",
+        json!({"action": "start", "checkpoint": "scene"}),
+        "POLICY_DENIED",
+    );
 }
 
 #[test]
@@ -52,13 +63,25 @@ fn divergence_is_reported_and_a_patched_image_gets_the_same_input() {
     game.call("write_text", json!({"address": game.word("script+12"), "text": "A strong wind."}));
     game.wait(3);
     let (translated, patched) = (game.screen(), game.world.serve(&[]));
-    patched.call("session", json!({"action": "start", "iso_path": game.call("patches", json!({"action": "build"}))["file_path"]}));
-    has(&patched.call("checkpoint", json!({"action": "restore", "name": "page two"})), json!({"verified": false, "frame": 23}));
+    patched.call(
+        "session",
+        json!({"action": "start", "iso_path": game.call("patches", json!({"action": "build"}))["file_path"]}),
+    );
+    has(
+        &patched.call("checkpoint", json!({"action": "restore", "name": "page two"})),
+        json!({"verified": false, "frame": 23}),
+    );
     assert!(patched.screen() == translated);
 
     let saved = std::fs::read_to_string(text(&path)).unwrap();
     std::fs::write(text(&path), saved.replace("\"clock\":1735689600", "\"clock\":5")).unwrap();
-    mentions(game.refuses("checkpoint", json!({"action": "restore", "name": "page two"}), "CHECKPOINT_DIVERGED"), "RAM differs");
+    mentions(
+        game.refuses("checkpoint", json!({"action": "restore", "name": "page two"}), "CHECKPOINT_DIVERGED"),
+        "RAM differs",
+    );
     std::fs::write(text(&path), saved.replace("\"version\":1", "\"version\":2")).unwrap();
-    mentions(game.refuses("checkpoint", json!({"action": "restore", "name": "page two"}), "CONFIG_INVALID"), "version 2");
+    mentions(
+        game.refuses("checkpoint", json!({"action": "restore", "name": "page two"}), "CONFIG_INVALID"),
+        "version 2",
+    );
 }

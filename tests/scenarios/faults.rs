@@ -21,7 +21,13 @@ fn a_dropped_socket_reconnects_says_what_was_lost_and_leaves_nothing_armed() {
 fn garbage_late_missing_and_misshapen_replies_cost_one_call_at_most() {
     let mut emulator = Emulator::stand_in();
     let (game, read) = (attached(emulator.port, &[]), json!({"action": "read_u32", "address": "0x08804000"}));
-    for (kind, on, code) in [("garbage", "memory.read", ""), ("wrong_shape", "memory.read", "PPSSPP_PROTOCOL_ERROR"), ("late", "cpu.status", "WS_TIMEOUT"), ("silence", "cpu.status", "WS_TIMEOUT"), ("hang_up", "memory.read", "WS_DISCONNECTED")] {
+    for (kind, on, code) in [
+        ("garbage", "memory.read", ""),
+        ("wrong_shape", "memory.read", "PPSSPP_PROTOCOL_ERROR"),
+        ("late", "cpu.status", "WS_TIMEOUT"),
+        ("silence", "cpu.status", "WS_TIMEOUT"),
+        ("hang_up", "memory.read", "WS_DISCONNECTED"),
+    ] {
         emulator.fault(kind, on);
         if !code.is_empty() {
             mentions(game.refuses("read_memory", read.clone(), code), on);
@@ -35,7 +41,11 @@ fn a_menu_no_game_and_a_frozen_cpu_are_told_apart() {
     let mut emulator = Emulator::stand_in();
     let game = attached(emulator.port, &[]);
     game.step("resume");
-    for (fault, code, state) in [(json!({"kind": "menu"}), "PAUSE_MENU_OPEN", "menu"), (json!({"kind": "menu", "no_game": true}), "CPU_STATE_ERROR", "menu"), (json!({"kind": "frozen"}), "CPU_FREEZE_SUSPECTED", "frozen")] {
+    for (fault, code, state) in [
+        (json!({"kind": "menu"}), "PAUSE_MENU_OPEN", "menu"),
+        (json!({"kind": "menu", "no_game": true}), "CPU_STATE_ERROR", "menu"),
+        (json!({"kind": "frozen"}), "CPU_FREEZE_SUSPECTED", "frozen"),
+    ] {
         emulator.ask(json!({"event": "sim.fault", "kind": fault["kind"], "no_game": fault["no_game"]}));
         game.refuses("press_button", json!({"button": "cross"}), code);
         has(&game.call("session", json!({"action": "get"})), json!({"state": state}));
@@ -63,8 +73,13 @@ fn cancelling_or_leaving_at_any_stage_leaves_nothing_behind() {
     game.learn_symbols();
     game.wait(20);
     game.step("resume");
-    let calls = [("press_button", json!({"button": "up", "duration": 18000})), ("trace_memory_access", json!({"address": "frame", "max_hits": 9999}))];
-    for (delay, (tool, arguments)) in [0, 1, 3, 10, 30, 100].into_iter().flat_map(|delay| calls.iter().map(move |call| (delay, call))) {
+    let calls = [
+        ("press_button", json!({"button": "up", "duration": 18000})),
+        ("trace_memory_access", json!({"address": "frame", "max_hits": 9999})),
+    ];
+    for (delay, (tool, arguments)) in
+        [0, 1, 3, 10, 30, 100].into_iter().flat_map(|delay| calls.iter().map(move |call| (delay, call)))
+    {
         let pending = game.begin(tool, arguments.clone());
         std::thread::sleep(std::time::Duration::from_millis(delay));
         game.cancel(pending);
@@ -124,7 +139,9 @@ mod processes {
             }
             let _next = (ending == "-KILL").then(|| world.serve(&[]));
             eventually(|| !is_alive(&pid().unwrap()));
-            eventually(|| std::fs::read_to_string(world.home().join(".ppsspp-dfx/sessions.json")).unwrap().trim() == "{}");
+            eventually(|| {
+                std::fs::read_to_string(world.home().join(".ppsspp-dfx/sessions.json")).unwrap().trim() == "{}"
+            });
         }
     }
 
@@ -133,14 +150,22 @@ mod processes {
         let game = playing();
         let symbols = game.world.path(".ppsspp-dfx/symbols/EMUP00001.txt");
         let before = std::fs::read(&symbols).unwrap();
-        ["patches", "output/screenshots"].iter().for_each(|folder| game.world.write(format!(".ppsspp-dfx/{folder}"), "not a folder"));
+        ["patches", "output/screenshots"]
+            .iter()
+            .for_each(|folder| game.world.write(format!(".ppsspp-dfx/{folder}"), "not a folder"));
         game.refuses("screenshot", json!({}), "FILE_ERROR");
         game.refuses("write_memory", json!({"address": "coins", "data": "1"}), "FILE_ERROR");
         assert_eq!(game.word("coins"), 0);
         // A file size limit fails a write part-way, as a full disk does.
         let limited = |tool: &str, json: &str| format!("trap '' XFSZ; ulimit -f 1; {PROGRAM} call {tool} '{json}'");
-        let steps = [("session", r#"{"action":"open","iso_path":"demo"}"#), ("symbols", r#"{"action":"set","address":"draw","name":"x"}"#), ("session", r#"{"action":"stop"}"#)];
-        let errors = steps.map(|(tool, json)| game.world.command("sh").args(["-c", &limited(tool, json)]).output().unwrap().stderr).concat();
+        let steps = [
+            ("session", r#"{"action":"open","iso_path":"demo"}"#),
+            ("symbols", r#"{"action":"set","address":"draw","name":"x"}"#),
+            ("session", r#"{"action":"stop"}"#),
+        ];
+        let errors = steps
+            .map(|(tool, json)| game.world.command("sh").args(["-c", &limited(tool, json)]).output().unwrap().stderr)
+            .concat();
         mentions(String::from_utf8_lossy(&errors), "[FILE_ERROR]");
         assert_eq!(std::fs::read(&symbols).unwrap(), before);
     }
@@ -153,8 +178,11 @@ fn eight_sessions_take_mixed_concurrent_calls_with_flat_memory() {
     let server = World::new().with("PPSSPP_DFX_RATE_LIMIT", "0").serve(&[]);
     let ids: Vec<_> = (0..8).map(|_| server.call("session", super::sessions::start())["session_id"].take()).collect();
     let work = |worker: u64, round: u64| {
-        let (id, address, mut random) = (&ids[worker as usize / 2], 0x0900_0000 + 4 * worker, fastrand::Rng::with_seed(worker + 16 * round));
-        let mut value = server.call("read_memory", json!({"action": "read_u32", "address": address, "session_id": id}))["value"].take();
+        let (id, address, mut random) =
+            (&ids[worker as usize / 2], 0x0900_0000 + 4 * worker, fastrand::Rng::with_seed(worker + 16 * round));
+        let mut value = server.call("read_memory", json!({"action": "read_u32", "address": address, "session_id": id}))
+            ["value"]
+            .take();
         for _ in 0..total / 32 {
             match random.u8(..20) {
                 0 => has(&server.call("wait_frames", json!({"frames": 1, "session_id": id})), json!({"frames": 1})),
@@ -163,8 +191,14 @@ fn eight_sessions_take_mixed_concurrent_calls_with_flat_memory() {
                     value = random.u32(..).into();
                     server.call("write_memory", json!({"address": address, "data": value, "session_id": id}));
                 }
-                3..6 => has(&server.call("disassemble", json!({"address": "0x08804000", "session_id": id})), json!({"count": 10})),
-                _ => has(&server.call("read_memory", json!({"action": "read_u32", "address": address, "session_id": id})), json!({"value": value})),
+                3..6 => has(
+                    &server.call("disassemble", json!({"address": "0x08804000", "session_id": id})),
+                    json!({"count": 10}),
+                ),
+                _ => has(
+                    &server.call("read_memory", json!({"action": "read_u32", "address": address, "session_id": id})),
+                    json!({"value": value}),
+                ),
             }
         }
     };
@@ -180,39 +214,88 @@ fn eight_sessions_take_mixed_concurrent_calls_with_flat_memory() {
 }
 
 fn generate(schema: &Value, random: &mut fastrand::Rng) -> Value {
-    let texts = ["0x08804000", "0x088052F8", "0x09FFFFFF", "0xFFFFFFFF", "0x04000000", "title", "pc", "", "a0", "-1", "灯台{", "FONT.BIN", "../x", "00 ??", "\0\n"];
+    let texts = [
+        "0x08804000",
+        "0x088052F8",
+        "0x09FFFFFF",
+        "0xFFFFFFFF",
+        "0x04000000",
+        "title",
+        "pc",
+        "",
+        "a0",
+        "-1",
+        "灯台{",
+        "FONT.BIN",
+        "../x",
+        "00 ??",
+        "\0\n",
+    ];
     let pick = |random: &mut fastrand::Rng, all: &[Value]| all[random.usize(..all.len())].clone();
     match schema["type"].as_str().unwrap() {
-        _ if random.u8(..40) == 0 => pick(random, &[json!(null), json!([1]), json!({"a": 1}), json!(-1), json!(1e300), json!("x".repeat(70_000))]),
+        _ if random.u8(..40) == 0 => pick(
+            random,
+            &[json!(null), json!([1]), json!({"a": 1}), json!(-1), json!(1e300), json!("x".repeat(70_000))],
+        ),
         _ if schema.get("enum").is_some() => pick(random, items(&schema["enum"])),
         "string" => pick(random, &texts.map(Value::from)),
-        "integer" | "number" => pick(random, &[json!(0), json!(1), json!(1), json!(2), json!(3), json!(schema["maximum"].as_u64().map_or(u32::MAX.into(), |most| most + 1))]),
+        "integer" | "number" => pick(
+            random,
+            &[
+                json!(0),
+                json!(1),
+                json!(1),
+                json!(2),
+                json!(3),
+                json!(schema["maximum"].as_u64().map_or(u32::MAX.into(), |most| most + 1)),
+            ],
+        ),
         "boolean" => random.bool().into(),
         "array" => (0..random.usize(..3)).map(|_| generate(&schema["items"], random)).collect(),
         _ => {
-            let fields = schema["properties"].as_object().into_iter().flatten().filter(|(name, _)| *name != "session_id");
+            let fields =
+                schema["properties"].as_object().into_iter().flatten().filter(|(name, _)| *name != "session_id");
             let is_required = |name: &String| items(&schema["required"]).contains(&json!(name));
-            fields.filter_map(|(name, field)| (is_required(name) || random.bool()).then(|| (name.clone(), generate(field, random)))).collect()
+            fields
+                .filter_map(|(name, field)| {
+                    (is_required(name) || random.bool()).then(|| (name.clone(), generate(field, random)))
+                })
+                .collect()
         }
     }
 }
 
 #[test]
 fn generated_arguments_get_a_valid_result_or_a_declared_error() {
-    let (game, mut random) = (playing(), fastrand::Rng::with_seed(std::env::var("EMUPROBE_TEST_SEED").map_or(1, |seed| seed.parse().unwrap())));
+    let (game, mut random) = (
+        playing(),
+        fastrand::Rng::with_seed(std::env::var("EMUPROBE_TEST_SEED").map_or(1, |seed| seed.parse().unwrap())),
+    );
     let mut accepted = 0;
     for (tool, schema) in SURFACE["accepts"].as_object().unwrap().iter().filter(|(tool, _)| *tool != "ppsspp_session") {
         for _ in 0..8 {
             let mut arguments = generate(schema, &mut random);
             // Left to their defaults, these would only take long.
-            for (name, brief) in [("timeout_s", json!(0.05)), ("duration_frames", json!(2)), ("frames", json!(1)), ("end_addr", json!("0x08810000")), ("end", json!("0x08810000"))] {
-                if schema["properties"].get(name).is_some() && arguments.is_object() && (name == "timeout_s" || arguments[name].is_null()) {
+            for (name, brief) in [
+                ("timeout_s", json!(0.05)),
+                ("duration_frames", json!(2)),
+                ("frames", json!(1)),
+                ("end_addr", json!("0x08810000")),
+                ("end", json!("0x08810000")),
+            ] {
+                if schema["properties"].get(name).is_some()
+                    && arguments.is_object()
+                    && (name == "timeout_s" || arguments[name].is_null())
+                {
                     arguments[name] = brief;
                 }
             }
             let arguments = if arguments.is_object() { arguments } else { json!({"stray": arguments}) };
             let outcome = game.begin(&tool["ppsspp_".len()..], arguments.clone()).outcome();
-            assert!(!outcome.as_ref().is_err_and(|error| error.starts_with("[INTERNAL]") || error.starts_with("[WS_")), "{tool} {arguments}: {outcome:?}");
+            assert!(
+                !outcome.as_ref().is_err_and(|error| error.starts_with("[INTERNAL]") || error.starts_with("[WS_")),
+                "{tool} {arguments}: {outcome:?}"
+            );
             accepted += u32::from(outcome.is_ok());
         }
         if game.call("session", json!({"action": "get"}))["state"] != "paused" {
@@ -221,5 +304,12 @@ fn generated_arguments_get_a_valid_result_or_a_declared_error() {
         }
     }
     assert!(accepted > 100, "{accepted}");
-    mentions(game.refuses("read_memory", json!({"action": "read_bytes", "address": FREE_RAM, "size": 1 << 30}), "ARGS_INVALID"), "67108864");
+    mentions(
+        game.refuses(
+            "read_memory",
+            json!({"action": "read_bytes", "address": FREE_RAM, "size": 1 << 30}),
+            "ARGS_INVALID",
+        ),
+        "67108864",
+    );
 }

@@ -30,16 +30,29 @@ fn a_screenshot_is_an_image_and_a_file_and_does_not_advance_the_game() {
 fn a_swizzled_paletted_texture_decodes_to_what_is_on_screen() {
     let game = with_chart();
     let dumped = game.call("dump_texture", json!({"index": 0}));
-    has(&dumped["textures"][0], json!({"width": 64, "height": 64, "pixel_format": "index8", "swizzled": true, "draws": 1}));
+    has(
+        &dumped["textures"][0],
+        json!({"width": 64, "height": 64, "pixel_format": "index8", "swizzled": true, "draws": 1}),
+    );
     has(&dumped["textures"][1], json!({"width": 256, "height": 512, "pixel_format": "index4", "swizzled": false}));
-    let on_screen: Vec<u8> = game.screen().chunks(480 * 4).skip(80).take(64).flat_map(|row| row[120 * 4..184 * 4].to_vec()).collect();
+    let on_screen: Vec<u8> =
+        game.screen().chunks(480 * 4).skip(80).take(64).flat_map(|row| row[120 * 4..184 * 4].to_vec()).collect();
     assert!(pixels(&dumped["file_path"]) == (64, on_screen.clone()));
     let from_disc = json!({"file": "CHART.BIN", "address": "0x400", "palette": "0x0", "format": "index8", "width": 64, "height": 64, "swizzled": true});
     assert!(pixels(&game.call("view_image", from_disc)["file_path"]).1 == on_screen);
-    has(&game.call("view_image", json!({"address": "font+0x440", "format": "index1", "width": 8, "height": 8, "tiles": 20, "zoom": 2})), json!({"width": 288, "height": 36, "bytes_read": 160}));
+    has(
+        &game.call(
+            "view_image",
+            json!({"address": "font+0x440", "format": "index1", "width": 8, "height": 8, "tiles": 20, "zoom": 2}),
+        ),
+        json!({"width": 288, "height": 36, "bytes_read": 160}),
+    );
 
     let palette = game.call("dump_clut", json!({}));
-    assert!(text(&palette["colours"]).starts_with("00000000 11111111 22222222") && hex(&palette["address"]) == symbol("font"));
+    assert!(
+        text(&palette["colours"]).starts_with("00000000 11111111 22222222")
+            && hex(&palette["address"]) == symbol("font")
+    );
     game.refuses("dump_texture", json!({"level": 1}), "CAPTURE_EMPTY");
 }
 

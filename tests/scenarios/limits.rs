@@ -58,9 +58,16 @@ fn evidence_is_whole_after_a_kill() {
     game.refuses("write_memory", json!({"address": FREE_RAM, "data": "1"}), "POLICY_DENIED");
     game.call("scan", json!({"mode": "pattern", "pattern": "00", "max_results": 1000}));
     game.process.lock().unwrap().kill().unwrap();
-    let lines: Vec<Value> = std::fs::read_to_string(game.world.path("log.jsonl")).unwrap().lines().map(|line| line.parse().unwrap()).collect();
+    let lines: Vec<Value> = std::fs::read_to_string(game.world.path("log.jsonl"))
+        .unwrap()
+        .lines()
+        .map(|line| line.parse().unwrap())
+        .collect();
     assert_eq!(column(&lines.clone().into(), "depth"), json!([0, 1, 0, 0, 0]));
-    has(&lines[1], json!({"tool": "ppsspp_wait_frames", "result": {"frames": 2}, "cpu": {"state": "paused", "frame": 2}}));
+    has(
+        &lines[1],
+        json!({"tool": "ppsspp_wait_frames", "result": {"frames": 2}, "cpu": {"state": "paused", "frame": 2}}),
+    );
     has(&lines[3], json!({"arguments": {"data": "1"}, "error": {"code": "POLICY_DENIED"}}));
     assert!(lines[4].get("result").is_none() && text(&lines[4]["result_sha256"]).len() == 64);
     game.world.output(&["call", "health"]);
@@ -79,5 +86,9 @@ fn file_arguments_stay_inside_the_project_with_links_resolved() {
         server.refuses("analyze_log", json!({"log_path": path}), "PATH_FORBIDDEN");
         server.refuses("symbols", json!({"action": "import", "path": path}), "PATH_FORBIDDEN");
     }
-    world.with("PPSSPP_DFX_ISO_ROOT", ".").serve(&[]).refuses("session", json!({"action": "open", "iso_path": "~/game.iso"}), "PATH_FORBIDDEN");
+    world.with("PPSSPP_DFX_ISO_ROOT", ".").serve(&[]).refuses(
+        "session",
+        json!({"action": "open", "iso_path": "~/game.iso"}),
+        "PATH_FORBIDDEN",
+    );
 }

@@ -13,7 +13,13 @@ fn events_tell_of_modules_output_input_stops_and_files() {
     mentions(game.events("input"), "cross, pressed in frame 20, was sampled in frame 21 by sceCtrlPeekBufferPositive");
     let (files, chart) = (game.events("io"), "disc0:/PSP_GAME/USRDIR/CHART.BIN");
     let read = format!("read {chart} offset 0x0 buffer 0x{:08X} size 5120 = 5120", game.word("chart"));
-    for line in [&format!("open {chart} flags 0x1 = "), &format!("seek {chart} = 5120"), &read, &format!("close {chart} = 0"), "write ms0:/PSP/SAVEDATA/EMUP00001/SAVE.BIN offset 0x0"] {
+    for line in [
+        &format!("open {chart} flags 0x1 = "),
+        &format!("seek {chart} = 5120"),
+        &read,
+        &format!("close {chart} = 0"),
+        "write ms0:/PSP/SAVEDATA/EMUP00001/SAVE.BIN offset 0x0",
+    ] {
         mentions(&files, line);
     }
     let page = game.call("events", json!({"cursor": cursor, "limit": 1, "unwatch": ["io"]}));
@@ -34,7 +40,9 @@ fn an_instruction_trace_shows_delay_slots_and_changed_registers() {
     assert_eq!(lines[1..3], ["bnezl v1, 0x088040A8; addiu v0, v0, 0x1 | v0=0x1", "srl a0, a0, 1 | a0=0x2"]);
     assert_eq!(lines[5], "bnezl v1, 0x088040A8");
     let long = game.call("trace", json!({"count": 250}));
-    assert!(long["truncated"] == true && std::fs::read_to_string(text(&long["file_path"])).unwrap().lines().count() == 250);
+    assert!(
+        long["truncated"] == true && std::fs::read_to_string(text(&long["file_path"])).unwrap().lines().count() == 250
+    );
 }
 
 #[test]
@@ -42,9 +50,15 @@ fn a_call_trace_decodes_arguments() {
     let game = playing();
     let traced = game.call("trace", json!({"mode": "calls", "functions": ["draw_text"], "frames": 2}));
     has(&traced, json!({"count": 6, "stop": {"reason": "frames", "frame": 22}}));
-    mentions(text(&traced["text"]), &format!("frame 21 draw_text(0x1C, 0xC8, \"{FIRST_LINE}\", 0xFFFFFFFF) from draw+"));
+    mentions(
+        text(&traced["text"]),
+        &format!("frame 21 draw_text(0x1C, 0xC8, \"{FIRST_LINE}\", 0xFFFFFFFF) from draw+"),
+    );
     game.call("hold_buttons", json!({"buttons": "triangle"}));
-    mentions(text(&game.call("trace", json!({"mode": "calls", "functions": ["sceIo*"], "count": 1}))["text"]), "sceIoOpen(\"disc0:/PSP_GAME/USRDIR/CHART.BIN\", 1, 0");
+    mentions(
+        text(&game.call("trace", json!({"mode": "calls", "functions": ["sceIo*"], "count": 1}))["text"]),
+        "sceIoOpen(\"disc0:/PSP_GAME/USRDIR/CHART.BIN\", 1, 0",
+    );
 }
 
 #[test]
@@ -54,7 +68,12 @@ fn perf_finds_the_slow_frames_the_hot_function_and_the_new_allocation() {
     has(&game.call("perf", json!({"action": "profile", "frames": 2}))["functions"][0], json!({"name": "draw_glyph"}));
     game.call("hold_buttons", json!({"buttons": "ltrigger|triangle"}));
     let frames = game.call("perf", json!({"action": "frames", "frames": 12}));
-    assert!(frames["busy_us"][0].as_u64() > Some(15_000) && frames["busy_us"][11].as_u64() < Some(1000) && frames["summary"]["overruns"].as_u64() > Some(1), "{frames}");
+    assert!(
+        frames["busy_us"][0].as_u64() > Some(15_000)
+            && frames["busy_us"][11].as_u64() < Some(1000)
+            && frames["summary"]["overruns"].as_u64() > Some(1),
+        "{frames}"
+    );
     let diff = game.call("perf", json!({"action": "diff", "handle": before}));
     has(&diff, json!({"change_bytes": 5120, "freed": null}));
     mentions(&diff["added"][0]["name"], "chart");

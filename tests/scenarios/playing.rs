@@ -68,7 +68,10 @@ fn a_running_game_runs_on_after_a_press_and_a_read() {
 fn a_breakpoint_ends_a_press_and_the_button_is_released() {
     let game = playing();
     game.call("breakpoint", json!({"action": "set", "address": "turn_page"}));
-    has(&game.call("press_button", json!({"button": "cross", "duration": 30})), json!({"duration": 1, "stop": {"reason": "cpu.breakpoint", "symbol": "turn_page"}}));
+    has(
+        &game.call("press_button", json!({"button": "cross", "duration": 30})),
+        json!({"duration": 1, "stop": {"reason": "cpu.breakpoint", "symbol": "turn_page"}}),
+    );
     game.wait(4);
     assert_eq!(["vblank", "cross_frames"].map(|name| game.word(name)), [25, 1]);
 }
@@ -121,7 +124,10 @@ fn a_replay_played_on_a_fresh_boot_gives_the_same_state() {
     game.step("reset");
     game.call("replay", json!({"action": "time_set", "value": 1000}));
     has(&game.call("replay", json!({"action": "time_get"})), json!({"base_rtc": 1000}));
-    has(&game.call("replay", json!({"action": "load", "file_path": "two.ppr", "restore_rtc": true})), json!({"base_rtc": saved["base_rtc"], "data": {"session_note": "two pages"}}));
+    has(
+        &game.call("replay", json!({"action": "load", "file_path": "two.ppr", "restore_rtc": true})),
+        json!({"base_rtc": saved["base_rtc"], "data": {"session_note": "two pages"}}),
+    );
     has(&game.call("replay", json!({"action": "status"})), json!({"executing": true}));
     has(&game.call("replay", json!({"action": "wait_complete"})), json!({"executing": false}));
     assert_eq!(state(&game), recorded);

@@ -15,8 +15,12 @@ pub fn is_alive(pid: &Value) -> bool {
 fn several_sessions_are_kept_apart() {
     let server = World::new().serve(&[]);
     server.refuses("get_pc", json!({}), "SESSION_NOT_FOUND");
-    let [a, b] = [start(), json!({"action": "start", "iso_path": "demo", "wait_ready": true})].map(|arguments| server.call("session", arguments));
-    has(&a, json!({"state": "paused", "game": {"id": "EMUP00001"}, "emulator": if real_ppsspp().is_some() { "ppsspp" } else { "simulator" }}));
+    let [a, b] = [start(), json!({"action": "start", "iso_path": "demo", "wait_ready": true})]
+        .map(|arguments| server.call("session", arguments));
+    has(
+        &a,
+        json!({"state": "paused", "game": {"id": "EMUP00001"}, "emulator": if real_ppsspp().is_some() { "ppsspp" } else { "simulator" }}),
+    );
     has(&b, json!({"ready": true, "state": if is_windowed() { "running" } else { "paused" }}));
     mentions(server.refuses("get_pc", json!({}), "SESSION_AMBIGUOUS"), text(&b["session_id"]));
     server.call("wait_frames", json!({"frames": 3, "session_id": b["session_id"]}));
@@ -73,7 +77,10 @@ fn an_attached_emulator_is_left_running_with_only_its_own_breakpoints() {
     game.refuses("checkpoint", json!({"action": "save", "name": "here"}), "CHECKPOINT_UNAVAILABLE");
     drop(game);
     assert!(emulator.is_running() && emulator.held_buttons() == 0);
-    has(&emulator.ask(json!({"event": "cpu.breakpoint.list"}))["breakpoints"][0], json!({"enabled": false, "condition": null}));
+    has(
+        &emulator.ask(json!({"event": "cpu.breakpoint.list"}))["breakpoints"][0],
+        json!({"enabled": false, "condition": null}),
+    );
     assert_eq!(emulator.breakpoints(), [symbol("draw")]);
 }
 
@@ -86,10 +93,17 @@ fn a_start_that_cannot_work_says_why() {
     server.refuses("session", json!({"action": "start", "iso_path": "cut.iso"}), "IMAGE_INVALID");
     server.refuses("session", json!({"action": "attach", "url": free_port()}), "WS_CONNECT_FAILED");
     // Refused by its name alone, which is reserved never to exist.
-    mentions(server.refuses("session", json!({"action": "attach", "url": "psp.invalid:12345"}), "POLICY_DENIED"), "ALLOW_REMOTE_DEBUGGER");
+    mentions(
+        server.refuses("session", json!({"action": "attach", "url": "psp.invalid:12345"}), "POLICY_DENIED"),
+        "ALLOW_REMOTE_DEBUGGER",
+    );
     world.bare().with("PPSSPP_DFX_EXE_PATH", "nowhere").serve(&[]).refuses("session", start(), "PPSSPP_NOT_FOUND");
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    world.with("PPSSPP_DFX_WS_PORT", &taken.local_addr().unwrap().port().to_string()).serve(&[]).refuses("session", start(), "PORT_CONFLICT");
+    world.with("PPSSPP_DFX_WS_PORT", &taken.local_addr().unwrap().port().to_string()).serve(&[]).refuses(
+        "session",
+        start(),
+        "PORT_CONFLICT",
+    );
 }
 
 /// A world whose emulator is a shell script that runs `before`, then the one under test as its child.
@@ -98,7 +112,10 @@ pub fn wrapped(before: &str) -> World {
     use std::os::unix::fs::PermissionsExt;
     let (world, name) = (World::new().bare(), if is_windowed() { "PPSSPPSDL" } else { "PPSSPPHeadless" });
     let emulator = real_ppsspp().unwrap_or(format!("{PROGRAM} sim --memstick $HOME/.ppsspp"));
-    world.write(format!("bin/{name}"), format!("#!/bin/sh\n{before}\n{emulator} \"$@\" &\necho $! > {}\nwait\n", world.path("pid").display()));
+    world.write(
+        format!("bin/{name}"),
+        format!("#!/bin/sh\n{before}\n{emulator} \"$@\" &\necho $! > {}\nwait\n", world.path("pid").display()),
+    );
     std::fs::set_permissions(world.path(&format!("bin/{name}")), std::fs::Permissions::from_mode(0o755)).unwrap();
     world.configure("project.yaml", format!("ppsspp_exe: \"bin\\{name}\"\r\n"));
     world
@@ -112,9 +129,15 @@ fn a_failed_boot_quotes_the_log_and_resilient_tries_again() {
     mentions(server.refuses("session", start(), "BOOT_TIMEOUT"), "no vulkan");
     has(&server.call("analyze_log", json!({}))["matches"][0], json!({"line_no": 1, "text": "ERROR no vulkan"}));
     world.write("long.log", "fine\nneedle\n".repeat(60));
-    has(&server.call("analyze_log", json!({"log_path": "long.log", "filter": "needle"})), json!({"count": 50, "truncated": true}));
+    has(
+        &server.call("analyze_log", json!({"log_path": "long.log", "filter": "needle"})),
+        json!({"count": 50, "truncated": true}),
+    );
     std::fs::remove_file(world.path("tried")).unwrap();
-    has(&server.call("session", json!({"action": "start", "iso_path": "demo", "resilient": true})), json!({"recovered": 1}));
+    has(
+        &server.call("session", json!({"action": "start", "iso_path": "demo", "resilient": true})),
+        json!({"recovered": 1}),
+    );
 }
 
 #[test]
@@ -124,9 +147,16 @@ fn the_registry_keeps_dfx_entries_is_shared_and_can_be_attached_from() {
     let theirs = json!({"session_id": "old", "iso_path": "gone.iso", "pid": 1, "ws_url": format!("ws://127.0.0.1:{}/debugger", emulator.port), "extra": {"recovered": 2}});
     world.write(&path, json!({"old": theirs}).to_string());
     let servers = [(); 3].map(|()| world.serve(&[]));
-    servers.each_ref().map(|server| server.begin("session", start())).into_iter().for_each(|started| _ = started.outcome().unwrap());
+    servers
+        .each_ref()
+        .map(|server| server.begin("session", start()))
+        .into_iter()
+        .for_each(|started| _ = started.outcome().unwrap());
     assert_eq!(items(&servers[0].call("session_list", json!({}))["elsewhere"]).len(), 3);
-    has(&servers[0].call("session", json!({"action": "attach", "session_id": "old"})), json!({"session_id": "old", "ws_connected": true}));
+    has(
+        &servers[0].call("session", json!({"action": "attach", "session_id": "old"})),
+        json!({"session_id": "old", "ws_connected": true}),
+    );
     drop(servers);
     assert_eq!(serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap(), json!({"old": theirs}));
 }
@@ -134,11 +164,14 @@ fn the_registry_keeps_dfx_entries_is_shared_and_can_be_attached_from() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_launched_emulator_is_out_of_reach_or_said_to_be_exposed() {
-    let reachable = |session: &Value| std::net::TcpStream::connect(&text(&session["ws_url"]).replace("/debugger", "")[5..]).is_ok();
+    let reachable =
+        |session: &Value| std::net::TcpStream::connect(&text(&session["ws_url"]).replace("/debugger", "")[5..]).is_ok();
     let shared = wrapped("").with("EMUPROBE_NETWORK", "shared").serve(&[]);
     let session = shared.call("session", start());
     assert!(reachable(&session) && session["notes"].to_string().contains("Exposed"));
-    let can_unshare = ["-n", "-rn"].iter().any(|flags| std::process::Command::new("unshare").args([flags, "true"]).output().is_ok_and(|it| it.status.success()));
+    let can_unshare = ["-n", "-rn"].iter().any(|flags| {
+        std::process::Command::new("unshare").args([flags, "true"]).output().is_ok_and(|it| it.status.success())
+    });
     if !skipped_unless(can_unshare, "network namespaces") {
         let private = wrapped("").serve(&[]);
         let session = private.call("session", start());

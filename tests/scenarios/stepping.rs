@@ -4,14 +4,18 @@ use crate::support::*;
 fn stopped_at(function: &str) -> Server {
     let game = playing();
     game.call("hold_buttons", json!({"buttons": "circle"}));
-    has(&game.call("step", json!({"action": "run_until", "address": function})), json!({"symbol": function, "reason": "step"}));
+    has(
+        &game.call("step", json!({"action": "run_until", "address": function})),
+        json!({"symbol": function, "reason": "step"}),
+    );
     game
 }
 
 #[test]
 fn into_runs_a_delay_slot_with_its_branch_and_a_likely_one_only_when_taken() {
     let game = stopped_at("count_lit");
-    let walk: Vec<_> = (0..8).map(|_| (hex(&game.step("into")["pc"]) - symbol("count_lit"), game.register("v0"))).collect();
+    let walk: Vec<_> =
+        (0..8).map(|_| (hex(&game.step("into")["pc"]) - symbol("count_lit"), game.register("v0"))).collect();
     // 5 is 101: the first bit takes the likely branch and counts, the second does not.
     assert_eq!(walk, [(4, 0), (8, 0), (16, 1), (20, 1), (4, 1), (8, 1), (16, 1), (20, 1)]);
 }
@@ -21,7 +25,10 @@ fn over_and_out_keep_to_their_own_depth_in_a_recursive_function() {
     let game = stopped_at("count_steps");
     game.call("step", json!({"action": "into", "count": 5}));
     let inner_sp = game.register("sp");
-    has(&game.call("step", json!({"action": "over", "count": 4})), json!({"instruction": "jal count_steps", "steps": 4}));
+    has(
+        &game.call("step", json!({"action": "over", "count": 4})),
+        json!({"instruction": "jal count_steps", "steps": 4}),
+    );
     has(&game.step("over"), json!({"symbol": "count_steps+0x1C"}));
     assert_eq!([game.register("v0"), game.register("sp")], [6, inner_sp - 16]);
     has(&game.step("out"), json!({"symbol": "count_steps+0x1C"}));
@@ -57,7 +64,10 @@ fn steps_end_at_a_breakpoint_and_never_delete_it() {
     let game = stopped_at("count_lit");
     game.call("breakpoint", json!({"action": "set", "address": "count_lit+4"}));
     has(&game.call("step", json!({"action": "into", "count": 3})), json!({"reason": "cpu.breakpoint", "steps": 1}));
-    has(&game.call("step", json!({"action": "run_until", "address": "count_lit+4"})), json!({"symbol": "count_lit+0x4"}));
+    has(
+        &game.call("step", json!({"action": "run_until", "address": "count_lit+4"})),
+        json!({"symbol": "count_lit+0x4"}),
+    );
     has(&game.step("out"), json!({"reason": "cpu.breakpoint", "steps": 0}));
     has(&game.call("breakpoint", json!({"action": "list"}))["breakpoints"][0], json!({"hits": 3}));
 }
@@ -75,7 +85,10 @@ fn a_system_call_that_sleeps_is_stepped_in_its_own_thread() {
 #[test]
 fn a_move_that_never_ends_says_so_and_leaves_the_cpu_paused() {
     let game = playing();
-    has(&game.call("step", json!({"action": "run_until", "address": "turn_page", "timeout_s": 0.3})), json!({"reason": "timeout", "steps": 0}));
+    has(
+        &game.call("step", json!({"action": "run_until", "address": "turn_page", "timeout_s": 0.3})),
+        json!({"reason": "timeout", "steps": 0}),
+    );
     game.call("assemble", json!({"address": FREE_RAM, "code": "jal spin; nop; nop; spin: b spin; nop"}));
     game.call("step", json!({"action": "run_until", "address": "draw"}));
     game.call("write_register", json!({"name": "pc", "value": FREE_RAM}));
@@ -94,7 +107,10 @@ fn queries_describe_the_game() {
     let threads = query("threads")["data"].take();
     let current = items(&threads).iter().find(|thread| thread["isCurrent"] == true).unwrap();
     has(current, json!({"name": "user_main"}));
-    has(&game.call("query", json!({"action": "register", "name": "$a0", "thread": current["id"]})), json!({"data": {"uintValue": 5}}));
+    has(
+        &game.call("query", json!({"action": "register", "name": "$a0", "thread": current["id"]})),
+        json!({"data": {"uintValue": 5}}),
+    );
     has(&game.call("query", json!({"action": "funcs", "top_n": 2})), json!({"data": {"truncated": true}}));
     let context = game.call("context", json!({"address": "pc+8", "window": 1, "include_backtrace": true}));
     has(&context, json!({"identity": {"name": "count_lit", "offset": 8}, "region": "Lighthouse"}));
@@ -108,7 +124,9 @@ fn functions_can_be_found_named_and_forgotten() {
     let game = playing();
     let cave = format!("0x{:08X}", symbol("script") + 0x300);
     game.refuses("query", json!({"action": "func_add", "address": FREE_RAM}), "ADDR_INVALID");
-    let edit = |action: &str| game.call("query", json!({"action": action, "address": cave, "name": "hook"}))["data"]["functions"].take();
+    let edit = |action: &str| {
+        game.call("query", json!({"action": action, "address": cave, "name": "hook"}))["data"]["functions"].take()
+    };
     game.call("assemble", json!({"address": cave, "code": "li v0, 1; jr ra; nop", "force": true}));
     has(&edit("func_scan")[0], json!({"address": cave, "size": 12}));
     has(&edit("func_add")[0], json!({"name": "hook"}));

@@ -20,7 +20,10 @@ fn the_stand_in_answers_as_the_recorded_emulator_did() {
             }
             None => emulator.ask(exchange["ask"].clone()),
         };
-        let seen: Value = items(&exchange["compare"]).iter().map(|pointer| reply.pointer(text(pointer)).cloned().unwrap_or_default()).collect();
+        let seen: Value = items(&exchange["compare"])
+            .iter()
+            .map(|pointer| reply.pointer(text(pointer)).cloned().unwrap_or_default())
+            .collect();
         assert!(is_recording || seen == exchange["seen"], "{line}\n{reply}");
         exchange["seen"] = seen;
         recorded += &format!("{exchange}\n");

@@ -38,7 +38,9 @@ impl Emulator {
         }
         if real.is_some() && is_windowed() {
             let exact = if is_exact { "[CPU]\nCPUCore = 0\n[Graphics]\nSoftwareRenderer = True" } else { "" };
-            let settings = format!("[General]\nFirstRun = False\nAutoRun = False\nRemoteDebuggerOnStartup = True\nRemoteISOPort = {port}\n{exact}\n");
+            let settings = format!(
+                "[General]\nFirstRun = False\nAutoRun = False\nRemoteDebuggerOnStartup = True\nRemoteISOPort = {port}\n{exact}\n"
+            );
             world.write(world.home().join(".config/ppsspp/PSP/SYSTEM/ppsspp.ini"), settings);
         } else {
             command.arg(format!("--debugger={port}")).args(["--graphics=software", if is_exact { "-i" } else { "-j" }]);
@@ -49,7 +51,10 @@ impl Emulator {
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         let socket = tungstenite::client("ws://127.0.0.1/debugger", stream).unwrap().0;
         let mut emulator = Self { process, port, socket, _world: world };
-        eventually(|| !emulator.ask(json!({"event": "game.status"}))["game"].is_null() && emulator.ask(json!({"event": "cpu.status"}))["stepping"] == true);
+        eventually(|| {
+            !emulator.ask(json!({"event": "game.status"}))["game"].is_null()
+                && emulator.ask(json!({"event": "cpu.status"}))["stepping"] == true
+        });
         emulator
     }
 
@@ -61,7 +66,8 @@ impl Emulator {
         request["ticket"] = "asked".into();
         self.tell(request);
         loop {
-            let mut message: Value = serde_json::from_slice(&self.socket.read().unwrap().into_data()).unwrap_or_default();
+            let mut message: Value =
+                serde_json::from_slice(&self.socket.read().unwrap().into_data()).unwrap_or_default();
             if message.as_object_mut().and_then(|fields| fields.shift_remove("ticket")).is_some() {
                 return message;
             }
@@ -74,7 +80,8 @@ impl Emulator {
 
     /// The addresses of all its breakpoints, of both kinds.
     pub fn breakpoints(&mut self) -> Vec<Value> {
-        let lists = ["cpu.breakpoint.list", "memory.breakpoint.list"].map(|event| column(&self.ask(json!({"event": event}))["breakpoints"], "address"));
+        let lists = ["cpu.breakpoint.list", "memory.breakpoint.list"]
+            .map(|event| column(&self.ask(json!({"event": event}))["breakpoints"], "address"));
         lists.iter().flat_map(items).cloned().collect()
     }
 
@@ -120,7 +127,8 @@ impl Relay {
             for near in listener.incoming().flatten() {
                 let far = TcpStream::connect(("127.0.0.1", target)).unwrap();
                 for (from, to, count) in [(&near, &far, sent.clone()), (&far, &near, Arc::default())] {
-                    let (mut from, mut to, mut buffer) = (from.try_clone().unwrap(), to.try_clone().unwrap(), vec![0; 65536]);
+                    let (mut from, mut to, mut buffer) =
+                        (from.try_clone().unwrap(), to.try_clone().unwrap(), vec![0; 65536]);
                     to.set_nodelay(true).unwrap();
                     std::thread::spawn(move || {
                         while let Ok(size @ 1..) = from.read(&mut buffer) {

@@ -19,9 +19,15 @@ pub const FREE_RAM: &str = "0x09000000";
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-pub static SURFACE: LazyLock<Value> = LazyLock::new(|| serde_json::from_slice(&Command::new(PROGRAM).args(["surface", "dump"]).output().unwrap().stdout).unwrap());
-static VALIDATORS: LazyLock<HashMap<String, jsonschema::Validator>> =
-    LazyLock::new(|| items(&SURFACE["tools"]).iter().map(|tool| (text(&tool["name"]).into(), jsonschema::validator_for(&tool["outputSchema"]).unwrap())).collect());
+pub static SURFACE: LazyLock<Value> = LazyLock::new(|| {
+    serde_json::from_slice(&Command::new(PROGRAM).args(["surface", "dump"]).output().unwrap().stdout).unwrap()
+});
+static VALIDATORS: LazyLock<HashMap<String, jsonschema::Validator>> = LazyLock::new(|| {
+    items(&SURFACE["tools"])
+        .iter()
+        .map(|tool| (text(&tool["name"]).into(), jsonschema::validator_for(&tool["outputSchema"]).unwrap()))
+        .collect()
+});
 
 pub fn real_ppsspp() -> Option<String> {
     std::env::var("EMUPROBE_TEST_PPSSPP").ok().filter(|path| !path.is_empty())
@@ -34,7 +40,8 @@ pub fn is_windowed() -> bool {
 /// Says, past the harness's capture, that a test lacks what it needs. True if it does.
 pub fn skipped_unless(is_available: bool, needs: &str) -> bool {
     if !is_available {
-        writeln!(std::io::stderr(), "NOT RUN: {} needs {needs}", std::thread::current().name().unwrap_or_default()).unwrap();
+        writeln!(std::io::stderr(), "NOT RUN: {} needs {needs}", std::thread::current().name().unwrap_or_default())
+            .unwrap();
     }
     !is_available
 }
@@ -105,11 +112,15 @@ impl World {
     pub fn new() -> Self {
         let world = Self { folder: Arc::new(tempfile::tempdir().unwrap()), variables: Vec::new() };
         std::fs::create_dir_all(world.home()).and(std::fs::create_dir_all(world.path(".ppsspp-dfx"))).unwrap();
-        real_ppsspp().map_or(world.with("PPSSPP_DFX_TEST_MODE", "fake"), |path| world.with("PPSSPP_DFX_EXE_PATH", &path))
+        real_ppsspp()
+            .map_or(world.with("PPSSPP_DFX_TEST_MODE", "fake"), |path| world.with("PPSSPP_DFX_EXE_PATH", &path))
     }
 
     pub fn with(&self, name: &str, value: &str) -> Self {
-        Self { folder: self.folder.clone(), variables: [self.variables.clone(), vec![(name.into(), value.into())]].concat() }
+        Self {
+            folder: self.folder.clone(),
+            variables: [self.variables.clone(), vec![(name.into(), value.into())]].concat(),
+        }
     }
 
     /// With no emulator chosen for it.
@@ -136,9 +147,13 @@ impl World {
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        std::env::vars().filter(|(name, _)| name.starts_with("PPSSPP_DFX_")).for_each(|(name, _)| _ = command.env_remove(name));
+        std::env::vars()
+            .filter(|(name, _)| name.starts_with("PPSSPP_DFX_"))
+            .for_each(|(name, _)| _ = command.env_remove(name));
         command.current_dir(self.path("")).envs(["HOME", "USERPROFILE"].map(|name| (name, self.home())));
-        command.envs(["XDG_CONFIG_HOME", "APPDATA"].map(|name| (name, self.home().join(".config")))).envs(self.variables.clone());
+        command
+            .envs(["XDG_CONFIG_HOME", "APPDATA"].map(|name| (name, self.home().join(".config"))))
+            .envs(self.variables.clone());
         command
     }
 
@@ -150,7 +165,12 @@ impl World {
     #[track_caller]
     pub fn output(&self, arguments: &[&str]) -> String {
         let output = self.run(arguments);
-        assert!(output.status.success(), "{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{}{}",
+            String::from_utf8_lossy(&output.stdout),
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -203,7 +223,11 @@ impl Pending {
         if result["isError"] == true {
             let (code, errors) = (json!(said[1..].split_once("] ").unwrap().0), &SURFACE["errors"]);
             let own = errors["by_tool"].get(&self.tool).unwrap_or(&errors["by_tool"]["ppsspp_run_script"]);
-            assert!(items(&errors["common"]).contains(&code) || items(own).contains(&code), "{} does not declare {said}", self.tool);
+            assert!(
+                items(&errors["common"]).contains(&code) || items(own).contains(&code),
+                "{} does not declare {said}",
+                self.tool
+            );
             return Err(said);
         }
         let value = result["structuredContent"].take();
@@ -216,10 +240,18 @@ impl Pending {
 
 impl Server {
     pub fn spawn(world: &World, flags: &[&str]) -> Self {
-        let mut process = world.command(PROGRAM).args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut process =
+            world.command(PROGRAM).args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(process.stdout.take().unwrap());
         let (notifications, awaited, last_id) = Default::default();
-        let server = Self { world: world.clone(), hello: Value::Null, process: Mutex::new(process), notifications, awaited, last_id };
+        let server = Self {
+            world: world.clone(),
+            hello: Value::Null,
+            process: Mutex::new(process),
+            notifications,
+            awaited,
+            last_id,
+        };
         let (notifications, awaited) = (server.notifications.clone(), server.awaited.clone());
         std::thread::spawn(move || {
             for line in output.lines().map_while(Result::ok) {
@@ -261,8 +293,13 @@ impl Server {
     /// Begins a call, and returns once it has reported progress.
     pub fn under_way(&self, tool: &str, arguments: Value) -> Pending {
         let token = format!("{tool}-{}", self.last_id.lock().unwrap());
-        let pending = self.send("tools/call", json!({"name": format!("ppsspp_{tool}"), "arguments": arguments, "_meta": {"progressToken": token}}));
-        eventually(|| self.notifications.lock().unwrap().iter().any(|message| message["params"]["progressToken"] == token));
+        let pending = self.send(
+            "tools/call",
+            json!({"name": format!("ppsspp_{tool}"), "arguments": arguments, "_meta": {"progressToken": token}}),
+        );
+        eventually(|| {
+            self.notifications.lock().unwrap().iter().any(|message| message["params"]["progressToken"] == token)
+        });
         pending
     }
 
@@ -334,7 +371,10 @@ impl Server {
     }
 
     pub fn events(&self, kind: &str) -> String {
-        items(&self.call("events", json!({"kinds": [kind], "limit": 1000}))["events"]).iter().map(|event| format!("{}\n", text(&event["text"]))).collect()
+        items(&self.call("events", json!({"kinds": [kind], "limit": 1000}))["events"])
+            .iter()
+            .map(|event| format!("{}\n", text(&event["text"])))
+            .collect()
     }
 
     pub fn finished(&self, job: &Value) -> Value {
