@@ -160,7 +160,7 @@ SCRIPT_CONTRACT_ERROR:
   next: Correct the input or the script.
 SCRIPT_TIMEOUT:
   meaning: A script ran out of time and was ended.
-  next: Shorten its work, or raise timeout_s in the manifest.
+  next: Shorten its work, or raise timeout_s in the manifest (a call ends after 40 s at most).
 CHECKPOINT_DIVERGED:
   meaning: Playing a checkpoint did not lead to the saved state.
   next: Use the same game image and PPSSPP build, or save it again.
@@ -169,7 +169,7 @@ CHECKPOINT_UNAVAILABLE:
   next: Start a session from boot, and drive it only through these tools.
 TEXT_OVERFLOW:
   meaning: The new text is longer than its place.
-  next: Shorten it, or give free_space to move it.
+  next: Shorten it, or give free_space to move it; zeros that a write watch never sees touched, inside the module if it must go on disc.
 TEXT_UNENCODABLE:
   meaning: The encoding lacks some characters.
   next: Replace them, or add them to the table.

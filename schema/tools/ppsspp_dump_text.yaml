@@ -1,5 +1,5 @@
 description: >-
-  Dumps the strings of a range (size) or a pointer table (pointers) with byte budgets and referrers. Odd bytes read {F040},
+  Dumps, in address order, the strings of a range (size) or a pointer table (pointers) with byte budgets and referrers. Odd bytes read {F040},
   so it is lossless. json and po make a file to translate and pass to write_text.
 toolset: text
 effect: read

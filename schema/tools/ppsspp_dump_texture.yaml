@@ -1,4 +1,4 @@
-description: 'Runs a few frames, lists the textures drawn and shows one (default: the last).'
+description: 'Runs a few frames, lists the textures drawn and shows one (default: the last). Fonts are often white on transparent.'
 toolset: graphics
 effect: run
 errors: [CAPTURE_EMPTY]

@@ -1,6 +1,7 @@
 description: >-
   Finds typed text in RAM or the disc's files, trying ASCII, UTF-8, Shift-JIS, full-width, UTF-16, EUC-JP, GBK and the
   project's tables. If nothing matches, relative finds a private encoding by letter order and proposes a table.
+  A hit's start is where its whole string begins.
 toolset: core
 effect: read
 errors: [TEXT_UNENCODABLE]

@@ -1,4 +1,4 @@
-description: Reads bytes, a word or a NUL-terminated string (UTF-8 and Shift-JIS are recognised), or scans for a pattern.
+description: By action, reads bytes, a word or a NUL-terminated string (UTF-8 and Shift-JIS are recognised), or scans for a pattern.
 toolset: core
 effect: read
 errors: []

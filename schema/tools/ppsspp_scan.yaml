@@ -1,6 +1,6 @@
 description: >-
   Searches RAM (default: all user RAM) for a byte pattern with ?? wildcards, strings, or a value. To find a variable:
-  phase initial (omit value if unknown), play, then narrow with scan_handle.
+  phase initial (omit value if unknown), play, then narrow with scan_handle to the value on screen or by change.
 toolset: core
 effect: read
 errors: []

@@ -1,4 +1,4 @@
-description: Lists the sessions.
+description: Lists the sessions, and as elsewhere the ids of other servers' sessions.
 toolset: core
 effect: read
 errors: []

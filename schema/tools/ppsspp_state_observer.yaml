@@ -28,3 +28,4 @@ output:
     count: {type: integer, format: uint32}
     success_count: {type: integer, format: uint32}
     failure_count: {type: integer, format: uint32}
+    stop: {$ref: '#/$defs/Stop', description: Present if something ended the run early.}

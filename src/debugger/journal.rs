@@ -10,7 +10,9 @@ use std::collections::BTreeSet;
 
 const LARGEST_JOURNAL: usize = 32 << 20;
 /// After 1.20, a game wakes from idle one cycle later when no breakpoint is set.
-const CYCLE_SLACK: u64 = 1;
+const EARLY_CYCLES: u64 = 1;
+/// A pause that lands in a system call loses the cycles which that call costs. The hash of RAM is the judge.
+const LATE_CYCLES: u64 = 1000;
 
 /// An exact point in a run. Checkpoint files hold these.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -169,14 +171,12 @@ impl Cpu<'_> {
 
     fn seek(&mut self, to: Position, end: Position) -> Result<()> {
         self.call.progress(to.frame, end.frame);
-        let is_there = |stop: &Stop| stop.pc == to.pc && stop.ticks.abs_diff(to.ticks) <= CYCLE_SLACK;
-        while self.stop().map(|stop| !is_there(&stop) && stop.ticks <= to.ticks)? {
+        let (earliest, latest) = (to.ticks.saturating_sub(EARLY_CYCLES), to.ticks.saturating_add(LATE_CYCLES));
+        let is_there = |stop: &Stop| stop.pc == to.pc && (earliest..=latest).contains(&stop.ticks);
+        while self.stop().map(|stop| !is_there(&stop) && stop.ticks <= latest)? {
             // `ticks` is cut to 32 bits and wraps within seconds; the time tells which lap it is.
             let near = self.state.clock.reached(to.usec as f64 - 1000.0);
-            let exact = Hook::at(
-                to.pc,
-                Some(&format!("{near} && ticks - 0x{:X} < 0x40000000", to.ticks.saturating_sub(CYCLE_SLACK) as u32)),
-            );
+            let exact = Hook::at(to.pc, Some(&format!("{near} && ticks - 0x{:X} < 0x40000000", earliest as u32)));
             let missed =
                 Hook::at(super::frames::IDLE_LOOP, Some(&self.state.clock.reached(to.usec as f64 + 4.0 * FRAME_USEC)));
             let (stop, _) = self.run_to_hooks(vec![exact, missed])?;

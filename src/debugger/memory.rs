@@ -96,6 +96,18 @@ impl Cpu<'_> {
     /// PPSSPP can only assemble into memory and does not say how much it wrote, so an end mark tells.
     pub fn assemble(&mut self, address: u32, code: &str) -> Result<Vec<u8>> {
         let lines: Vec<&str> = code.split(['\n', ';']).map(str::trim).filter(|line| !line.is_empty()).collect();
+        // The assembler has functions that read the host's file of a given name.
+        let is_plain_text = |line: &str| match line.split('"').collect::<Vec<_>>()[..] {
+            [_] => true,
+            [directive, _, ""] => {
+                directive.split_whitespace().last().is_some_and(|word| word.starts_with('.'))
+                    && !directive.contains(['(', '\''])
+            }
+            _ => false,
+        };
+        if let Some(line) = lines.iter().find(|line| !is_plain_text(line)) {
+            bail!(ArgsInvalid, "`{line}`: quoted text is allowed only as in `.asciiz \"text\"`");
+        }
         // Other directives could write elsewhere, or open the host's files.
         let words =
             lines.iter().flat_map(|line| line.split('"').step_by(2)).flat_map(|code| code.split([' ', '\t', ':', '/']));

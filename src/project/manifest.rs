@@ -70,7 +70,7 @@ impl Script {
             && [&self.path, &self.input_model, &self.output_model].iter().any(|field| field.is_empty())
         {
             "needs path, input_model and output_model, or a command".into()
-        } else if !self.command.is_empty() && !(is_object(&self.input_schema) && is_object(&self.output_schema)) {
+        } else if !(self.command.is_empty() || is_object(&self.input_schema) && is_object(&self.output_schema)) {
             "needs an input_schema and an output_schema, each a JSON Schema of type object".into()
         } else if leaves_project && !settings::is_on("ALLOW_ABS_SCRIPT") {
             "has a path outside the project".into()

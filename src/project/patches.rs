@@ -63,10 +63,8 @@ impl Project {
         let path = self.patches_file(game);
         let bytes = files::read(&path)?.unwrap_or_default();
         let mut patches: Vec<Patch> = Vec::new();
-        // A last line with no end was cut short by a kill, before its write was made.
-        for (text, id) in
-            bytes.split_inclusive(|byte| *byte == b'\n').zip(1..).filter(|(line, _)| line.ends_with(b"\n"))
-        {
+
+        for (text, id) in bytes.split_inclusive(|byte| *byte == b'\n').zip(1..).filter(|(line, _)| !is_torn(line)) {
             let wrong = |error| error!(ConfigInvalid, "{} line {id}: {error}", path.display());
             let line: serde_json::Value = serde_json::from_slice(text).map_err(wrong)?;
             if line["version"] != VERSION {
@@ -95,6 +93,10 @@ impl Project {
             let mut file = std::fs::File::options().create(true).truncate(false).read(true).write(true).open(&path)?;
             let mut earlier = Vec::new();
             file.read_to_end(&mut earlier)?;
+            if earlier.rsplit(|byte| *byte == b'\n').next().is_some_and(|tail| !is_torn(tail)) {
+                file.write_all(b"\n")?;
+                earlier.push(b'\n');
+            }
             let whole = memchr::memrchr(b'\n', &earlier).map_or(0, |last| last as u64 + 1);
             file.set_len(whole)?;
             file.seek(std::io::SeekFrom::Start(whole))?;
@@ -103,6 +105,11 @@ impl Project {
         };
         append().map_err(Error::file(&path))
     }
+}
+
+/// Cut short by a kill, before its write was made. An editor may strip the newline from a whole line.
+fn is_torn(line: &[u8]) -> bool {
+    !line.ends_with(b"\n") && serde_json::from_slice::<serde_json::Value>(line).is_err()
 }
 
 mod hex {

@@ -13,7 +13,8 @@ pub fn text(instruction: Instruction) -> String {
         Some(Jump { target: Target::Fixed(target), .. }) => Some(format!("0x{target:08X}")),
         _ => None,
     };
-    let padded = decoded.display(&InstructionDisplayFlags::new(), target.as_deref(), 0).to_string();
+    let padded =
+        decoded.display(&InstructionDisplayFlags::new().with_named_fpr(false), target.as_deref(), 0).to_string();
     padded.replace('$', "").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

@@ -6,6 +6,9 @@ use super::mips::{self, Instruction, Target};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+/// What linkers put between functions: `nop`, or a trap.
+const PADDING: [u32; 2] = [0, 0x0417_0001];
+
 const MOST_CASES: u32 = 1024;
 
 pub struct Graph {
@@ -42,7 +45,7 @@ pub fn functions(memory: &Span, text: Range<u32>) -> Vec<Named> {
         {
             close(start, address);
         }
-        if address < resume_at || open.is_none() && instruction.word == 0 {
+        if address < resume_at || open.is_none() && PADDING.contains(&instruction.word) {
             continue;
         }
         let (start, reach) = open.get_or_insert((address, address));

@@ -82,10 +82,11 @@ impl Game {
         let id = if is_unpacked { None } else { game.disc()?.parameters().remove("DISC_ID") };
         // Homebrew shares one id.
         let id = id.filter(|id| !id.is_empty() && id != "UCJS10041");
-        let named = game
-            .path
-            .as_ref()
-            .and_then(|path| if path.ends_with("EBOOT.PBP") { path.parent()?.file_name() } else { path.file_stem() });
+        let named = game.path.as_ref().and_then(|path| {
+            let shared = ["EBOOT.PBP", "EBOOT.BIN", "BOOT.BIN", "SYSDIR", "PSP_GAME"];
+            let own = path.ancestors().find(|part| !shared.iter().any(|name| part.ends_with(name)))?;
+            if own == path { own.file_stem() } else { own.file_name() }
+        });
         game.id = id.unwrap_or(named.unwrap_or_default().to_string_lossy().into());
         game.path.iter().for_each(|path| project.admit_folder_of(path));
         Ok(game)

@@ -123,6 +123,7 @@ impl Sessions {
             }),
             (setup.core != Core::Interpreter).then(|| COMPILING_CORE.into()),
             (!setup.is_software).then(|| HARDWARE.into()),
+            checkpoint.map(|_| "The game saves to a private copy, discarded at stop or reset.".into()),
             exposure,
         ];
         session.activity.lock().notes = notes.into_iter().flatten().collect();

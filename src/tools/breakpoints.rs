@@ -37,7 +37,7 @@ impl Handle<w::BreakpointArgs> for App {
             output.address = Hex(address);
             match args.action {
                 Remove | MemRemove => view.cpu()?.remove_breakpoint(existing?.place)?,
-                Set if address % 4 != 0 => bail!(AddrInvalid, "{} is not a multiple of 4", Hex(address)),
+                Set if !address.is_multiple_of(4) => bail!(AddrInvalid, "{} is not a multiple of 4", Hex(address)),
                 Set | MemSet => {
                     view.map()?.check_mapped(address, size)?;
                     // Naming one kind of access leaves the other out.

@@ -74,7 +74,7 @@ fn restore(
     let note = match verified {
         true => "The game is paused, and saves to a private copy until it is reset.",
         false => {
-            "The image differs from the saved one, so only the input was replayed and RAM was not compared. The game is paused."
+            "The image differs from the saved one, so only the input was replayed and RAM was not compared. The game is paused, and saves to a private copy until it is reset."
         }
     };
     Ok(w::CheckpointOutput { verified: Some(verified), frame: Some(stop.frame), note: Some(note.into()), ..output })

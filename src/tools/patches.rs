@@ -72,7 +72,7 @@ impl Handle<w::PatchesArgs> for App {
                         .then("Undo later patches first, or pass force: true."));
                 }
                 match addresses(&mut view, patch)?.filter(|_| now != "overwritten" || args.force) {
-                    Some(_) if is_undoing && now == "absent" => {}
+                    Some(_) if is_undoing && now == "absent" && view.cpu().is_err() => {}
                     Some(addresses) => addresses
                         .into_iter()
                         .zip(&patch.changes)
@@ -84,7 +84,8 @@ impl Handle<w::PatchesArgs> for App {
                         reason: now.into(),
                     }),
                 }
-                if std::mem::replace(&mut patch.is_undone, is_undoing) != is_undoing {
+                let is_refused = now == "overwritten" && !args.force;
+                if !is_refused && std::mem::replace(&mut patch.is_undone, is_undoing) != is_undoing {
                     self.project.append_patch_entry(
                         &game,
                         if is_undoing { Entry::Undo(patch.id) } else { Entry::Redo(patch.id) },

@@ -69,9 +69,14 @@ fn observe(view: &mut View, probes: &[Probe], samples: u32) -> Result<w::StateOb
         ..Default::default()
     };
     let mut observations: Vec<_> = probes.iter().map(blank).collect();
+    let mut stop = None;
     for sample in 0..samples {
-        if sample > 0 && view.cpu()?.advance(1)?.reason != Reason::Frames {
-            break;
+        if sample > 0 {
+            let reached = view.cpu()?.advance(1)?;
+            stop = super::show::early_stop(view, &reached)?;
+            if reached.reason != Reason::Frames {
+                break;
+            }
         }
         for observation in &mut observations {
             if let Err(unmapped) = view.map()?.check_mapped(observation.address.0, observation.size) {
@@ -90,6 +95,7 @@ fn observe(view: &mut View, probes: &[Probe], samples: u32) -> Result<w::StateOb
         observations,
         count,
         success_count: count - failure_count,
+        stop,
         failure_count,
         ..Default::default()
     })

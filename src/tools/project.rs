@@ -132,6 +132,7 @@ impl Handle<w::ConvertAddressArgs> for App {
 
 impl Handle<w::AnalyzeLogArgs> for App {
     fn handle(&self, call: &Call, args: w::AnalyzeLogArgs) -> Result<w::AnalyzeLogOutput> {
+        given(&args.session_id).map(|id| self.sessions.peek(Some(id))).transpose()?;
         let of_session =
             || self.sessions.peek(given(&args.session_id)).ok()?.emulator().map(|emulator| emulator.log.clone());
         let path = match given(&args.log_path) {

@@ -118,7 +118,7 @@ fn functions(view: &mut View, args: &w::QueryArgs, data: &mut w::QueryData) -> R
                 let size = Some(existing.map_or(4, |function| function.range().end.saturating_sub(address)));
                 cpu.link().ask(&ev::HleFuncAdd { address, size, name: Some(name) })?;
             }
-            (_, Some(_)) => drop(cpu.link().ask(&ev::HleFuncRemove { address })?),
+            (_, Some(_)) => _ = cpu.link().ask(&ev::HleFuncRemove { address })?,
             (_, None) => bail!(FuncNotFound, "no function holds {}", Hex(address)),
         }
         cpu.reload_functions()?;

@@ -121,8 +121,10 @@ impl App {
             session_note: args.session_note.clone().unwrap_or_default(),
             end_usec: cpu.stop()?.usec,
         };
-        output.data.file_path = Some(path.display().to_string());
-        files::replace(&path, &serde_json::to_vec_pretty(&file).map_err(|error| Error::file(&path)(error.into()))?)
+        // Each save holds only what came since the last, so it must not replace that one.
+        let bytes = serde_json::to_vec_pretty(&file).map_err(|error| Error::file(&path)(error.into()))?;
+        output.data.file_path = Some(files::write_new(&path, &bytes)?.display().to_string());
+        Ok(())
     }
 
     fn replay_path(&self, name: &str) -> Result<PathBuf> {

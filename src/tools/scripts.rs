@@ -172,7 +172,8 @@ impl Handle<w::RunScriptArgs> for App {
         let mut input = Value::Object(args.input);
         let session = self.sessions.peek(given(&args.session_id).or(input["session_id"].as_str()));
         let session_id =
-            if script.requires_ppsspp { Some(session?) } else { session.ok() }.map(|session| session.id.clone());
+            if script.requires_ppsspp || given(&args.session_id).is_some() { Some(session?) } else { session.ok() }
+                .map(|session| session.id.clone());
         let check = |schema: &Option<Value>, side: &str, value: &mut Value| {
             let Some(checker) = schema.clone().map(Checker::new).transpose()? else { return Ok(()) };
             if side == "input" {

@@ -33,7 +33,7 @@ impl<'a> Space<'a> {
             .project
             .patches(&session.game_id())?
             .into_iter()
-            .filter(|patch| !patch.is_undone)
+            .filter(|patch| !patch.is_undone && patch.note.starts_with("write_text"))
             .flat_map(|patch| patch.changes);
         let patched = changes
             .filter(|it| it.place.is_none() && it.source.as_ref().is_some_and(|source| source.file == file.path))
@@ -129,7 +129,7 @@ impl<'a> Space<'a> {
         Ok(found)
     }
 
-    /// The earlier changes to this space, oldest first, each with its address today.
+    /// The earlier translations in this space, oldest first, each with its address today.
     pub fn history(&mut self) -> Result<Vec<(u32, Change)>> {
         match self {
             Self::File { patched, .. } => Ok(patched.iter().map(|change| (change.address, change.clone())).collect()),

@@ -99,10 +99,9 @@ impl Handle<w::SymbolsArgs> for App {
             }
             Remove => {
                 let is_meant = |(place, note): &(Anchor, Note)| {
-                    anchor.as_ref().map_or_else(
-                        || name.is_some_and(|name| *note == Note::Name(name.into())),
-                        |anchor| anchor == place,
-                    )
+                    (anchor.is_some() || name.is_some())
+                        && anchor.as_ref().is_none_or(|anchor| anchor == place)
+                        && name.is_none_or(|name| *note == Note::Name(name.into()))
                 };
                 output.count =
                     self.project.edit_symbols(&game, |symbols| match symbols.extract_if(.., is_meant).count() {
@@ -126,7 +125,11 @@ impl Handle<w::SymbolsArgs> for App {
                     named.map(|(address, name)| (Anchor::new(&layout, address + shift), name.clone())).collect();
                 (output.count, output.skipped) = (imported.len() as u32, Some((listed.len() - imported.len()) as u32));
                 self.project.edit_symbols(&game, |symbols| {
-                    symbols.retain(|(place, note)| !matches!(note, Note::Name(_)) || !imported.contains_key(place));
+                    let is_renamed = |(place, note): &&(Anchor, Note)| matches!((note, imported.get(place)), (Note::Name(old), Some(new)) if old != new);
+if let count @ 1.. = symbols.iter().filter(is_renamed).count() {
+call.notice(format!("{count} names were replaced by the file's."));
+}
+symbols.retain(|(place, note)| !matches!(note, Note::Name(_)) || !imported.contains_key(place));
                     symbols.extend(imported.into_iter().map(|(anchor, name)| (anchor, Note::Name(name))));
                     Ok(())
                 })?;

@@ -127,7 +127,13 @@ impl Handle<w::TraceArgs> for App {
         if file_path.is_some() {
             text.truncate(text.as_bytes()[..LONGEST_INLINE].iter().rposition(|byte| *byte == b'\n').unwrap_or(0));
         }
-        Ok(w::TraceOutput { text, count: lines.len() as u32, truncated: file_path.is_some(), file_path, stop })
+        Ok(w::TraceOutput {
+            text,
+            count: lines.len() as u32,
+            truncated: file_path.is_some() || call.is_overdue(),
+            file_path,
+            stop,
+        })
     }
 }
 

@@ -70,6 +70,7 @@ impl Handle<w::WriteTextArgs> for App {
                 call.check().and_then(|()| measure(&mut space, entry, &original, &encoding, &history, args.force))
             })
             .collect::<Result<Vec<_>>>()?;
+        refuse_shared_bytes(&lines)?;
         let (mut writes, mut written) = (Vec::new(), Vec::new());
         let mut mover = None;
         for line in &lines {
@@ -111,6 +112,22 @@ impl Handle<w::WriteTextArgs> for App {
     }
 }
 
+/// Compilers store a string that ends another one only once.
+fn refuse_shared_bytes(lines: &[Line]) -> Result<()> {
+    let mut in_place: Vec<_> = lines.iter().filter(|line| line.stored.len() <= line.room).collect();
+    in_place.sort_by_key(|line| line.address);
+    match in_place.windows(2).find(|pair| pair[0].room > (pair[1].address - pair[0].address) as usize) {
+        Some(pair) => Err(error!(
+            TextOverflow,
+            "the strings at {} and {} share bytes",
+            Hex(pair[0].address),
+            Hex(pair[1].address)
+        )
+        .then("Translate only one of them, or make one long enough to be moved to free_space.")),
+        None => Ok(()),
+    }
+}
+
 fn measure(
     space: &mut Space,
     entry: &Entry,
@@ -138,7 +155,7 @@ fn measure(
         )
         .then("Go to the scene where it was dumped."));
     }
-    let room = earlier.map_or(0, |change| change.new.len()).max(old.len() + terminator.len());
+    let room = earlier.map_or(old.len() + terminator.len(), |change| change.new.len());
     let terminator = if original.name() == encoding.name() { terminator.to_vec() } else { encoding.terminator() };
     Ok(Line {
         address,

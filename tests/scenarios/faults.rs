@@ -256,11 +256,8 @@ fn generate(schema: &Value, random: &mut fastrand::Rng) -> Value {
             let fields =
                 schema["properties"].as_object().into_iter().flatten().filter(|(name, _)| *name != "session_id");
             let is_required = |name: &String| items(&schema["required"]).contains(&json!(name));
-            fields
-                .filter_map(|(name, field)| {
-                    (is_required(name) || random.bool()).then(|| (name.clone(), generate(field, random)))
-                })
-                .collect()
+            let chosen: Vec<_> = fields.filter(|(name, _)| is_required(name) || random.bool()).collect();
+            chosen.into_iter().map(|(name, field)| (name.clone(), generate(field, random))).collect()
         }
     }
 }

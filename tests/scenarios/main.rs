@@ -15,6 +15,7 @@ mod limits;
 mod memory;
 mod observing;
 mod playing;
+mod safety;
 mod scripts;
 mod sessions;
 mod stepping;

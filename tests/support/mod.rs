@@ -40,8 +40,7 @@ pub fn is_windowed() -> bool {
 /// Says, past the harness's capture, that a test lacks what it needs. True if it does.
 pub fn skipped_unless(is_available: bool, needs: &str) -> bool {
     if !is_available {
-        writeln!(std::io::stderr(), "NOT RUN: {} needs {needs}", std::thread::current().name().unwrap_or_default())
-            .unwrap();
+        _ = writeln!(std::io::stderr(), "NOT RUN: {} needs {needs}", std::thread::current().name().unwrap_or_default());
     }
     !is_available
 }
