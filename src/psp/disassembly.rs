@@ -15,7 +15,14 @@ pub fn text(instruction: Instruction) -> String {
     };
     let padded =
         decoded.display(&InstructionDisplayFlags::new().with_named_fpr(false), target.as_deref(), 0).to_string();
-    padded.replace('$', "").split_whitespace().collect::<Vec<_>>().join(" ")
+    // PPSSPP's assembler knows these two by other names.
+    padded
+        .replace('$', "")
+        .replace("mfie", "mfic")
+        .replace("mtie", "mtic")
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[cfg(test)]

@@ -33,7 +33,7 @@ impl<'a> Space<'a> {
             .project
             .patches(&session.game_id())?
             .into_iter()
-            .filter(|patch| !patch.is_undone && patch.note.starts_with("write_text"))
+            .filter(|patch| !patch.is_undone)
             .flat_map(|patch| patch.changes);
         let patched = changes
             .filter(|it| it.place.is_none() && it.source.as_ref().is_some_and(|source| source.file == file.path))
@@ -135,7 +135,10 @@ impl<'a> Space<'a> {
             Self::File { patched, .. } => Ok(patched.iter().map(|change| (change.address, change.clone())).collect()),
             Self::Memory(view) => {
                 let (layout, patches) = (view.layout()?, view.session.project.patches(&view.session.game_id())?);
-                let changes = patches.into_iter().filter(|patch| !patch.is_undone).flat_map(|patch| patch.changes);
+                let changes = patches
+                    .into_iter()
+                    .filter(|patch| !patch.is_undone && patch.note.starts_with("write_text"))
+                    .flat_map(|patch| patch.changes);
                 Ok(changes.filter_map(|change| Some((change.place.as_ref()?.address(&layout)?, change))).collect())
             }
         }
