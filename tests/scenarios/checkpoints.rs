@@ -85,3 +85,18 @@ fn divergence_is_reported_and_a_patched_image_gets_the_same_input() {
         "version 2",
     );
 }
+
+#[test]
+fn a_session_starts_from_a_ppsspp_save_state() {
+    let state = std::env::var("EMUPROBE_TEST_STATE").ok().filter(|_| real_ppsspp().is_some());
+    if skipped_unless(state.is_some(), "real PPSSPP and EMUPROBE_TEST_STATE") {
+        return;
+    }
+    let game = World::new().serve(&[]);
+    game.world.write("scene.ppst", std::fs::read(state.unwrap()).unwrap());
+    game.call("session", json!({"action": "start", "iso_path": "demo", "state": "scene.ppst", "paused": true}));
+    game.learn_symbols();
+    assert_eq!([game.word("line"), game.word("coins")], [1, 7]);
+    assert_eq!(game.wait(5)["frame"], game.word("vblank"));
+    game.refuses("checkpoint", json!({"action": "save", "name": "here"}), "CHECKPOINT_UNAVAILABLE");
+}
