@@ -2,7 +2,7 @@
 
 use super::breakpoints::Hook;
 use super::cpu::FROZEN_AFTER;
-use super::{Cpu, Reason};
+use super::{Cpu, Reason, Stop};
 use crate::error::Result;
 use crate::ppsspp::events as ev;
 use parking_lot::MutexGuard;
@@ -75,15 +75,22 @@ impl Cpu<'_> {
         self.state.stop.iter_mut().for_each(|stop| stop.reason = reason);
     }
 
+    /// After 1.20, resuming in a delay slot leaves a step queued, which spoils the next stop.
+    fn must_step_from(&self, stop: &Stop) -> bool {
+        self.state.traits.has_cpu_queue && stop.code[0].jump().is_some() && stop.code[1].jump().is_none()
+    }
+
     /// Resumes, and returns at the next stop of any kind.
     fn run_once(&mut self, goal: &Goal) -> Result<()> {
         let from = self.stop()?;
+        let only_steps = self.must_step_from(&from);
         let timer = goal
             .wake_at_usec
-            .filter(|_| goal.is_timed_by_emulator)
+            .filter(|_| goal.is_timed_by_emulator && !only_steps)
             .map(|wake| (wake - from.usec as f64).ceil().max(1.0));
         match timer {
             Some(wait) => drop(self.link().send(&ev::CpuRunUntilTime { us: None, relative_us: Some(wait) })),
+            None if only_steps => drop(self.link().send(&ev::CpuStepInto::default())),
             None => drop(self.link().send(&ev::CpuResume {})),
         }
         self.mark_running();
@@ -99,7 +106,7 @@ impl Cpu<'_> {
                     timer.is_some_and(|wait| self.state.clock.usec_at(ticks) as f64 + 2.0 >= from.usec as f64 + wait);
                 let has_timer_reason =
                     timer.is_some() && (is_due || status.us.is_some_and(|us| Some(us + 2.0) >= goal.wake_at_usec));
-                self.examine(&status, if has_timer_reason { Reason::Pause } else { Reason::External })?;
+                self.examine(&status, if has_timer_reason || only_steps { Reason::Pause } else { Reason::External })?;
                 return Ok(());
             }
             if ticks != last_ticks {
@@ -135,17 +142,21 @@ impl Cpu<'_> {
     }
 
     /// Runs a few instructions of our own making, where no stop means anything to the user.
-    pub(super) fn run_unobserved(&mut self, hooks: &[Hook]) -> Result<ev::CpuStatusReply> {
+    pub(super) fn run_unobserved(&mut self, hooks: &[Hook], from: Option<&Stop>) -> Result<ev::CpuStatusReply> {
         self.arm(hooks)?;
-        let started = Instant::now();
-        self.link().send(&ev::CpuResume {});
+        let (started, only_steps) = (Instant::now(), from.is_some_and(|stop| self.must_step_from(stop)));
+        if only_steps {
+            self.link().send(&ev::CpuStepInto::default());
+        } else {
+            self.link().send(&ev::CpuResume {});
+        }
         while started.elapsed() < FROZEN_AFTER {
             let status = self.status()?;
             if !status.stepping {
                 std::thread::sleep(started.elapsed() / 16);
             } else if hooks.iter().any(|hook| hook.address == Some(status.pc)) {
                 return Ok(status);
-            } else {
+            } else if !only_steps {
                 self.link().send(&ev::CpuResume {});
             }
         }

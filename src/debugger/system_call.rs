@@ -76,21 +76,25 @@ impl Cpu<'_> {
         let branch = Some(stop.code[0]).filter(|previous| previous.jump().is_some());
         let mut landings = branch.map_or(Vec::new(), |branch| successors(branch, &registers.general));
         landings.push(SCRATCH + 4);
-        let answer = self.answer(&landings);
+        let answer = self.answer(&landings, &stop);
         self.restore_borrowed_registers()?;
         let (landing, answer) = answer?;
         if let Some(branch) = branch.filter(|_| landing != SCRATCH + 4) {
             self.set_registers(&[(PC, branch.address)])?;
-            self.run_unobserved(&[Hook::at(stop.pc, None)])?;
+            self.run_unobserved(&[Hook::at(stop.pc, None)], None)?;
         }
         self.relocate(stop.reason)?;
         Ok(Some(answer))
     }
 
-    fn answer(&mut self, landings: &[u32]) -> Result<(u32, (u32, [u32; 3]))> {
+    fn answer(&mut self, landings: &[u32], from: &super::Stop) -> Result<(u32, (u32, [u32; 3]))> {
         let same_thread = format!("threadid == 0x{:X}", self.evaluate("threadid")?);
-        let landing =
-            self.run_unobserved(&landings.iter().map(|at| Hook::at(*at, Some(&same_thread))).collect::<Vec<_>>())?.pc;
+        let landing = self
+            .run_unobserved(
+                &landings.iter().map(|at| Hook::at(*at, Some(&same_thread))).collect::<Vec<_>>(),
+                Some(from),
+            )?
+            .pc;
         let value =
             self.link().send(&ev::CpuGetReg { category: Some(0), register: Some(V0 as u32), ..Default::default() });
         let results: Vec<u32> = words(&self.fetch(RESULTS, 12)?).collect();
