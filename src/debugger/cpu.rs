@@ -67,7 +67,9 @@ impl State {
                 if input.buttons.iter().any(|(name, is_down)| *is_down && !self.pad.has_pressed(name)) {
                     self.journal.spoil("someone pressed a button in the emulator's window");
                 }
-            } else if let Some(log) = ev::LogBroadcast::read(&message).filter(|log| log.channel == "PRINTF") {
+            } else if let Some(log) = ev::LogBroadcast::read(&message).filter(|log| log.channel == "PRINTF")
+                && !self.taps.prints()
+            {
                 let text = log.message.trim_start_matches("stdout: ").trim_end();
                 events.push(Kind::Output, &self.clock, text.into());
             }

@@ -50,6 +50,10 @@ fn is_pad_read(name: &str) -> bool {
 }
 
 impl Taps {
+    pub fn prints(&self) -> bool {
+        self.tapped.output
+    }
+
     pub fn new(tapped: Tapped) -> Self {
         Self { tapped, ..Default::default() }
     }
@@ -137,8 +141,11 @@ impl Cpu<'_> {
         let general = self.registers()?.general;
         let arguments = [0, 1, 2, 3].map(|index| general[A0 + index]);
         if name == "sceIoWrite" && matches!(arguments[0], 1 | 2) {
-            let text = readable(&self.read_up_to(arguments[1], arguments[2].min(1024))?);
-            self.note(Kind::Output, text.trim_end().into());
+            // Otherwise the emulator's log tells it.
+            if prints {
+                let text = readable(&self.read_up_to(arguments[1], arguments[2].min(1024))?);
+                self.note(Kind::Output, text.trim_end().into());
+            }
         } else if self.state.taps.follows(name) && self.state.taps.calls.len() < 64 {
             let path = if name.starts_with("sceIoOpen") {
                 readable(until_nul(&self.read_up_to(arguments[0], 256)?))

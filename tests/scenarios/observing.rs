@@ -4,7 +4,7 @@ use crate::support::*;
 fn events_tell_of_modules_output_input_stops_and_files() {
     let game = playing();
     mentions(game.events("module"), "Lighthouse loaded at 0x08804000");
-    let cursor = game.call("events", json!({"watch": ["io", "output"]}))["cursor"].take();
+    let cursor = game.call("events", json!({"watch": ["io"]}))["cursor"].take();
     for button in ["cross", "triangle", "square"] {
         game.press(button);
         game.wait(8);
