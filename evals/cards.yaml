@@ -123,6 +123,28 @@ cards:
         - [write_memory, {address: "0x0880530C", format: bytes, data: 476F6F64206576656E696E672C2074726176656C6C65722E}]
       answer: done
 
+  - id: patched-disc
+    task: >-
+      Make a patched disc image of the PSP game "demo" whose opening line, こんばんは。ここは最後の灯台です。, reads exactly
+      "Good evening, traveller." (without the quotes). Then stop your session, boot the patched image and leave that
+      one session open, showing the line. Answer "done".
+    gates:
+      - afterwards: [[step, {action: reset}], *settle, [read_memory, {action: read_string, address: "0x0880530C"}]]
+        gives: {value: "Good evening, traveller."}
+      - most_calls: 25
+    solution:
+      calls:
+        - *start
+        - *settle
+        - *translate
+        - [patches, {action: build}]
+        - [session, {action: stop}]
+        - [session, {action: start, iso_path: .ppsspp-dfx/output/discs/EMUP00001-patched.iso}]
+      answer: done
+    wrong: # The change is in RAM only.
+      calls: [*start, *settle, *translate]
+      answer: done
+
   - id: longer-line
     task: >-
       Boot the PSP game "demo" and change its opening line, こんばんは。ここは最後の灯台です。, so that the running game

@@ -9,6 +9,8 @@ input:
   properties:
     log_path: {type: string, maxLength: 4096}
     filter: {type: string, maxLength: 1000}
+    filter_mode: {type: string, enum: [any, all], default: any, description: 'all: trouble and filter both'}
+    limit: {type: integer, format: uint32, maximum: 500, default: 0, description: 0 means 50}
     session_id: {type: string}
 output:
   type: object

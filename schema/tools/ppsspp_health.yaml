@@ -6,7 +6,8 @@ examples:
   - {}
 input:
   type: object
-  properties: {}
+  properties:
+    session_id: {type: string, description: also check this one}
 output:
   type: object
   required: [status, version, python_version, pydantic_version, uptime_s, tool_count, session_count, session_error, project_root,
@@ -21,4 +22,5 @@ output:
     session_count: {type: integer, format: uint32}
     session_error: {anyOf: [{type: string}, {type: 'null'}]}
     project_root: {type: string}
+    session_checks: {type: array, items: {$ref: '#/$defs/Check'}}
     ppsspp_exe: {anyOf: [{type: string}, {type: 'null'}]}

@@ -16,6 +16,8 @@ input:
     thread: {type: integer, format: uint32}
     name: {type: string, maxLength: 256, description: 'a register or new function; registers: fpu or vfpu; funcs: a filter'}
     address: {$ref: '#/$defs/Address'}
+    size: {type: integer, format: uint32, minimum: 4, maximum: 16777216, description: func_add}
+    safe: {type: boolean, description: ignored}
     top_n: {type: integer, format: uint32, default: 100, description: 0 means 1000}
     session_id: {type: string}
 output:

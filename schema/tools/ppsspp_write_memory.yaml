@@ -6,10 +6,11 @@ examples:
   - {address: '0x088056F0', data: '99'}
 input:
   type: object
-  required: [address, data]
+  required: [address]
   properties:
     address: {$ref: '#/$defs/Address'}
     data: {type: string, maxLength: 2097152, description: 'a number; for bytes, hex or base64'}
+    value: {type: string, maxLength: 2097152, description: same as data}
     format: {type: string, enum: [u8, u16, u32, bytes], default: u32}
     force: {type: boolean, default: false}
     session_id: {type: string}

@@ -49,7 +49,7 @@ impl Debugger {
 
     /// Takes back our breakpoints and buttons from an emulator that will go on without us.
     pub fn detach(&self, call: &Call) -> Result<()> {
-        let outcome = Cpu::lease(self, call, true).and_then(Cpu::withdraw);
+        let outcome = Cpu::lock(self, call, true).and_then(Cpu::withdraw);
         let mut state = self.state.lock();
         state.debts = Default::default();
         state.link.close();
@@ -67,7 +67,7 @@ impl Cpu<'_> {
     }
 
     /// The socket accepts before the game has booted, and requests made that early are lost or hang.
-    fn await_entry(&mut self, is_new_run: impl Fn(&ev::CpuStatusReply) -> bool) -> Result<()> {
+    pub(super) fn await_entry(&mut self, is_new_run: impl Fn(&ev::CpuStatusReply) -> bool) -> Result<()> {
         let has_booted = |link: &mut Link| -> Result<bool> {
             if !link.is_open() {
                 link.open()?;
@@ -111,6 +111,7 @@ impl Cpu<'_> {
     }
 
     fn withdraw(mut self) -> Result<()> {
+        self.reconnect()?;
         // With the pause menu open the CPU cannot be stopped, and need not be.
         let is_stopped = self.refresh().and_then(|()| self.pause()).is_ok();
         let is_ours = |reason| !matches!(reason, Reason::External | Reason::Entry | Reason::Crash);

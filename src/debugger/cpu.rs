@@ -69,6 +69,7 @@ impl State {
                 }
             } else if let Some(log) = ev::LogBroadcast::read(&message).filter(|log| log.channel == "PRINTF")
                 && !self.taps.prints()
+                && !self.recovery.is_under_way
             {
                 let text = log.message.trim_start_matches("stdout: ").trim_end();
                 events.push(Kind::Output, &self.clock, text.into());
@@ -81,8 +82,8 @@ impl State {
 impl Debugger {
     /// The CPU as it is, running or not.
     pub fn observe(&self, call: &Call) -> Result<Cpu<'_>> {
-        let mut cpu = Cpu::lease(self, call, false)?;
-        cpu.refresh()?;
+        let mut cpu = Cpu::lock(self, call, false)?;
+        cpu.catch_up()?;
         Ok(cpu)
     }
 
@@ -95,8 +96,8 @@ impl Debugger {
 
     /// The stopped CPU, and the sole right to move it.
     pub fn drive(&self, call: &Call) -> Result<Cpu<'_>> {
-        let mut cpu = Cpu::lease(self, call, true)?;
-        cpu.refresh()?;
+        let mut cpu = Cpu::lock(self, call, true)?;
+        cpu.catch_up()?;
         cpu.pause()?;
         cpu.adopt_foreign_breakpoints()?;
         Ok(cpu)
@@ -117,14 +118,6 @@ fn acquire<'a, T>(lock: &'a parking_lot::Mutex<T>, call: &Call, patience: Durati
 }
 
 impl<'a> Cpu<'a> {
-    pub(super) fn lease(debugger: &'a Debugger, call: &Call, drives: bool) -> Result<Self> {
-        let mut cpu = Self::lock(debugger, call, drives)?;
-        if !cpu.link().is_open() {
-            cpu.connect()?;
-        }
-        Ok(cpu)
-    }
-
     pub(super) fn lock(debugger: &'a Debugger, call: &Call, drives: bool) -> Result<Self> {
         let driver = drives.then(|| acquire(&debugger.driver, call, BUSY_AFTER)).transpose()?;
         debugger.visitors.fetch_add(1, Ordering::Relaxed);
@@ -139,6 +132,20 @@ impl<'a> Cpu<'a> {
             has_hooks: false,
             has_run_late: false,
         })
+    }
+
+    /// Learns what happened since the last lease.
+    fn catch_up(&mut self) -> Result<()> {
+        if let Err(error) = self.reconnect().and_then(|()| self.refresh()) {
+            // Only a game that was left running can have quit between two leases.
+            self.recover(error)?;
+            self.resumes = true;
+        }
+        Ok(())
+    }
+
+    pub(super) fn reconnect(&mut self) -> Result<()> {
+        if self.link().is_open() { Ok(()) } else { self.connect() }
     }
 
     pub(super) fn connect(&mut self) -> Result<()> {
@@ -209,6 +216,7 @@ impl<'a> Cpu<'a> {
     pub(super) fn status(&mut self) -> Result<ev::CpuStatusReply> {
         let status = self.link().ask(&ev::CpuStatus {})?;
         self.state.hear(&self.debugger.events);
+        self.state.recovery.furthest_ticks = self.state.recovery.furthest_ticks.max(status.ticks as u64);
         if status.paused {
             match self.link().ask(&ev::GameStatus {})? {
                 ev::GameStatusReply { game: None, .. } => bail!(CpuStateError, "PPSSPP has no game loaded"),
@@ -316,7 +324,9 @@ impl<'a> Cpu<'a> {
     }
 
     pub(super) fn note(&self, kind: Kind, text: String) {
-        self.debugger.events.push(kind, &self.state.clock, text);
+        if !self.state.recovery.is_under_way {
+            self.debugger.events.push(kind, &self.state.clock, text);
+        }
     }
 
     /// Ends the lease like a drop, but reports a failure to put things back.
@@ -333,6 +343,7 @@ impl<'a> Cpu<'a> {
             self.arm(&[])?;
         }
         if self.resumes {
+            self.state.recovery.departure = self.departure();
             self.link().send(&ev::CpuResume {});
             self.link().ask(&ev::CpuStatus {})?;
             self.resumes = false;

@@ -23,6 +23,12 @@ pub struct Position {
     pub frame: u64,
 }
 
+impl From<&Stop> for Position {
+    fn from(stop: &Stop) -> Self {
+        Self { pc: stop.pc, ticks: stop.ticks, usec: stop.usec, frame: stop.frame }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "act", rename_all = "snake_case")]
 pub enum Act {
@@ -67,6 +73,18 @@ impl Journal {
         self.spoiled.get_or_insert(why);
         self.entries = Vec::new();
     }
+
+    pub fn is_whole(&self) -> bool {
+        self.spoiled.is_none()
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn first(&self, count: usize) -> &[Entry] {
+        &self.entries[..count.min(self.entries.len())]
+    }
 }
 
 /// A run, up to a stop.
@@ -86,11 +104,13 @@ impl Recording {
 
 impl Cpu<'_> {
     fn position(&mut self) -> Result<Position> {
-        self.stop().map(|stop| Position { pc: stop.pc, ticks: stop.ticks, usec: stop.usec, frame: stop.frame })
+        self.stop().map(|stop| Position::from(&stop))
     }
 
     pub(super) fn record(&mut self, act: Act) -> Result<()> {
         let at = self.position()?;
+        // Going back to an earlier stop would lose this.
+        self.state.recovery.departure = None;
         let journal = &mut self.state.journal;
         journal.size += 200 + if let Act::Write { base64, .. } = &act { base64.len() } else { 0 };
         if journal.size > LARGEST_JOURNAL {
@@ -119,13 +139,7 @@ impl Cpu<'_> {
 
     /// Repeats a run to the cycle, on the same image.
     pub fn repeat_exactly(&mut self, recording: &Recording) -> Result<()> {
-        for entry in &recording.entries {
-            self.seek(entry.at, recording.end)?;
-            self.perform(&entry.act)?;
-        }
-        self.seek(recording.end, recording.end)?;
-        self.state.clock = recording.timing.clone();
-        self.relocate(Reason::Pause)?;
+        self.play(&recording.entries, recording.end, &recording.timing)?;
         if self.ram_digest()? != recording.ram_sha256 {
             bail!(
                 CheckpointDiverged,
@@ -134,6 +148,16 @@ impl Cpu<'_> {
             );
         }
         Ok(())
+    }
+
+    pub(super) fn play(&mut self, entries: &[Entry], end: Position, timing: &Clock) -> Result<()> {
+        for entry in entries {
+            self.seek(entry.at, end)?;
+            self.perform(&entry.act)?;
+        }
+        self.seek(end, end)?;
+        self.state.clock = timing.clone();
+        self.relocate(Reason::Pause)
     }
 
     /// Repeats a run's input frame by frame, for an image whose code takes a different time. Its writes are left out.

@@ -15,6 +15,7 @@ pub mod journal;
 mod memory;
 mod pad;
 mod profile;
+mod recovery;
 mod registers;
 mod run;
 mod step;
@@ -25,6 +26,7 @@ pub use breakpoints::{Breakpoint, Place, Watch};
 pub use clock::{Clock, FRAME_USEC};
 pub use cpu::Cpu;
 pub use examine::{Reason, Stop};
+pub use recovery::Launcher;
 pub use registers::Registers;
 pub use step::Move;
 pub use taps::Tapped;
@@ -39,6 +41,8 @@ use std::time::{Duration, Instant};
 
 pub struct Debugger {
     endpoint: Arc<dyn Endpoint>,
+    /// `None` for someone else's emulator.
+    launcher: Option<Arc<dyn Launcher>>,
     state: Mutex<State>,
     /// Held by the one call that moves the CPU. It lets `visitors` at the state between its runs.
     driver: Mutex<()>,
@@ -75,6 +79,7 @@ struct State {
     system_calls: system_call::Cache,
     journal: journal::Journal,
     debts: cpu::Debts,
+    recovery: recovery::Recovery,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -107,15 +112,16 @@ impl State {
             system_calls: Default::default(),
             journal: Default::default(),
             debts: Default::default(),
+            recovery: Default::default(),
         }
     }
 }
 
 impl Debugger {
-    pub fn new(endpoint: Arc<dyn Endpoint>, traits: Traits) -> Arc<Self> {
+    pub fn new(endpoint: Arc<dyn Endpoint>, launcher: Option<Arc<dyn Launcher>>, traits: Traits) -> Arc<Self> {
         let state = Mutex::new(State::new(Link::new(endpoint.clone()), traits));
         let (driver, visitors, seen, events) = Default::default();
-        let debugger = Arc::new(Self { endpoint, state, driver, visitors, seen, events });
+        let debugger = Arc::new(Self { endpoint, launcher, state, driver, visitors, seen, events });
         debugger.monitor();
         debugger
     }
@@ -136,7 +142,7 @@ impl Debugger {
         let Some(mut state) = self.state.try_lock().filter(|_| !self.is_driven()) else { return later };
         let wants_attention = match state.link.is_open() && state.link.listen().is_ok() {
             true => state.hear(&self.events) && !state.heard.is_known_stop(state.stop.as_ref()),
-            false => state.debts.is_due && last_attempt.elapsed().as_secs() >= 2,
+            false => state.may_have_quit_by_accident() || state.debts.is_due && last_attempt.elapsed().as_secs() >= 2,
         };
         let expects_stops = state.stop.is_none() && state.breakpoints.is_anything_armed();
         self.seen.lock().is_connected = state.link.is_open();

@@ -39,8 +39,7 @@ impl Cpu<'_> {
             self.call.check_cancelled()?;
             self.check_runnable()?;
             self.admit_visitors();
-            self.arm(&goal.hooks)?;
-            self.run_once(goal)?;
+            self.recovering(|cpu| cpu.arm(&goal.hooks).and_then(|()| cpu.run_once(goal)))?;
             let stop = self.stop()?;
             if stop.reason.interrupts() {
                 self.stay_paused();
@@ -66,9 +65,13 @@ impl Cpu<'_> {
 
     /// Lets waiting calls read or change the stopped game.
     fn admit_visitors(&mut self) {
-        for _ in 0..self.debugger.visitors.load(Ordering::Relaxed) {
+        for _ in 0..self.visitors() {
             MutexGuard::bump(&mut self.state);
         }
+    }
+
+    fn visitors(&self) -> usize {
+        if self.state.recovery.is_under_way { 0 } else { self.debugger.visitors.load(Ordering::Relaxed) }
     }
 
     pub(super) fn set_reason(&mut self, reason: Reason) {
@@ -83,6 +86,7 @@ impl Cpu<'_> {
     /// Resumes, and returns at the next stop of any kind.
     fn run_once(&mut self, goal: &Goal) -> Result<()> {
         let from = self.stop()?;
+        self.state.recovery.departure = self.departure();
         let only_steps = self.must_step_from(&from);
         let timer = goal
             .wake_at_usec
@@ -126,7 +130,7 @@ impl Cpu<'_> {
                 self.call.progress(done.min(frames.end - frames.start), frames.end - frames.start);
                 last_report = Instant::now();
             }
-            let has_visitors = waited > Duration::from_millis(5) && self.debugger.visitors.load(Ordering::Relaxed) > 0;
+            let has_visitors = waited > Duration::from_millis(5) && self.visitors() > 0;
             let is_late = timer.is_none() && goal.wake_at_usec.is_some_and(|wake| usec >= wake);
             // 1.20 runs on through unmapped memory after a bad jump.
             let is_lost = self.state.layout.room(status.pc) == 0;

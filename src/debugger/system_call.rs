@@ -58,7 +58,13 @@ impl Cpu<'_> {
             Question::ScanLine => "sceDisplayGetCurrentHcount",
         };
         let Some(opcode) = self.display_call(name)? else { return Ok(None) };
+        self.recovering(|cpu| cpu.execute(question, opcode)).map(Some)
+    }
+
+    fn execute(&mut self, question: Question, opcode: u32) -> Result<(u32, [u32; 3])> {
+        let departure = self.departure();
         self.record(Act::Ask { question })?;
+        self.state.recovery.departure = departure;
         let (stop, registers) = (self.stop()?, self.registers()?);
         let saved: Vec<_> = registers
             .named(0)
@@ -84,7 +90,7 @@ impl Cpu<'_> {
             self.run_unobserved(&[Hook::at(stop.pc, None)], None)?;
         }
         self.relocate(stop.reason)?;
-        Ok(Some(answer))
+        Ok(answer)
     }
 
     fn answer(&mut self, landings: &[u32], from: &super::Stop) -> Result<(u32, (u32, [u32; 3]))> {

@@ -112,7 +112,6 @@ impl Checkpoint {
             call,
             Start { saves: Some(saves.into()), ..Start::plain(self.clock) },
         )?;
-        registry::record(session, call);
         // Only newer builds can lift a window's speed limit; headless has none.
         let can_hurry = cpu.traits().has_cpu_queue && !cpu.traits().is_headless;
         let hurry = |cpu: &mut crate::debugger::Cpu, on| {

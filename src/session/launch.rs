@@ -1,8 +1,8 @@
 //! Finds PPSSPP and launches it in a private home, so that the user's settings are never touched.
 
-use super::{DEMO_ID, DEMO_ISO, Game};
+use super::{DEMO_ID, DEMO_ISO, Game, registry};
 use crate::call::Call;
-use crate::debugger::{Cpu, Debugger, Traits};
+use crate::debugger::{Cpu, Debugger, Launcher, Traits};
 use crate::error::{Code, Error, Result};
 use crate::platform::{self, PrivateNetwork, Process};
 use crate::ppsspp::Endpoint;
@@ -15,6 +15,7 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
 
 /// 2025-01-01. Games seed their randomness from the clock, so a fixed one makes runs repeat.
 pub const DEFAULT_CLOCK: u32 = 1_735_689_600;
@@ -22,6 +23,7 @@ pub const HOME_PREFIX: &str = "emuprobe-";
 pub const SERVER_LOCK: &str = "server.lock";
 const LARGEST_SAVES: u64 = 16 << 20;
 const KEPT_LOGS: usize = 50;
+const TIME_TO_EXIT: Duration = Duration::from_secs(1);
 
 /// Files by their path below SAVEDATA.
 pub type Saves = BTreeMap<String, Vec<u8>>;
@@ -104,6 +106,8 @@ impl Start {
 }
 
 pub struct Emulator {
+    pub session_id: String,
+    pub created_at: SystemTime,
     pub setup: Setup,
     pub log: PathBuf,
     saves_folder: PathBuf,
@@ -117,6 +121,7 @@ struct Running {
     process: Process,
     network: Result<PrivateNetwork, String>,
     port: u16,
+    has_private_saves: bool,
     _server_lock: File,
     home: tempfile::TempDir,
 }
@@ -129,7 +134,16 @@ impl Emulator {
         files::create_folder(&logs)?;
         logs_by_age(&logs).iter().rev().skip(KEPT_LOGS).for_each(|old| _ = std::fs::remove_file(old));
         let (log, saves_folder) = (logs.join(format!("{session_id}.log")), stick.join("PSP").join("SAVEDATA"));
-        Ok(Self { setup, log, saves_folder, running: Mutex::default(), start: Mutex::default() })
+        let (session_id, created_at) = (session_id.into(), SystemTime::now());
+        Ok(Self {
+            session_id,
+            created_at,
+            setup,
+            log,
+            saves_folder,
+            running: Mutex::default(),
+            start: Mutex::default(),
+        })
     }
 
     pub fn traits(&self) -> Traits {
@@ -145,7 +159,7 @@ impl Emulator {
         let mut has_launched = false;
         let launch = || {
             has_launched = true;
-            self.launch(&start)
+            self.launch(call, &start)
         };
         let booted = debugger.boot(call, launch).and_then(|mut cpu| {
             if start.state.is_some() {
@@ -170,7 +184,7 @@ impl Emulator {
         })
     }
 
-    fn launch(&self, start: &Start) -> Result<()> {
+    fn launch(&self, call: &Call, start: &Start) -> Result<()> {
         self.end();
         let temp = std::env::temp_dir();
         let home = tempfile::Builder::new().prefix(HOME_PREFIX).tempdir().map_err(Error::file(&temp))?;
@@ -194,7 +208,10 @@ impl Emulator {
                 (Process::spawn(command).map_err(cannot_run)?, Err(why))
             }
         };
-        *self.running.lock() = Some(Running { process, network, port, _server_lock: server_lock, home });
+        let has_private_saves = start.saves.is_some();
+        *self.running.lock() =
+            Some(Running { process, network, port, has_private_saves, _server_lock: server_lock, home });
+        registry::record(self, call);
         Ok(())
     }
 
@@ -282,6 +299,30 @@ impl Emulator {
     /// Why the debugger can be reached by others, if it can.
     pub fn exposure(&self) -> Option<String> {
         self.running.lock().as_ref()?.network.as_ref().err().cloned()
+    }
+}
+
+impl Launcher for Emulator {
+    fn relaunch(&self, call: &Call) -> Option<u32> {
+        let began = Instant::now();
+        while self.is_alive() && began.elapsed() < TIME_TO_EXIT {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        let has_private_saves = {
+            let mut running = self.running.lock();
+            let running = running.as_mut()?;
+            running.process.child.try_wait().ok()??.success().then_some(running.has_private_saves)?
+        };
+        let mut start = self.start();
+        // The game must find the saves that it began with, and the newer ones must not be lost.
+        if !has_private_saves && *start.saves.take()? != read_saves(&self.saves_folder, &self.setup.game.id)? {
+            return None;
+        }
+        self.launch(call, &start).ok().map(|()| start.clock)
+    }
+
+    fn end(&self) {
+        Emulator::end(self);
     }
 }
 

@@ -166,7 +166,6 @@ impl Session {
                 let was_running = debugger.seen().stop.is_none() && emulator.is_alive();
                 let mut cpu = emulator.boot(debugger, call, launch::Start::plain(emulator.start().clock))?;
                 self.activity.lock().relaunches += 1;
-                registry::record(self, call);
                 if was_running {
                     cpu.resume_afterwards()?;
                 }

@@ -1,7 +1,6 @@
 //! sessions.json: dfx's list of sessions, shared by all servers. It lets one clean up after a killed one.
 
-use super::Session;
-use super::launch::{HOME_PREFIX, SERVER_LOCK};
+use super::launch::{Emulator, HOME_PREFIX, SERVER_LOCK};
 use crate::call::Call;
 use crate::error::Result;
 use crate::project::{FOLDER, files, settings};
@@ -44,20 +43,19 @@ fn edit(change: impl FnOnce(&mut Entries)) -> Result<()> {
 }
 
 /// Only a launched emulator can be left behind, so only it is listed.
-pub fn record(session: &Session, call: &Call) {
-    let Some(emulator) = session.emulator() else { return };
+pub fn record(emulator: &Emulator, call: &Call) {
     let entry = json!({
-        "session_id": session.id,
+        "session_id": emulator.session_id,
         "iso_path": emulator.setup.game.name(),
         "pid": emulator.pid(),
         "ws_url": emulator.url(),
-        "created_at": timestamp(session.created_at),
+        "created_at": timestamp(emulator.created_at),
         "last_active_at": timestamp(SystemTime::now()),
         "exec_count": 0,
         "ws_connected": true,
         "extra": {"emuprobe": {"version": 1, "home": emulator.home(), "log": emulator.log}},
     });
-    if let Err(error) = edit(|entries| drop(entries.insert(session.id.clone(), entry))) {
+    if let Err(error) = edit(|entries| drop(entries.insert(emulator.session_id.clone(), entry))) {
         call.notice(format!("The session is not in the registry: {}.", error.cause));
     }
 }

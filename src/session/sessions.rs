@@ -87,7 +87,7 @@ impl Sessions {
         self.check_room()?;
         let (id, game) = (new_id(), setup.game.clone());
         let emulator = Arc::new(Emulator::new(&self.project, &id, setup)?);
-        let debugger = Debugger::new(emulator.clone(), emulator.traits());
+        let debugger = Debugger::new(emulator.clone(), Some(emulator.clone()), emulator.traits());
         let session = Session::new(
             id,
             self.project.clone(),
@@ -127,7 +127,6 @@ impl Sessions {
             exposure,
         ];
         session.activity.lock().notes = notes.into_iter().flatten().collect();
-        registry::record(&session, call);
         Ok(self.add(session))
     }
 
@@ -158,7 +157,7 @@ impl Sessions {
             return Ok(same);
         }
         let debugger =
-            Debugger::new(Arc::new(remote), Traits { is_shared: true, may_compile: true, ..Default::default() });
+            Debugger::new(Arc::new(remote), None, Traits { is_shared: true, may_compile: true, ..Default::default() });
         let mut notes = vec!["Exposed: a PPSSPP that you run yourself listens on every network interface with no password. Block it in the firewall.".to_owned()];
         let inspected = debugger.drive(call).and_then(|mut cpu| {
             cpu.spoil_journal("the session was attached to a game that was already running");

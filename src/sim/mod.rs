@@ -74,7 +74,7 @@ async fn serve(stream: TcpStream, machine: Rc<RefCell<Machine>>, requests: Rc<No
                 requests.notify_one();
                 match (fault.as_deref(), reply) {
                     (Some("hang_up"), _) => return Ok(()),
-                    (Some("exit"), _) => std::process::exit(3),
+                    (Some("quit"), _) => std::process::exit(0),
                     (Some("silence"), _) | (_, None) => {}
                     (Some("wrong_shape"), _) => {
                         socket

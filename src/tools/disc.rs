@@ -105,7 +105,7 @@ impl Handle<w::DiscArgs> for App {
         let has_more = cap(&mut output.files, PAGE) | cap(&mut output.hits, PAGE);
         Ok(w::DiscOutput {
             truncated: output.truncated || has_more,
-            cursor: has_more.then_some(args.cursor + PAGE as u32),
+            cursor: has_more.then(|| args.cursor + PAGE as u32),
             ..output
         })
     }

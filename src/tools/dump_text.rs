@@ -6,7 +6,7 @@ use super::{App, given};
 use crate::bytes::{until_nul, words};
 use crate::call::Call;
 use crate::contract::{Handle, Hex, to_value, wire as w};
-use crate::error::{Code, Result};
+use crate::error::{Code, Result, excerpt};
 use crate::psp::layout::canonical;
 use crate::psp::xrefs::Kind;
 use crate::text::{Encoding, recognise};
@@ -31,16 +31,20 @@ impl Handle<w::DumpTextArgs> for App {
         let (mut pieces, mut note) = (BTreeMap::new(), None);
         if let Some(count) = args.pointers {
             let table = space.read_some(address, 4 * count)?;
-            let mut unusable = count - table.len() as u32 / 4;
-            for target in words(&table).map(|word| canonical(word.wrapping_add(base.unwrap_or(0)))) {
+            let mut unusable = Vec::new();
+            for (word, index) in words(&table).zip(0..) {
+                let target = canonical(word.wrapping_add(base.unwrap_or(0)));
                 call.check()?;
                 match space.read_some(target, 2048) {
-                    Err(error) if error.code == Code::AddrInvalid => unusable += 1,
+                    Err(error) if error.code == Code::AddrInvalid => unusable.push(index),
                     bytes => drop(pieces.insert(target, bytes?)),
                 }
             }
-            note =
-                (unusable > 0).then(|| format!("{unusable} of the words point nowhere; check `pointers` and `base`."));
+            unusable.extend(table.len() as u32 / 4..count);
+            note = (!unusable.is_empty()).then(|| {
+                let (count, indices) = (unusable.len(), excerpt(&format!("{unusable:?}"), 80));
+                format!("{count} of the words point nowhere, at indices {indices}; check `pointers` and `base`.")
+            });
         } else {
             pieces.insert(address, space.read_some(address, args.size.unwrap_or(0) + LONGEST_STRING)?);
         }

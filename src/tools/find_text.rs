@@ -111,7 +111,10 @@ impl Handle<w::FindTextArgs> for App {
             }
             output.hits.len() < most
         };
-        let is_opened_disc = matches!(&session.target, Target::Image(image) if image.memory.is_err() || !image.layout.modules.is_empty());
+        let is_opened_disc = match &session.target {
+            Target::Image(image) => image.memory.is_err() || !image.layout.modules.is_empty(),
+            _ => false,
+        };
         let mut is_complete = true;
         if args.where_.map_or(is_opened_disc || args.file.is_some(), |place| place == w::FindTextArgsWhere::Disc) {
             let mut disc = session.disc()?;
@@ -158,6 +161,9 @@ impl Handle<w::FindTextArgs> for App {
             (_, 0, false) => Some(
                 "Try a shorter part, `relative: true`, or the other `where`. The text may be compressed, or a picture."
                     .into(),
+            ),
+            (_, 1.., true) => Some(
+                "The table is the first hit's. Letters that you did not type are inferred from their order.".into(),
             ),
             _ => None,
         };

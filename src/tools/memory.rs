@@ -107,9 +107,13 @@ impl App {
 impl Handle<w::WriteMemoryArgs> for App {
     fn handle(&self, call: &Call, args: w::WriteMemoryArgs) -> Result<w::WriteMemoryOutput> {
         use w::WriteMemoryArgsFormat::*;
+        let data = match (&args.data, &args.value) {
+            (Some(_), Some(_)) => bail!(ArgsInvalid, "give `data` or `value`, not both"),
+            (data, value) => needed(data.as_ref().or(value.as_ref()), "data")?,
+        };
         let number = |size: usize| {
             let limit = 1i64 << (8 * size);
-            parse_integer(&args.data)
+            parse_integer(data)
                 .filter(|value| (-limit / 2..limit).contains(value))
                 .map(|value| value.to_le_bytes()[..size].to_vec())
         };
@@ -117,11 +121,11 @@ impl Handle<w::WriteMemoryArgs> for App {
             U8 => number(1),
             U16 => number(2),
             U32 => number(4),
-            Bytes => from_hex(&args.data).or_else(|| from_base64(args.data.trim())).filter(|bytes| !bytes.is_empty()),
+            Bytes => from_hex(data).or_else(|| from_base64(data.trim())).filter(|bytes| !bytes.is_empty()),
         };
         let takes = if args.format == Bytes { "hex or base64" } else { "a decimal or 0x number that fits" };
         let bytes = bytes.ok_or_else(|| {
-            error!(ArgsInvalid, "`data` takes {takes} for format {}, not `{}`", args.format, excerpt(&args.data, 40))
+            error!(ArgsInvalid, "`data` takes {takes} for format {}, not `{}`", args.format, excerpt(data, 40))
         })?;
         let session = self.sessions.get(&args.session_id)?;
         let mut view = session.hold(call)?;

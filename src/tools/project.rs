@@ -12,7 +12,7 @@ use crate::session::origin::loaded_executable;
 use serde_json::Value;
 use std::io::{BufRead, BufReader, Read};
 
-const MOST_LOG_LINES: usize = 50;
+const USUAL_LOG_LINES: usize = 50;
 /// PPSSPP marks a line's level with a letter before its channel.
 const TROUBLE: [&str; 5] = ["ERROR", "WARNING", "CRASH", " E[", " W["];
 
@@ -143,20 +143,27 @@ impl Handle<w::AnalyzeLogArgs> for App {
         };
         let mut reader = BufReader::new(std::fs::File::open(&path).map_err(Error::file(&path))?);
         let (mut matches, mut line) = (Vec::new(), Vec::new());
+        let most = if args.limit == 0 { USUAL_LOG_LINES } else { args.limit as usize };
         for line_no in 1.. {
             line.clear();
-            if matches.len() > MOST_LOG_LINES
+            if matches.len() > most
                 || reader.by_ref().take(1 << 20).read_until(b'\n', &mut line).map_err(Error::file(&path))? == 0
             {
                 break;
             }
             call.check()?;
             let text = String::from_utf8_lossy(&line);
-            if TROUBLE.into_iter().chain(given(&args.filter)).any(|word| text.contains(word)) {
+            let is_trouble = TROUBLE.iter().any(|word| text.contains(word));
+            let has_filter = given(&args.filter).map(|filter| text.contains(filter));
+            let is_wanted = match args.filter_mode {
+                w::AnalyzeLogArgsFilterMode::Any => is_trouble || has_filter == Some(true),
+                w::AnalyzeLogArgsFilterMode::All => is_trouble && has_filter != Some(false),
+            };
+            if is_wanted {
                 matches.push(w::LogLine { line_no, text: excerpt(text.trim_end(), 200) });
             }
         }
-        let truncated = cap(&mut matches, MOST_LOG_LINES);
+        let truncated = cap(&mut matches, most);
         Ok(w::AnalyzeLogOutput {
             log_path: path.display().to_string(),
             count: matches.len() as u32,

@@ -115,7 +115,8 @@ fn functions(view: &mut View, args: &w::QueryArgs, data: &mut w::QueryData) -> R
             }
             (FuncAdd, _) => {
                 // Without a size, 1.20 makes a function of none.
-                let size = Some(existing.map_or(4, |function| function.range().end.saturating_sub(address)));
+                let rest = existing.map_or(4, |function| function.range().end.saturating_sub(address));
+                let size = Some(args.size.unwrap_or(rest).min(layout.room(address)));
                 cpu.link().ask(&ev::HleFuncAdd { address, size, name: Some(name) })?;
             }
             (_, Some(_)) => _ = cpu.link().ask(&ev::HleFuncRemove { address })?,

@@ -144,8 +144,11 @@ fn value_scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::S
         let test = test(args, scan.width, false)?;
         scan.narrow(session.hold(call)?.span(scan.memory.address..scan.memory.end())?, test);
     }
+    // The first hundred of all the places there are would tell nothing.
+    let is_unknown = phase == Initial && args.value.is_none() && scan.count() > args.max_results;
+    let shown = if is_unknown { 0 } else { args.max_results as usize };
     let (addresses, values): (Vec<_>, Vec<f64>) =
-        scan.candidates().take(args.max_results as usize).map(|(at, value)| (Hex(at), value)).unzip();
+        scan.candidates().take(shown).map(|(at, value)| (Hex(at), value)).unzip();
     let output = w::ScanOutput {
         action: phase.to_string(),
         address: Hex(scan.memory.address),
@@ -159,6 +162,7 @@ fn value_scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::S
         // JSON has no infinity or NaN.
         values: values.into_iter().map(|value| if value.is_finite() { value } else { 0.0 }).collect(),
         dropped: phase == Drop,
+        hint: is_unknown.then(|| "Every place is a candidate. Play, then narrow.".into()),
         ..Default::default()
     };
     if phase == Drop {

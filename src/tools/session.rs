@@ -15,7 +15,10 @@ use std::time::{Duration, Instant};
 const RESILIENT_ATTEMPTS: u32 = 3;
 
 impl Handle<w::HealthArgs> for App {
-    fn handle(&self, _: &Call, _: w::HealthArgs) -> Result<w::HealthOutput> {
+    fn handle(&self, call: &Call, args: w::HealthArgs) -> Result<w::HealthOutput> {
+        let smoke_test = given(&args.session_id)
+            .map(|id| self.handle(call, w::SmokeTestArgs { session_id: Some(id.into()), checks: Vec::new() }))
+            .transpose()?;
         let program = Program::find(&self.project);
         let problem = program.as_ref().err().cloned().or(self.project.addresses().err());
         Ok(w::HealthOutput {
@@ -25,6 +28,7 @@ impl Handle<w::HealthArgs> for App {
             tool_count: self.tools().len() as u32,
             session_count: self.sessions.list().len() as u32,
             session_error: problem.map(|error| error.to_string()),
+            session_checks: smoke_test.map(|test| test.checks).unwrap_or_default(),
             project_root: self.project.root.display().to_string(),
             ppsspp_exe: if let Ok(Some(Program::Ppsspp(path))) = program {
                 Some(path.display().to_string())

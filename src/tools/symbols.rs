@@ -70,7 +70,7 @@ impl Handle<w::SymbolsArgs> for App {
                 (output.count, output.symbols) =
                     (all.len() as u32, all.into_iter().skip(args.cursor as usize).collect());
                 output.truncated = cap(&mut output.symbols, PAGE);
-                output.cursor = output.truncated.then_some(args.cursor + PAGE as u32);
+                output.cursor = output.truncated.then(|| args.cursor + PAGE as u32);
             }
             Set => {
                 let anchor = needed(anchor, "address")?;
@@ -125,11 +125,14 @@ impl Handle<w::SymbolsArgs> for App {
                     named.map(|(address, name)| (Anchor::new(&layout, address + shift), name.clone())).collect();
                 (output.count, output.skipped) = (imported.len() as u32, Some((listed.len() - imported.len()) as u32));
                 self.project.edit_symbols(&game, |symbols| {
-                    let is_renamed = |(place, note): &&(Anchor, Note)| matches!((note, imported.get(place)), (Note::Name(old), Some(new)) if old != new);
-if let count @ 1.. = symbols.iter().filter(is_renamed).count() {
-call.notice(format!("{count} names were replaced by the file's."));
-}
-symbols.retain(|(place, note)| !matches!(note, Note::Name(_)) || !imported.contains_key(place));
+                    let is_renamed = |(place, note): &&(Anchor, Note)| match (note, imported.get(place)) {
+                        (Note::Name(old), Some(new)) => old != new,
+                        _ => false,
+                    };
+                    if let count @ 1.. = symbols.iter().filter(is_renamed).count() {
+                        call.notice(format!("{count} names were replaced by the file's."));
+                    }
+                    symbols.retain(|(place, note)| !matches!(note, Note::Name(_)) || !imported.contains_key(place));
                     symbols.extend(imported.into_iter().map(|(anchor, name)| (anchor, Note::Name(name))));
                     Ok(())
                 })?;

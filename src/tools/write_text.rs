@@ -14,6 +14,9 @@ use crate::psp::xrefs::{Kind, repointed_pair};
 use crate::text::Encoding;
 use std::collections::BTreeMap;
 
+/// How far after a text free space for it is looked for.
+const NEARBY: u32 = 64 * 1024;
+
 /// One string to write. `stored` ends with its terminator.
 struct Line {
     address: u32,
@@ -165,6 +168,28 @@ fn measure(
     })
 }
 
+/// Says by how much each line is too long, and where `size` bytes for them might be had.
+fn overflow(space: &mut Space, long: &[&Line], size: u32) -> Result<Error> {
+    let excess = |line: &&Line| {
+        let (excess, budget) = (line.stored.len() - line.room, line.room - line.terminator_size);
+        format!("{} by {excess} bytes (budget {budget})", Hex(line.address))
+    };
+    let listed = excerpt(&long.iter().map(excess).collect::<Vec<_>>().join(", "), 2000);
+    let error = error!(TextOverflow, "nothing was written; too long: {listed}");
+    let last = long.iter().map(|line| line.address & !3).max().unwrap_or_default();
+    let after = space.read_some(last, NEARBY + size)?;
+    // The run's first word is left, since it may end the string before it.
+    let run = memchr::memmem::find(&after, &vec![0; size as usize + 7]).map(|at| (at as u32).next_multiple_of(4) + 4);
+    Ok(match run {
+        Some(offset) => error.then(format!(
+            "Shorten it, or give free_space. The nearest zeros that would do are at {}; check that the game does not \
+             use them.",
+            Hex(last + offset)
+        )),
+        None => error,
+    })
+}
+
 /// Hands out free space, and gathers the words that must change to point there.
 struct Mover {
     memory: Span,
@@ -177,23 +202,9 @@ struct Mover {
 impl Mover {
     fn new(space: &mut Space, args: &w::WriteTextArgs, dump: &Dump, lines: &[Line]) -> Result<Self> {
         let long: Vec<_> = lines.iter().filter(|line| line.stored.len() > line.room).collect();
-        let Some(start) = space.optional_address(&args.free_space)? else {
-            let excess = |line: &&Line| {
-                format!(
-                    "{} by {} bytes (budget {})",
-                    Hex(line.address),
-                    line.stored.len() - line.room,
-                    line.room - line.terminator_size
-                )
-            };
-            bail!(
-                TextOverflow,
-                "nothing was written; too long: {}",
-                excerpt(&long.iter().map(excess).collect::<Vec<_>>().join(", "), 2000)
-            );
-        };
-        let needed = start.next_multiple_of(4) - start
-            + long.iter().map(|line| line.stored.len().next_multiple_of(4) as u32).sum::<u32>();
+        let size: u32 = long.iter().map(|line| line.stored.len().next_multiple_of(4) as u32).sum();
+        let Some(start) = space.optional_address(&args.free_space)? else { return Err(overflow(space, &long, size)?) };
+        let needed = start.next_multiple_of(4) - start + size;
         let there = space.read_some(start, needed.min(args.free_size.unwrap_or(needed)))?;
         let empty =
             there.iter().take_while(|byte| args.force || **byte == there[0] && matches!(**byte, 0 | 0xFF)).count();

@@ -4,8 +4,6 @@ use crate::support::*;
 
 /// What dfx 0.1.7 takes and this server does not.
 const GAPS: &[&str] = &[
-    "ppsspp_analyze_log filter_mode",
-    "ppsspp_analyze_log limit",
     "ppsspp_breakpoint action=wait",
     "ppsspp_breakpoint action=trace",
     "ppsspp_breakpoint action=stats",
@@ -13,12 +11,8 @@ const GAPS: &[&str] = &[
     "ppsspp_breakpoint want_registers",
     "ppsspp_breakpoint want_backtrace",
     "ppsspp_dump",
-    "ppsspp_health session_id",
-    "ppsspp_query safe",
-    "ppsspp_query size",
     "ppsspp_search_memory_info",
     "ppsspp_session action=list",
-    "ppsspp_write_memory value",
 ];
 
 fn refused(list: &str) -> Vec<String> {

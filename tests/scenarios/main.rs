@@ -15,6 +15,7 @@ mod limits;
 mod memory;
 mod observing;
 mod playing;
+mod recovery;
 mod safety;
 mod scripts;
 mod sessions;

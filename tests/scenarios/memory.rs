@@ -121,7 +121,9 @@ fn value_scans_narrow_an_unknown_counter_and_a_float() {
         (arguments["mode"], arguments["end_addr"]) = ("value".into(), "0x08900000".into());
         game.call("scan", arguments)
     };
-    let handle = range(json!({"phase": "initial", "width": "u32"}))["scan_handle"].take();
+    let first = range(json!({"phase": "initial", "width": "u32"}));
+    has(&first, json!({"candidates": 0x4_0000, "addresses": [], "truncated": true}));
+    let handle = &first["scan_handle"];
     let narrow = |op: &str| range(json!({"phase": "narrow", "scan_handle": handle, "op": op}));
     game.press("cross");
     assert!(narrow("increased")["candidates"].as_u64() > Some(3));
@@ -176,6 +178,13 @@ fn diffs_watches_and_probes_show_what_changed() {
     );
     let smoke = game.call("smoke_test", json!({}));
     assert_eq!((text(&smoke["overall_status"]), items(&smoke["checks"]).len()), ("pass", 4));
+    let id = game.call("session", json!({"action": "get"}))["session_id"].take();
+    assert_eq!(game.call("health", json!({"session_id": id}))["session_checks"], smoke["checks"]);
+    game.call("breakpoint", json!({"action": "set", "address": "draw"}));
+    has(
+        &game.call("state_observer", json!({"action": "observe", "names": "time", "samples": 5}))["stop"],
+        json!({"symbol": "draw"}),
+    );
     game.call("state_observer", json!({"action": "clear"}));
     has(&game.call("state_observer", json!({"action": "list"})), json!({"count": 0}));
     has(&game.call("memory_map", json!({}))["mapping"], json!({"User Memory": "0x08800000-0x0A000000"}));

@@ -133,6 +133,12 @@ fn a_failed_boot_quotes_the_log_and_resilient_tries_again() {
         &server.call("analyze_log", json!({"log_path": "long.log", "filter": "needle"})),
         json!({"count": 50, "truncated": true}),
     );
+    world.write("mixed.log", "ERROR gpu\nERROR io\nfine gpu\nWARNING gpu\n");
+    let both = |limit: u32| {
+        let arguments = json!({"log_path": "mixed.log", "filter": "gpu", "filter_mode": "all", "limit": limit});
+        column(&server.call("analyze_log", arguments)["matches"], "line_no")
+    };
+    assert_eq!([both(0), both(1)], [json!([1, 4]), json!([1])]);
     std::fs::remove_file(world.path("tried")).unwrap();
     has(
         &server.call("session", json!({"action": "start", "iso_path": "demo", "resilient": true})),

@@ -133,6 +133,8 @@ fn functions_can_be_found_named_and_forgotten() {
     assert_eq!(game.word("hook+4"), 0x03E0_0008);
     edit("func_remove");
     game.refuses("query", json!({"action": "func_remove", "address": cave}), "FUNC_NOT_FOUND");
+    let sized = game.call("query", json!({"action": "func_add", "address": cave, "size": 32}));
+    has(&sized["data"]["functions"][0], json!({"size": 32}));
 }
 
 #[test]

@@ -63,6 +63,18 @@ fn the_whole_job_from_a_line_on_screen_to_a_patched_disc() {
 }
 
 #[test]
+fn the_free_space_that_an_overflow_points_to_takes_the_text() {
+    let game = playing();
+    let line = game.word("script+8");
+    let refusal = game.refuses("write_text", json!({"address": line, "text": LONG}), "TEXT_OVERFLOW");
+    let zeros = &refusal.split_once("would do are at ").unwrap().1[..10];
+    game.call("write_text", json!({"address": line, "text": LONG, "free_space": zeros}));
+    let dumped = game.call("dump_text", json!({"address": "script+8", "pointers": 6}));
+    assert_eq!(items(&column(&dumped["entries"], "text"))[3..], ["光が海をてらした。ありがとう！", LONG]);
+    mentions(&dumped["note"], "at indices [5]");
+}
+
+#[test]
 fn a_build_carries_moved_text_repointed_pairs_and_relocated_code() {
     let game = playing();
     game.call("write_text", json!({"address": game.word("script+8"), "text": LONG, "free_space": "script+0x200"}));

@@ -17,6 +17,21 @@ pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
+fn connect(port: u16) -> WebSocket<TcpStream> {
+    let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    tungstenite::client("ws://127.0.0.1/debugger", stream).unwrap().0
+}
+
+/// Gives a fault to the stand-in that this server has launched on a shared network.
+pub fn inject(server: &Server, kind: &str, on: &str) {
+    let session = server.call("session_list", json!({}))["sessions"][0].take();
+    let port = text(&session["ws_url"]).rsplit(':').next().unwrap().trim_end_matches("/debugger");
+    let mut socket = connect(port.parse().unwrap());
+    socket.send(Message::text(json!({"event": "sim.fault", "kind": kind, "on": on, "ticket": 1}).to_string())).unwrap();
+    while !socket.read().unwrap().to_string().contains("ticket") {}
+}
+
 impl Emulator {
     /// Real PPSSPP if one is under test. It stands at the demo game's entry point.
     pub fn start() -> Self {
@@ -47,10 +62,7 @@ impl Emulator {
         }
         let process = command.arg(world.path("demo.iso")).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         eventually(|| TcpStream::connect(("127.0.0.1", port)).is_ok());
-        let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        let socket = tungstenite::client("ws://127.0.0.1/debugger", stream).unwrap().0;
-        let mut emulator = Self { process, port, socket, _world: world };
+        let mut emulator = Self { process, port, socket: connect(port), _world: world };
         eventually(|| {
             !emulator.ask(json!({"event": "game.status"}))["game"].is_null()
                 && emulator.ask(json!({"event": "cpu.status"}))["stepping"] == true
