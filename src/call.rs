@@ -93,7 +93,10 @@ impl Call {
     }
 
     pub fn notice(&self, text: impl Into<String>) {
-        self.notices.lock().push(text.into());
+        let (text, mut notices) = (text.into(), self.notices.lock());
+        if !notices.contains(&text) {
+            notices.push(text);
+        }
     }
 
     pub fn take_images(&self) -> Vec<Vec<u8>> {

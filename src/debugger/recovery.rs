@@ -19,7 +19,7 @@ const LEAST_TIME: Duration = Duration::from_secs(20);
 
 /// Whoever launched the emulator.
 pub trait Launcher: Send + Sync {
-    /// If the emulator has exited with success and can begin as it did before, launches it and gives the date to set.
+    /// If the emulator has ended by itself and can begin as it did before, launches it and gives the date to set.
     fn relaunch(&self, call: &Call) -> Option<u32>;
     fn end(&self);
 }

@@ -1,9 +1,9 @@
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::fs::File;
 use std::io;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 
 pub const PYTHONS: &[&str] = &["python3", "python"];
 pub const EMULATOR_NAMES: &[&str] =
@@ -15,6 +15,10 @@ pub fn emulator_folders() -> Vec<PathBuf> {
         vec![Path::new("/").join(bundle), "/usr/games".into(), "/usr/local/games".into(), "/opt/ppsspp".into()];
     folders.extend(std::env::home_dir().map(|home| home.join(bundle)));
     folders
+}
+
+pub fn is_memory_fault(status: ExitStatus) -> bool {
+    status.signal() == Some(libc::SIGSEGV)
 }
 
 /// Where desktop programs keep their settings.

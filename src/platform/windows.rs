@@ -3,7 +3,7 @@ use std::io;
 use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 
 pub const PYTHONS: &[&str] = &["py", "python"];
 pub const EMULATOR_NAMES: &[&str] = &["PPSSPPWindows64", "PPSSPPWindowsARM64", "PPSSPPWindows", "PPSSPPHeadless"];
@@ -19,6 +19,11 @@ pub fn emulator_folders() -> Vec<PathBuf> {
         .into_iter()
         .filter_map(|(variable, rest)| Some(PathBuf::from(std::env::var_os(variable)?).join(rest)))
         .collect()
+}
+
+pub fn is_memory_fault(status: ExitStatus) -> bool {
+    const ACCESS_VIOLATION: u32 = 0xC000_0005;
+    status.code() == Some(ACCESS_VIOLATION as i32)
 }
 
 /// Where desktop programs keep their settings.

@@ -3,6 +3,8 @@
 use super::mips::{Instruction, Jump, Target};
 use rabbitizer::{InstructionDisplayFlags, InstructionFlags, IsaExtension, Vram};
 
+const UNALIGNED_QUAD_LOAD: u32 = 0x35;
+
 pub fn text(instruction: Instruction) -> String {
     let flags = InstructionFlags::new_extension(IsaExtension::R4000ALLEGREX);
     let decoded = rabbitizer::Instruction::new(instruction.word, Vram::new(instruction.address), flags);
@@ -15,8 +17,11 @@ pub fn text(instruction: Instruction) -> String {
     };
     let padded =
         decoded.display(&InstructionDisplayFlags::new().with_named_fpr(false), target.as_deref(), 0).to_string();
+    // rabbitizer puts `lvl.q` and `lvr.q` in a comment, for an assembler that lacks them.
+    let commented = padded.split_once("/*").filter(|_| instruction.opcode() == UNALIGNED_QUAD_LOAD);
     // PPSSPP's assembler knows these two by other names.
-    padded
+    commented
+        .map_or(&*padded, |(_, comment)| comment.trim_end().trim_end_matches("*/"))
         .replace('$', "")
         .replace("mfie", "mfic")
         .replace("mtie", "mtic")
@@ -36,6 +41,8 @@ mod tests {
         assert_eq!(shown(0x5460_0001), "bnezl v1, 0x08804008");
         assert_eq!(shown(0x7C04_1420), "seb v0, a0");
         assert_eq!(shown(0x6001_8082), "vadd.q C020, C000, C010");
+        assert_eq!(shown(0xD480_000C), "lvl.q C000, 0xC(a0)");
+        assert_eq!(shown(0xD039_0001), "vc2i.s C010, S000");
         assert_eq!(shown(0x4600_1081), "sub.s f2, f2, f0");
     }
 

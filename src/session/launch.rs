@@ -311,7 +311,9 @@ impl Launcher for Emulator {
         let has_private_saves = {
             let mut running = self.running.lock();
             let running = running.as_mut()?;
-            running.process.child.try_wait().ok()??.success().then_some(running.has_private_saves)?
+            let status = running.process.child.try_wait().ok()??;
+            // A request that arrives while PPSSPP shuts down can crash it.
+            (status.success() || platform::is_memory_fault(status)).then_some(running.has_private_saves)?
         };
         let mut start = self.start();
         // The game must find the saves that it began with, and the newer ones must not be lost.

@@ -48,7 +48,7 @@ fn saves_made_since_the_boot_are_not_put_at_risk() {
     game.refuses("wait_frames", json!({"frames": 1}), "SESSION_EXPIRED");
 }
 
-/// Real PPSSPP 1.20 needs very many resumes to show the race: EMUPROBE_TEST_STEPS=300000.
+/// Real PPSSPP 1.20 needs very many resumes to show the race: EMUPROBE_TEST_STEPS=100000.
 #[test]
 fn a_long_trace_ends_where_a_single_run_does() {
     let steps: u64 = std::env::var("EMUPROBE_TEST_STEPS").map_or(500, |steps| steps.parse().unwrap());
