@@ -34,6 +34,7 @@ class Figures:
     read: float | None = None
     scan: float | None = None
     frames: float | None = None
+    frames_with_breakpoint: float | None = None
     instructions_per_second: float | None = None
     find_text: float | None = None
     xrefs: float | None = None
@@ -117,7 +118,7 @@ def measure_emuprobe(program: Path, ppsspp: Path, folder: Path) -> Figures:
             figures.frames_advanced.append(session.frame() - before)
             return bool(reported == FRAMES)
 
-        figures.frames = median_time(3, wait)
+        figures.frames = figures.frames_with_breakpoint = median_time(5, wait)
         trace = median_time(3, lambda: server.call("trace", count=INSTRUCTIONS)["count"] == INSTRUCTIONS)
         figures.instructions_per_second = INSTRUCTIONS / trace
     return figures
@@ -181,9 +182,12 @@ def measure_websocket(ppsspp: Path, folder: Path) -> Figures:
             # Only the beginning is decoded, to keep Python's share of the time small.
             return base64.b64decode(encoded[:0x10000]).startswith(PATTERN, SYMBOLS["title"] - RAM_START)
 
+        def time_for_frames() -> float:
+            return FRAMES * statistics.median(run_free(1) for _ in range(5))
+
         run_free(0.5)
-        return Figures(
-            read=median_time(300, frame),
-            scan=median_time(7, read_all),
-            frames=FRAMES * statistics.median(run_free(1.5) for _ in range(3)),
-        )
+        figures = Figures(read=median_time(300, frame), scan=median_time(7, read_all), frames=time_for_frames())
+        # The entry point is never reached again.
+        debugger.ask("cpu.breakpoint.add", address=SYMBOLS["_start"], enabled=True)
+        figures.frames_with_breakpoint = time_for_frames()
+        return figures

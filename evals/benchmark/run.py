@@ -54,6 +54,7 @@ def print_table(ours: Figures, dfx: Figures, bare: Figures) -> None:
             "exact, within 1.2 times bare",
             lambda: set(ours.frames_advanced) == {FRAMES} and ratio("frames", ours, bare) <= 1.2,
         ),
+        Row("The same, bare with one idle breakpoint", "frames_with_breakpoint", duration),
         Row(
             "Instruction trace",
             "instructions_per_second",

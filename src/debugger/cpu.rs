@@ -343,6 +343,9 @@ impl<'a> Cpu<'a> {
             self.arm(&[])?;
         }
         if self.resumes {
+            self.resumes = self.leave_delay_slot()?;
+        }
+        if self.resumes {
             self.state.recovery.departure = self.departure();
             self.link().send(&ev::CpuResume {});
             self.link().ask(&ev::CpuStatus {})?;

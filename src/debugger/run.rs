@@ -83,6 +83,16 @@ impl Cpu<'_> {
         self.state.traits.has_cpu_queue && stop.code[0].jump().is_some() && stop.code[1].jump().is_none()
     }
 
+    /// Before the CPU is left to run. False if the step came to a stop that must last.
+    pub(super) fn leave_delay_slot(&mut self) -> Result<bool> {
+        if !self.state.stop.as_ref().is_some_and(|stop| self.must_step_from(stop)) {
+            return Ok(true);
+        }
+        self.run_once(&Goal::default())?;
+        self.arm(&[])?;
+        Ok(!self.stop()?.reason.interrupts())
+    }
+
     /// Resumes, and returns at the next stop of any kind.
     fn run_once(&mut self, goal: &Goal) -> Result<()> {
         let from = self.stop()?;

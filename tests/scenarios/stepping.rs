@@ -60,6 +60,16 @@ fn stepping_from_a_delay_slot_follows_its_branch_even_after_a_screenshot() {
 }
 
 #[test]
+fn a_game_resumed_in_a_delay_slot_stops_exactly_at_the_next_breakpoint() {
+    for next in ["count_steps", "draw"] {
+        let game = stopped_at("count_steps+0x18");
+        game.call("breakpoint", json!({"action": "set", "address": next}));
+        has(&game.call("wait_breakpoint", json!({"resume": true})), json!({"hit": true, "symbol": next}));
+        assert_eq!(game.register("pc"), u64::from(symbol(next)));
+    }
+}
+
+#[test]
 fn steps_end_at_a_breakpoint_and_never_delete_it() {
     let game = stopped_at("count_lit");
     game.call("breakpoint", json!({"action": "set", "address": "count_lit+4"}));
