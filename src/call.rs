@@ -45,6 +45,11 @@ impl Call {
         Self { deadline: self.deadline.min(Instant::now() + time_limit), ..self.clone() }
     }
 
+    /// The same call, with no progress and at least this much time left.
+    pub fn for_at_least(&self, time: Duration) -> Self {
+        Self { deadline: self.deadline.max(Instant::now() + time), progress: None, ..self.clone() }
+    }
+
     /// For a step of this call, whose own progress would confuse the whole's.
     pub fn nested(&self) -> Self {
         Self { progress: None, depth: self.depth + 1, ..self.clone() }

@@ -4,7 +4,7 @@ use super::{Options, say};
 use crate::call::{Call, FOREGROUND};
 use crate::contract::Policy;
 use crate::error::Result;
-use crate::session::launch::Program;
+use crate::session::program::Program;
 use crate::tools::App;
 use serde_json::json;
 

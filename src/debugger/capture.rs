@@ -48,8 +48,12 @@ impl Cpu<'_> {
     }
 
     fn run_until_answered<R: Request>(&mut self, request: &R) -> Result<R::Reply> {
-        let pending = self.link().send(request);
+        let mut pending = self.link().send(request);
         for _ in 0..MOST_FRAMES_FOR_A_CAPTURE {
+            // The emulator may have been launched again.
+            if !self.link().awaits(&pending) {
+                pending = self.link().send(request);
+            }
             let stop = self.advance(1)?;
             // A late reply is sent after the lap that follows its frame.
             self.status()?;

@@ -7,6 +7,9 @@ pub(super) const VBLANK_USEC: f64 = 731.5;
 /// PPSSPP's scan line, which is how finely a measured vblank is known.
 pub(super) const LINE_USEC: f64 = 1_000_000.0 / 60.0 / 286.0;
 
+/// How far a time may be off after it has been through whole cycles and whole microseconds.
+pub(super) const ROUNDING_USEC: f64 = 2.0;
+
 /// Vblanks are evenly spaced, but changing the CPU's speed shifts them, because the next one is scheduled in cycles.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Clock {

@@ -136,12 +136,8 @@ impl<'a> Cpu<'a> {
 
     /// Learns what happened since the last lease.
     fn catch_up(&mut self) -> Result<()> {
-        if let Err(error) = self.reconnect().and_then(|()| self.refresh()) {
-            // Only a game that was left running can have quit between two leases.
-            self.recover(error)?;
-            self.resumes = true;
-        }
-        Ok(())
+        self.reconnect()?;
+        self.refresh()
     }
 
     pub(super) fn reconnect(&mut self) -> Result<()> {
@@ -318,8 +314,7 @@ impl<'a> Cpu<'a> {
         self.state.game.as_ref()
     }
 
-    /// For the requests that need no workaround.
-    pub fn link(&mut self) -> &mut Link {
+    pub(super) fn link(&mut self) -> &mut Link {
         &mut self.state.link
     }
 
@@ -346,9 +341,7 @@ impl<'a> Cpu<'a> {
             self.resumes = self.leave_delay_slot()?;
         }
         if self.resumes {
-            self.state.recovery.departure = self.departure();
-            self.link().send(&ev::CpuResume {});
-            self.link().ask(&ev::CpuStatus {})?;
+            self.recovering(Self::let_run)?;
             self.resumes = false;
             self.mark_running();
         }

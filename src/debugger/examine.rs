@@ -2,77 +2,13 @@
 
 use super::breakpoints::{Breakpoint, Owner};
 use super::events::Kind;
-use super::{Cpu, Place};
-use crate::bytes::{little_endian, u32_at};
+use super::{Cpu, Place, Reason, Stop};
+use crate::bytes::u32_at;
 use crate::error::{Code, Result};
 use crate::ppsspp::events as ev;
 use crate::psp::layout::overlaps;
 use crate::psp::mips::{self, Access, Instruction};
 use std::ops::Range;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reason {
-    Breakpoint,
-    Watchpoint,
-    Crash,
-    /// Someone else stopped the CPU.
-    External,
-    Timeout,
-    /// A temporary watch.
-    Traced,
-    /// Something of ours tripped, but nothing that the user asked to stop for.
-    Passing,
-    Pause,
-    Entry,
-    Step,
-    Frames,
-    Condition,
-}
-
-impl Reason {
-    /// Whether this ends whatever was running the CPU, and keeps it stopped.
-    pub fn interrupts(self) -> bool {
-        matches!(self, Self::Breakpoint | Self::Watchpoint | Self::Crash | Self::External)
-    }
-
-    pub fn name(self) -> String {
-        match self {
-            Self::Breakpoint => "cpu.breakpoint".into(),
-            Self::Watchpoint | Self::Traced => "memory.breakpoint".into(),
-            Self::Passing => "pause".into(),
-            other => format!("{other:?}").to_lowercase(),
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Stop {
-    pub pc: u32,
-    pub ticks: u64,
-    pub usec: u64,
-    pub frame: u64,
-    pub reason: Reason,
-    /// The watched memory that is about to be accessed, or that a system call has just accessed.
-    pub accessed: Option<u32>,
-    /// The instructions before, at and after the PC.
-    pub(super) code: [Instruction; 3],
-}
-
-impl Stop {
-    pub fn instruction(&self) -> Instruction {
-        self.code[1]
-    }
-
-    /// The delay slot that ran on the way from this stop to the next. A likely branch that falls through skips its own.
-    pub fn delay_slot_run_before(&self, next: &Self, general: &[u32; 32]) -> Option<Instruction> {
-        let jump = self.instruction().jump()?;
-        let is_taken = match jump.target == mips::Target::Fixed(self.pc.wrapping_add(8)) {
-            true => self.instruction().is_taken(general).unwrap_or(true),
-            false => next.pc != self.pc.wrapping_add(8),
-        };
-        (is_taken || !jump.is_likely).then_some(self.code[2])
-    }
-}
 
 /// How the current stop touched armed memory.
 enum Touch {
@@ -267,23 +203,6 @@ impl Cpu<'_> {
             Some(value) => Ok(value? != 0),
         }
     }
-
-    fn format_log(&mut self, format: &str) -> Result<String> {
-        let mut line = String::new();
-        for part in placeholders(format)? {
-            line += part.text;
-            line += &match (part.expression.map(|expression| self.evaluate(expression)), part.style) {
-                (None, _) => continue,
-                (Some(Err(_)), _) => "?".into(),
-                (Some(Ok(value)), 'd') => (value as i32).to_string(),
-                (Some(Ok(value)), 'f') => f32::from_bits(value).to_string(),
-                (Some(Ok(value)), 's') => crate::text::readable(crate::bytes::until_nul(&self.read_up_to(value, 200)?)),
-                (Some(Ok(value)), 'p') => format!("{value:08x}[{:08x}]", little_endian(&self.read_up_to(value, 4)?)),
-                (Some(Ok(value)), _) => format!("{value:08x}"),
-            };
-        }
-        Ok(line)
-    }
 }
 
 impl Touch {
@@ -294,26 +213,4 @@ impl Touch {
             Self::SystemCall(range) => overlaps(&words, range) && range.len() < 0x180_0000 || *range == words,
         }
     }
-}
-
-/// Literal text, and the `{expression:style}` that follows it.
-pub(super) struct Placeholder<'a> {
-    text: &'a str,
-    pub expression: Option<&'a str>,
-    style: char,
-}
-
-pub(super) fn placeholders(mut format: &str) -> Result<Vec<Placeholder<'_>>> {
-    let mut parts = Vec::new();
-    while let Some((text, rest)) = format.split_once('{') {
-        let Some((inside, rest)) = rest.split_once('}') else {
-            bail!(BreakpointError, "log_format has a {{ with no }}")
-        };
-        let style = ['d', 'f', 'p', 's', 'x'].into_iter().find(|style| inside.ends_with(&format!(":{style}")));
-        let expression = &inside[..inside.len() - style.map_or(0, |_| 2)];
-        parts.push(Placeholder { text, expression: Some(expression), style: style.unwrap_or('x') });
-        format = rest;
-    }
-    parts.push(Placeholder { text: format, expression: None, style: 'x' });
-    Ok(parts)
 }

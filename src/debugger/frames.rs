@@ -3,16 +3,24 @@
 //! The CPU stops at the first rest after the last vblank: a call that waits for the next one, or the idle
 //! thread. A game that computes through that whole frame is stopped late in it, at a load or store.
 
-use super::breakpoints::Hook;
-use super::clock::{FRAME_USEC, LINE_USEC, VBLANK_USEC};
+use super::arming::Hook;
+use super::clock::{FRAME_USEC, LINE_USEC, ROUNDING_USEC, VBLANK_USEC};
 use super::run::{Goal, Outcome};
 use super::{Clock, Cpu, Reason, Stop};
 use crate::error::Result;
+use crate::ppsspp::events as ev;
+use crate::psp::layout::Layout;
 use crate::psp::mips::A0;
 
 pub(super) const IDLE_LOOP: u32 = 0x0800_0000;
 /// How long into the last frame a game may run before the slow catch-all is armed.
 const BUSY_AFTER_USEC: f64 = 2000.0;
+/// Where in the last frame the catch-all stops a busy game, and where a pause does if even that has not.
+const LATE_USEC: f64 = 0.9 * FRAME_USEC;
+const LATEST_USEC: f64 = 0.92 * FRAME_USEC;
+/// A wait longer than the first is timed by the emulator, where it can, up to the second before its end.
+const FAR_USEC: f64 = 4.0 * FRAME_USEC;
+const APPROACH_USEC: f64 = 2.5 * FRAME_USEC;
 
 /// The argument that holds the CPU's speed, for the calls that set it.
 fn speed_argument(import: &str) -> Option<usize> {
@@ -34,6 +42,19 @@ impl Cpu<'_> {
             self.state.stop.iter_mut().for_each(|stop| stop.frame = frame);
         }
         Ok(self.state.clock.frame())
+    }
+
+    /// Does `work` with no speed limit. Only newer builds can lift a window's; headless has none.
+    pub fn hurrying<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let set_speed = |cpu: &mut Self, is_fast| {
+            if cpu.traits().has_cpu_queue && !cpu.traits().is_headless {
+                _ = cpu.link().ask(&ev::GameSpeedSet { fast_forward: Some(is_fast), percent: None });
+            }
+        };
+        set_speed(self, true);
+        let result = work(self);
+        set_speed(self, false);
+        result
     }
 
     pub fn clock(&self) -> &Clock {
@@ -61,55 +82,26 @@ impl Cpu<'_> {
 
     /// Like `run_to_frame`, but a stop in the middle of that frame has not reached it yet.
     pub fn finish_frame(&mut self, target: u64, until: Option<&str>) -> Result<Stop> {
-        let (first, layout) = (self.frame()?.min(target), self.layout()?);
-        let waits: Vec<_> = layout.stubs(|name| name.starts_with("sceDisplayWaitVblank")).collect();
-        let speed_changes: Vec<_> = layout.stubs(|name| speed_argument(name).is_some()).collect();
+        let first = self.frame()?.min(target);
+        let layout = self.layout()?;
         loop {
-            let clock = &self.state.clock;
-            let (now, due) = (clock.usec() as f64, clock.start_of(target) + LINE_USEC + 2.0);
-            let is_far = due - now > 4.0 * FRAME_USEC;
-            let mut goal = Goal { progress: Some(first..target), ..Default::default() };
-            if is_far && until.is_none() && self.state.traits.has_cpu_queue {
-                // Without breakpoints the interpreter is much faster.
-                (goal.wake_at_usec, goal.is_timed_by_emulator) = (Some(due - 2.5 * FRAME_USEC), true);
-            } else {
-                let after =
-                    |usec| until.map_or(clock.reached(usec), |it| format!("({}) || ({it})", clock.reached(usec)));
-                goal.hooks.extend(speed_changes.iter().map(|stub| Hook::at(stub.address, None)));
-                goal.hooks.extend(waits.iter().map(|stub| Hook::at(stub.address, Some(&after(due)))));
-                // The pad is sampled when the vblank ends, and a game that waits for it has done nothing before.
-                goal.hooks.push(Hook::at(IDLE_LOOP, Some(&after(due + VBLANK_USEC))));
-                goal.wake_at_usec = Some(due + BUSY_AFTER_USEC);
-                if now >= (due + BUSY_AFTER_USEC).floor() {
-                    goal.hooks.push(Hook { address: None, condition: Some(clock.reached(due + 0.9 * FRAME_USEC)) });
-                    goal.wake_at_usec = Some(due + 0.92 * FRAME_USEC);
-                }
-            }
+            let due = self.state.clock.start_of(target) + LINE_USEC + ROUNDING_USEC;
+            let goal = Goal { progress: Some(first..target), ..self.goal_at(due, until, &layout) };
             let mut outcome = self.run(&goal)?;
             if goal.is_timed_by_emulator && outcome == Outcome::Woken && self.state.clock.wants_measuring() {
-                // Measuring is journalled, and a run without this timer never passes the cycle on which it fired.
-                let wake_at_usec = Some(self.state.clock.usec() as f64 + FRAME_USEC / 2.0);
-                outcome =
-                    self.run(&Goal { hooks: vec![Hook::at(IDLE_LOOP, None)], wake_at_usec, ..Default::default() })?;
+                outcome = self.measure_at_rest()?;
                 if outcome != Outcome::Interrupted {
-                    self.frame()?;
                     continue;
                 }
             }
-            if let Outcome::Reached(hook) = outcome
-                && let Some(argument) = speed_changes.get(hook).and_then(|stub| speed_argument(stub.import()?))
-            {
-                let megahertz = self.registers()?.general[argument];
-                if (1..=333).contains(&megahertz) {
-                    self.state.clock.change_speed(megahertz.into());
-                }
+            if outcome == Outcome::Reached && self.notes_speed_change(&layout)? {
                 continue;
             }
-            let is_past = self.state.clock.usec() as f64 >= due + 0.9 * FRAME_USEC;
+            let is_past = self.state.clock.usec() as f64 >= due + LATE_USEC;
             let frame = self.frame()?;
             let reason = match outcome {
                 Outcome::Interrupted => self.stop()?.reason,
-                Outcome::Reached(_) if until.is_some() && self.holds(until)? => Reason::Condition,
+                Outcome::Reached if until.is_some() && self.holds(until)? => Reason::Condition,
                 Outcome::Woken if !is_past => continue,
                 _ if frame < target => continue,
                 _ => Reason::Frames,
@@ -117,5 +109,51 @@ impl Cpu<'_> {
             self.set_reason(reason);
             return self.stop();
         }
+    }
+
+    /// The next leg of a run that is to end at the first rest after `due`.
+    fn goal_at(&self, due: f64, until: Option<&str>, layout: &Layout) -> Goal {
+        let clock = &self.state.clock;
+        let now = clock.usec() as f64;
+        if due - now > FAR_USEC && until.is_none() && self.state.traits.has_cpu_queue {
+            // Without breakpoints the interpreter is much faster.
+            return Goal { wake_at_usec: Some(due - APPROACH_USEC), is_timed_by_emulator: true, ..Default::default() };
+        }
+        let after = |usec| until.map_or(clock.reached(usec), |it| format!("({}) || ({it})", clock.reached(usec)));
+        let speed_changes = layout.stubs(|name| speed_argument(name).is_some());
+        let waits = layout.stubs(|name| name.starts_with("sceDisplayWaitVblank"));
+        let mut goal = Goal { wake_at_usec: Some(due + BUSY_AFTER_USEC), ..Default::default() };
+        goal.hooks.extend(speed_changes.map(|stub| Hook::at(stub.address, None)));
+        goal.hooks.extend(waits.map(|stub| Hook::at(stub.address, Some(&after(due)))));
+        // The pad is sampled when the vblank ends, and a game that waits for it has done nothing before.
+        goal.hooks.push(Hook::at(IDLE_LOOP, Some(&after(due + VBLANK_USEC))));
+        if now >= (due + BUSY_AFTER_USEC).floor() {
+            goal.hooks.push(Hook { address: None, condition: Some(clock.reached(due + LATE_USEC)) });
+            goal.wake_at_usec = Some(due + LATEST_USEC);
+        }
+        goal
+    }
+
+    /// Measuring is journalled, and a run without the emulator's timer never passes the cycle on which that fired.
+    fn measure_at_rest(&mut self) -> Result<Outcome> {
+        let wake_at_usec = Some(self.state.clock.usec() as f64 + FRAME_USEC / 2.0);
+        let outcome = self.run(&Goal { hooks: vec![Hook::at(IDLE_LOOP, None)], wake_at_usec, ..Default::default() })?;
+        if outcome != Outcome::Interrupted {
+            self.frame()?;
+        }
+        Ok(outcome)
+    }
+
+    /// True if the CPU stands at a call that sets its speed.
+    fn notes_speed_change(&mut self, layout: &Layout) -> Result<bool> {
+        let pc = self.stop()?.pc;
+        let Some(argument) = layout.function(pc).and_then(|stub| speed_argument(stub.import()?)) else {
+            return Ok(false);
+        };
+        let megahertz = self.registers()?.general[argument];
+        if (1..=333).contains(&megahertz) {
+            self.state.clock.change_speed(megahertz.into());
+        }
+        Ok(true)
     }
 }

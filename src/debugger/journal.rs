@@ -1,6 +1,6 @@
 //! Everything done to a game since boot, and where. Emulation is deterministic, so doing it again gives the same game.
 
-use super::breakpoints::Hook;
+use super::arming::Hook;
 use super::system_call::Question;
 use super::{Clock, Cpu, FRAME_USEC, Reason, Stop};
 use crate::bytes::{digest, from_base64};
@@ -109,14 +109,14 @@ impl Cpu<'_> {
 
     pub(super) fn record(&mut self, act: Act) -> Result<()> {
         let at = self.position()?;
-        // Going back to an earlier stop would lose this.
-        self.state.recovery.departure = None;
         let journal = &mut self.state.journal;
         journal.size += 200 + if let Act::Write { base64, .. } = &act { base64.len() } else { 0 };
         if journal.size > LARGEST_JOURNAL {
             journal.spoil("more was written and pressed than a checkpoint holds (32 MiB)");
         }
-        journal.entries.extend(journal.spoiled.is_none().then_some(Entry { at, act }));
+        if journal.is_whole() {
+            journal.entries.push(Entry { at, act });
+        }
         Ok(())
     }
 

@@ -2,6 +2,8 @@
 //!
 //! All of them go through a [`Cpu`], a lease whose drop puts the emulator back as it was found.
 
+mod arming;
+mod assembler;
 mod boot;
 mod breakpoints;
 mod calendar;
@@ -10,25 +12,30 @@ mod clock;
 mod cpu;
 pub mod events;
 mod examine;
+mod file_tap;
 mod frames;
 pub mod journal;
+mod layout;
+mod log_format;
 mod memory;
 mod pad;
 mod profile;
 mod recovery;
 mod registers;
+mod replay;
 mod run;
 mod step;
+mod stop;
 mod system_call;
 mod taps;
 
 pub use breakpoints::{Breakpoint, Place, Watch};
 pub use clock::{Clock, FRAME_USEC};
 pub use cpu::Cpu;
-pub use examine::{Reason, Stop};
 pub use recovery::Launcher;
 pub use registers::Registers;
 pub use step::Move;
+pub use stop::{Reason, Stop};
 pub use taps::Tapped;
 
 use crate::call::{Call, FOREGROUND};
@@ -73,11 +80,13 @@ struct State {
     heard: cpu::Heard,
     layout: Arc<Layout>,
     clock: Clock,
-    breakpoints: breakpoints::Table,
+    breakpoints: arming::Table,
     pad: pad::Pad,
     taps: taps::Taps,
     system_calls: system_call::Cache,
     journal: journal::Journal,
+    /// The emulated time at which the replay being played ends.
+    replay_end_usec: u64,
     debts: cpu::Debts,
     recovery: recovery::Recovery,
 }
@@ -111,6 +120,7 @@ impl State {
             taps: taps::Taps::new(Tapped { output: traits.is_headless, files: false }),
             system_calls: Default::default(),
             journal: Default::default(),
+            replay_end_usec: 0,
             debts: Default::default(),
             recovery: Default::default(),
         }
@@ -142,7 +152,7 @@ impl Debugger {
         let Some(mut state) = self.state.try_lock().filter(|_| !self.is_driven()) else { return later };
         let wants_attention = match state.link.is_open() && state.link.listen().is_ok() {
             true => state.hear(&self.events) && !state.heard.is_known_stop(state.stop.as_ref()),
-            false => state.may_have_quit_by_accident() || state.debts.is_due && last_attempt.elapsed().as_secs() >= 2,
+            false => state.debts.is_due && last_attempt.elapsed().as_secs() >= 2,
         };
         let expects_stops = state.stop.is_none() && state.breakpoints.is_anything_armed();
         self.seen.lock().is_connected = state.link.is_open();

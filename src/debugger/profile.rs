@@ -1,6 +1,6 @@
 //! Samples the PC in emulated time, so that a profile shows the game's cost and not the emulator's.
 
-use super::breakpoints::Hook;
+use super::arming::Hook;
 use super::frames::IDLE_LOOP;
 use super::run::{Goal, Outcome};
 use super::{Cpu, Reason};

@@ -7,13 +7,12 @@ use super::events::Kind;
 use super::taps::Taps;
 use super::{Clock, Cpu, State, Stop, Tapped};
 use crate::call::Call;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Result};
 use crate::ppsspp::Link;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-/// An exit that comes later than this after a resume, in either kind of time, is the game's own.
-const SOON: Duration = Duration::from_secs(2);
-const SOON_CYCLES: u64 = 10_000;
+/// A game that ran further than this before the emulator ended has quit by itself. It leaves room for a system call.
+const STILL_CYCLES: u64 = 10_000;
 /// The replay may have this long even if the call has less.
 const LEAST_TIME: Duration = Duration::from_secs(20);
 
@@ -25,85 +24,80 @@ pub trait Launcher: Send + Sync {
 }
 
 /// Where the CPU stood when it was resumed.
-pub(super) struct Departure {
+struct Departure {
     stop: Stop,
     clock: Clock,
     journalled: usize,
-    at: Instant,
 }
 
 #[derive(Default)]
 pub(super) struct Recovery {
-    pub departure: Option<Departure>,
+    /// The latest time that the emulator has reported.
     pub furthest_ticks: u64,
     /// While the journal is played nobody may visit, and nothing is news.
     pub is_under_way: bool,
-    /// A second exit from the same stop is the game's own.
-    last_ticks: Option<u64>,
 }
 
 impl State {
-    pub(super) fn may_have_quit_by_accident(&self) -> bool {
-        let (traits, recovery) = (self.traits, &self.recovery);
-        let has_race = traits.is_headless && !traits.has_cpu_queue;
-        let is_repeatable = !traits.may_compile && self.journal.is_whole();
-        let is_recent = |departure: &Departure| {
-            departure.at.elapsed() < SOON
-                && recovery.furthest_ticks < departure.stop.ticks + SOON_CYCLES
-                && recovery.last_ticks != Some(departure.stop.ticks)
-        };
-        has_race && is_repeatable && recovery.departure.as_ref().is_some_and(is_recent)
+    pub(super) fn may_quit_on_resume(&self) -> bool {
+        self.traits.is_headless && !self.traits.has_cpu_queue
+    }
+
+    /// `None` if there would be no need to return here, or no way.
+    fn departure(&self) -> Option<Departure> {
+        let is_repeatable = !self.traits.may_compile && self.journal.is_whole();
+        let stop = self.stop.clone().filter(|_| self.may_quit_on_resume() && is_repeatable)?;
+        Some(Departure { stop, clock: self.clock.clone(), journalled: self.journal.len() })
+    }
+
+    /// Takes over what the emulator never knew.
+    fn inherit(&mut self, lost: Self) {
+        self.breakpoints.entries = lost.breakpoints.entries;
+        self.taps = lost.taps;
+        self.pad = lost.pad;
+        self.debts.notices = lost.debts.notices;
+        self.recovery.is_under_way = lost.recovery.is_under_way;
     }
 }
 
 impl Cpu<'_> {
-    /// To be kept just before the CPU is resumed.
-    pub(super) fn departure(&self) -> Option<Departure> {
-        let State { stop, clock, journal, .. } = &*self.state;
-        Some(Departure { stop: stop.clone()?, clock: clock.clone(), journalled: journal.len(), at: Instant::now() })
-    }
-
-    /// Does `work`, which resumes the CPU, and does it again if the emulator had to be brought back.
+    /// Does `work`, which resumes the stopped CPU, and does it again if the emulator had to be brought back.
     pub(super) fn recovering<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
-        work(self).or_else(|error| self.recover(error).and_then(|()| work(self)))
-    }
-
-    /// Leaves the CPU stopped where it was last resumed, or gives the error back.
-    pub(super) fn recover(&mut self, error: Error) -> Result<()> {
-        let is_accident = error.code != Code::Cancelled && self.state.may_have_quit_by_accident();
-        let departure = self.state.recovery.departure.take().filter(|_| is_accident);
-        let Some((departure, launcher)) = departure.zip(self.debugger.launcher.as_deref()) else { return Err(error) };
-        let Some(date) = launcher.relaunch(&self.call) else { return Err(error) };
-
-        let patient = Call::new(self.call.time_left().max(LEAST_TIME));
-        let (call, resumes) = (std::mem::replace(&mut self.call, patient), self.resumes);
-        let mut fresh = State::new(Link::new(self.debugger.endpoint.clone()), self.state.traits);
-        (fresh.taps, fresh.recovery.is_under_way) = (Taps::new(Tapped::default()), true);
-        let lost = std::mem::replace(&mut *self.state, fresh);
-        let outcome = self.play_again(&lost, &departure, date);
-        (self.call, self.resumes) = (call, resumes);
-
-        let state = &mut *self.state;
-        (state.breakpoints.entries, state.taps, state.pad) = (lost.breakpoints.entries, lost.taps, lost.pad);
-        state.recovery = Recovery {
-            is_under_way: lost.recovery.is_under_way,
-            last_ticks: Some(departure.stop.ticks),
-            ..Default::default()
+        let departure = self.state.departure();
+        let outcome = work(self);
+        let (Err(error), Some(departure), Some(launcher)) = (&outcome, departure, self.debugger.launcher.as_deref())
+        else {
+            return outcome;
         };
-        if let Err(failure) = outcome {
+        let has_moved = self.state.recovery.furthest_ticks > departure.stop.ticks + STILL_CYCLES;
+        if has_moved || error.code == Code::Cancelled {
+            return outcome;
+        }
+        let Some(date) = launcher.relaunch(&self.call) else { return outcome };
+        if let Err(failure) = self.return_to(&departure, date) {
             launcher.end();
             self.link().close();
             bail!(SessionExpired, "the emulator quit as it was resumed, and the scene is lost: {}", failure.cause);
         }
-        let notice = format!(
-            "PPSSPP quit as it was resumed, which its headless 1.20 rarely does. It was launched again and played \
-             back to the same cycle of frame {}.",
-            departure.stop.frame
-        );
-        self.note(Kind::Session, notice.clone());
-        self.state.debts.notices = lost.debts.notices;
-        self.state.debts.notices.extend((!lost.recovery.is_under_way).then_some(notice));
-        self.arm(&[])
+        // If it quits here again, that is the game's own doing and no news of ours.
+        let result = work(self)?;
+        self.announce(departure.stop.frame);
+        Ok(result)
+    }
+
+    fn return_to(&mut self, departure: &Departure, date: u32) -> Result<()> {
+        let mut fresh = State::new(Link::new(self.debugger.endpoint.clone()), self.state.traits);
+        fresh.taps = Taps::new(Tapped::default());
+        fresh.recovery.is_under_way = true;
+        let lost = std::mem::replace(&mut *self.state, fresh);
+        let (call, resumes) = (self.call.clone(), self.resumes);
+        self.call = call.for_at_least(LEAST_TIME);
+        self.resumes = false;
+        let outcome = self.play_again(&lost, departure, date);
+        self.call = call;
+        self.resumes = resumes;
+        self.state.inherit(lost);
+        outcome
     }
 
     fn play_again(&mut self, lost: &State, departure: &Departure, date: u32) -> Result<()> {
@@ -111,8 +105,21 @@ impl Cpu<'_> {
         self.set_date(date)?;
         self.play(lost.journal.first(departure.journalled), (&departure.stop).into(), &departure.clock)?;
         self.layout()?;
-        let accessed = departure.stop.accessed;
-        self.state.stop.iter_mut().for_each(|stop| (stop.reason, stop.accessed) = (departure.stop.reason, accessed));
+        if let Some(stop) = &mut self.state.stop {
+            stop.reason = departure.stop.reason;
+            stop.accessed = departure.stop.accessed;
+        }
         Ok(())
+    }
+
+    fn announce(&mut self, frame: u64) {
+        let notice = format!(
+            "PPSSPP quit as it was resumed, which its headless 1.20 rarely does. It was launched again and played \
+             back to the same place in frame {frame}; RAM could not be compared."
+        );
+        self.note(Kind::Session, notice.clone());
+        if !self.state.recovery.is_under_way {
+            self.state.debts.notices.push(notice);
+        }
     }
 }

@@ -98,6 +98,10 @@ impl Cpu<'_> {
         Ok(())
     }
 
+    pub fn threads(&mut self) -> Result<Vec<ev::Thread>> {
+        Ok(self.link().ask(&ev::HleThreadList {})?.threads)
+    }
+
     pub fn evaluate(&mut self, expression: &str) -> Result<u32> {
         match self.link().ask(&ev::CpuEvaluate { expression: expression.into(), thread: None }) {
             Err(error) if error.code == Code::PpssppProtocolError && error.cause.contains("refused") => {

@@ -1,6 +1,7 @@
 //! Runs the CPU to a goal. Everything that moves it comes through here.
 
-use super::breakpoints::Hook;
+use super::arming::Hook;
+use super::clock::ROUNDING_USEC;
 use super::cpu::FROZEN_AFTER;
 use super::{Cpu, Reason, Stop};
 use crate::error::Result;
@@ -8,6 +9,16 @@ use crate::ppsspp::events as ev;
 use parking_lot::MutexGuard;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
+
+/// A CPU that still stands where it was after this long has not taken the resume.
+const RESUMED_WITHIN: Duration = Duration::from_millis(200);
+const REPORT_EVERY: Duration = Duration::from_millis(100);
+/// A step ends within this, so sleeping sooner would only slow traces.
+const SPIN_FOR: Duration = Duration::from_micros(600);
+const LONGEST_NAP: Duration = Duration::from_millis(3);
+/// The least that a run gets, so that it comes forward however often it is interrupted.
+const RUN_BEFORE_VISITS: Duration = Duration::from_millis(5);
+const RUN_WHEN_OVERDUE: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
 pub(super) struct Goal {
@@ -21,11 +32,37 @@ pub(super) struct Goal {
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(super) enum Outcome {
-    /// The index of the hook.
-    Reached(usize),
+    /// One of the hooks.
+    Reached,
     Woken,
     /// The stop's reason says by what: a breakpoint, a crash, a traced access or the call's deadline.
     Interrupted,
+}
+
+#[derive(Clone, Copy)]
+enum Motion {
+    Free,
+    Step,
+    /// For this many microseconds.
+    Timed(f64),
+}
+
+/// Tells a frozen CPU from a slow one.
+struct Watchdog {
+    ticks: u64,
+    since: Instant,
+}
+
+impl Watchdog {
+    fn check(&mut self, status: &ev::CpuStatusReply) -> Result<()> {
+        if status.ticks as u64 != self.ticks {
+            *self = Self { ticks: status.ticks as u64, since: Instant::now() };
+        } else if self.since.elapsed() > FROZEN_AFTER {
+            let seconds = FROZEN_AFTER.as_secs();
+            bail!(CpuFreezeSuspected, "emulated time has stood still for {seconds} s at 0x{:08X}", status.pc);
+        }
+        Ok(())
+    }
 }
 
 impl Cpu<'_> {
@@ -48,9 +85,9 @@ impl Cpu<'_> {
             if stop.reason == Reason::Traced {
                 return Ok(Outcome::Interrupted);
             }
-            for (index, hook) in goal.hooks.iter().enumerate() {
+            for hook in &goal.hooks {
                 if hook.address.is_none_or(|address| address == stop.pc) && self.holds(hook.condition.as_deref())? {
-                    return Ok(Outcome::Reached(index));
+                    return Ok(Outcome::Reached);
                 }
             }
             if goal.wake_at_usec.is_some_and(|wake| stop.usec as f64 >= wake.floor()) {
@@ -89,70 +126,85 @@ impl Cpu<'_> {
             return Ok(true);
         }
         self.run_once(&Goal::default())?;
-        self.arm(&[])?;
         Ok(!self.stop()?.reason.interrupts())
+    }
+
+    /// Resumes, and does not wait for a stop.
+    pub(super) fn let_run(&mut self) -> Result<()> {
+        let (from, started) = (self.stop()?.ticks, Instant::now());
+        self.arm(&[])?;
+        self.link().send(&ev::CpuResume {});
+        loop {
+            // Only motion shows that the resume has not ended the emulator.
+            let status = self.link().ask(&ev::CpuStatus {})?;
+            let has_moved = status.stepping || status.ticks as u64 > from;
+            if has_moved || !self.state.may_quit_on_resume() || started.elapsed() > FROZEN_AFTER {
+                return Ok(());
+            }
+            std::thread::sleep(started.elapsed() / 16);
+        }
+    }
+
+    fn set_off(&mut self, from: &Stop, goal: &Goal) -> Motion {
+        let motion = match goal.wake_at_usec {
+            _ if self.must_step_from(from) => Motion::Step,
+            Some(wake) if goal.is_timed_by_emulator => Motion::Timed((wake - from.usec as f64).ceil().max(1.0)),
+            _ => Motion::Free,
+        };
+        match motion {
+            Motion::Free => drop(self.link().send(&ev::CpuResume {})),
+            Motion::Step => drop(self.link().send(&ev::CpuStepInto::default())),
+            Motion::Timed(usec) => drop(self.link().send(&ev::CpuRunUntilTime { us: None, relative_us: Some(usec) })),
+        }
+        self.mark_running();
+        self.debugger.seen.lock().stop = None;
+        motion
     }
 
     /// Resumes, and returns at the next stop of any kind.
     fn run_once(&mut self, goal: &Goal) -> Result<()> {
         let from = self.stop()?;
-        self.state.recovery.departure = self.departure();
-        let only_steps = self.must_step_from(&from);
-        let timer = goal
-            .wake_at_usec
-            .filter(|_| goal.is_timed_by_emulator && !only_steps)
-            .map(|wake| (wake - from.usec as f64).ceil().max(1.0));
-        match timer {
-            Some(wait) => drop(self.link().send(&ev::CpuRunUntilTime { us: None, relative_us: Some(wait) })),
-            None if only_steps => drop(self.link().send(&ev::CpuStepInto::default())),
-            None => drop(self.link().send(&ev::CpuResume {})),
-        }
-        self.mark_running();
-        self.debugger.seen.lock().stop = None;
+        let motion = self.set_off(&from, goal);
         let started = Instant::now();
-        let (mut last_ticks, mut last_motion, mut last_report) = (from.ticks, started, started);
+        let mut watchdog = Watchdog { ticks: from.ticks, since: started };
+        let mut last_report = started;
         loop {
             // Polling sees a stop ten times sooner than the broadcast does.
             let status = self.status()?;
             let (ticks, waited) = (status.ticks as u64, started.elapsed());
-            if status.stepping && ((status.pc, ticks) != (from.pc, from.ticks) || waited > Duration::from_millis(200)) {
-                let is_due =
-                    timer.is_some_and(|wait| self.state.clock.usec_at(ticks) as f64 + 2.0 >= from.usec as f64 + wait);
-                let has_timer_reason =
-                    timer.is_some() && (is_due || status.us.is_some_and(|us| Some(us + 2.0) >= goal.wake_at_usec));
-                self.examine(&status, if has_timer_reason || only_steps { Reason::Pause } else { Reason::External })?;
-                return Ok(());
-            }
-            if ticks != last_ticks {
-                (last_ticks, last_motion) = (ticks, Instant::now());
-            } else if last_motion.elapsed() > FROZEN_AFTER {
-                bail!(
-                    CpuFreezeSuspected,
-                    "emulated time has stood still for {} s at 0x{:08X}",
-                    FROZEN_AFTER.as_secs(),
-                    status.pc
-                );
-            }
             let usec = self.state.clock.usec_at(ticks) as f64;
-            if let Some(frames) = goal.progress.as_ref().filter(|_| last_report.elapsed() > Duration::from_millis(100))
-            {
+            if status.stepping && ((status.pc, ticks) != (from.pc, from.ticks) || waited > RESUMED_WITHIN) {
+                let was_asked_for = match motion {
+                    Motion::Free => false,
+                    Motion::Step => true,
+                    Motion::Timed(wait) => {
+                        usec.max(status.us.unwrap_or(0.0)) + ROUNDING_USEC >= from.usec as f64 + wait
+                    }
+                };
+                return self.examine(&status, if was_asked_for { Reason::Pause } else { Reason::External }).map(drop);
+            }
+            watchdog.check(&status)?;
+            if let Some(frames) = goal.progress.as_ref().filter(|_| last_report.elapsed() > REPORT_EVERY) {
                 let done = ((usec - self.state.clock.start_of(frames.start)) / super::FRAME_USEC) as u64;
                 self.call.progress(done.min(frames.end - frames.start), frames.end - frames.start);
                 last_report = Instant::now();
             }
-            let has_visitors = waited > Duration::from_millis(5) && self.visitors() > 0;
-            let is_late = timer.is_none() && goal.wake_at_usec.is_some_and(|wake| usec >= wake);
-            // 1.20 runs on through unmapped memory after a bad jump.
-            let is_lost = self.state.layout.room(status.pc) == 0;
-            let must_end =
-                self.call.check_cancelled().is_err() || self.call.is_overdue() && waited > Duration::from_millis(50);
-            if has_visitors || is_late || is_lost || must_end {
+            let is_late = !matches!(motion, Motion::Timed(_)) && goal.wake_at_usec.is_some_and(|wake| usec >= wake);
+            if is_late || self.must_halt(status.pc, waited) {
                 return self.halt().map(drop);
             }
-            if waited > Duration::from_micros(600) {
-                std::thread::sleep((waited / 16).min(Duration::from_millis(3)));
+            if waited > SPIN_FOR {
+                std::thread::sleep((waited / 16).min(LONGEST_NAP));
             }
         }
+    }
+
+    fn must_halt(&self, pc: u32, waited: Duration) -> bool {
+        let has_visitors = waited > RUN_BEFORE_VISITS && self.visitors() > 0;
+        // 1.20 runs on through unmapped memory after a bad jump.
+        let is_lost = self.state.layout.room(pc) == 0;
+        let is_overdue = waited > RUN_WHEN_OVERDUE && self.call.is_overdue();
+        has_visitors || is_lost || is_overdue || self.call.check_cancelled().is_err()
     }
 
     /// Runs a few instructions of our own making, where no stop means anything to the user.

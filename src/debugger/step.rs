@@ -1,7 +1,8 @@
 //! Stepping by breakpoints of our own. PPSSPP's step into executes nothing on 1.20, and its other steps
 //! delete the user's breakpoint where they end.
 
-use super::breakpoints::Hook;
+use super::arming::{Hook, in_thread};
+use super::clock::{LINE_USEC, ROUNDING_USEC};
 use super::run::{Goal, Outcome};
 use super::{Cpu, Reason, Stop};
 use crate::bytes::u32_at;
@@ -37,10 +38,8 @@ impl Cpu<'_> {
     pub fn run_to_any(&mut self, addresses: &[u32], last_frame: u64) -> Result<(Stop, bool)> {
         let end = self.state.clock.start_of(last_frame);
         let mut hooks: Vec<_> = addresses.iter().map(|address| Hook::at(*address, None)).collect();
-        hooks.push(Hook::at(
-            super::frames::IDLE_LOOP,
-            Some(&self.state.clock.reached(end + super::clock::LINE_USEC + 2.0)),
-        ));
+        hooks
+            .push(Hook::at(super::frames::IDLE_LOOP, Some(&self.state.clock.reached(end + LINE_USEC + ROUNDING_USEC))));
         let outcome =
             self.run(&Goal { hooks, wake_at_usec: Some(end + super::FRAME_USEC / 2.0), ..Default::default() })?;
         let stop = self.stop()?;
@@ -67,7 +66,7 @@ impl Cpu<'_> {
         let marker = self.link().send(&ev::MemoryReadU32 { address: pc });
         let thread = self.link().send(&ev::CpuEvaluate { expression: "threadid".into(), thread: None });
         let general = self.registers()?.general;
-        let same_thread = format!("threadid == 0x{:X}", self.link().wait(thread)?.uint_value);
+        let same_thread = in_thread(self.link().wait(thread)?.uint_value);
         // A deeper call of the same function passes the same address with a lower stack pointer.
         let same_depth = |address, sp: u32| Hook::at(address, Some(&format!("{same_thread} && sp >= 0x{sp:X}")));
         if how == Move::Out {

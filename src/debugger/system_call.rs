@@ -3,7 +3,7 @@
 //! Registers and memory are put back. Only the call's few cycles remain, and the next idle time absorbs them.
 
 use super::Cpu;
-use super::breakpoints::Hook;
+use super::arming::{Hook, in_thread};
 use super::journal::Act;
 use super::step::successors;
 use crate::bytes::words;
@@ -28,6 +28,12 @@ pub enum Question {
     ScanLine,
 }
 
+pub(super) struct Answer {
+    returned: u32,
+    /// Through the three pointer arguments.
+    written: [u32; 3],
+}
+
 #[derive(Default)]
 pub(super) struct Cache {
     /// Their numbers differ from build to build.
@@ -42,17 +48,16 @@ impl Cpu<'_> {
         if self.state.system_calls.frame_buffer.is_none_or(|(asked_at, _)| asked_at != ticks) {
             let answer = self.ask_system(Question::FrameBuffer)?;
             let ticks = self.stop()?.ticks;
-            self.state.system_calls.frame_buffer = answer.map(|(_, results)| (ticks, results));
+            self.state.system_calls.frame_buffer = answer.map(|answer| (ticks, answer.written));
         }
         Ok(self.state.system_calls.frame_buffer.map(|(_, results)| results))
     }
 
     pub(super) fn scan_line(&mut self) -> Result<Option<u32>> {
-        Ok(self.ask_system(Question::ScanLine)?.map(|(line, _)| line))
+        Ok(self.ask_system(Question::ScanLine)?.map(|answer| answer.returned))
     }
 
-    /// The return value, and what was written through the three pointer arguments.
-    pub(super) fn ask_system(&mut self, question: Question) -> Result<Option<(u32, [u32; 3])>> {
+    pub(super) fn ask_system(&mut self, question: Question) -> Result<Option<Answer>> {
         let name = match question {
             Question::FrameBuffer => "sceDisplayGetFrameBuf",
             Question::ScanLine => "sceDisplayGetCurrentHcount",
@@ -61,10 +66,8 @@ impl Cpu<'_> {
         self.recovering(|cpu| cpu.execute(question, opcode)).map(Some)
     }
 
-    fn execute(&mut self, question: Question, opcode: u32) -> Result<(u32, [u32; 3])> {
-        let departure = self.departure();
+    fn execute(&mut self, question: Question, opcode: u32) -> Result<Answer> {
         self.record(Act::Ask { question })?;
-        self.state.recovery.departure = departure;
         let (stop, registers) = (self.stop()?, self.registers()?);
         let saved: Vec<_> = registers
             .named(0)
@@ -93,18 +96,16 @@ impl Cpu<'_> {
         Ok(answer)
     }
 
-    fn answer(&mut self, landings: &[u32], from: &super::Stop) -> Result<(u32, (u32, [u32; 3]))> {
-        let same_thread = format!("threadid == 0x{:X}", self.evaluate("threadid")?);
-        let landing = self
-            .run_unobserved(
-                &landings.iter().map(|at| Hook::at(*at, Some(&same_thread))).collect::<Vec<_>>(),
-                Some(from),
-            )?
-            .pc;
+    /// Also gives the landing that the CPU came to.
+    fn answer(&mut self, landings: &[u32], from: &super::Stop) -> Result<(u32, Answer)> {
+        let same_thread = in_thread(self.evaluate("threadid")?);
+        let hooks: Vec<_> = landings.iter().map(|at| Hook::at(*at, Some(&same_thread))).collect();
+        let landing = self.run_unobserved(&hooks, Some(from))?.pc;
         let value =
             self.link().send(&ev::CpuGetReg { category: Some(0), register: Some(V0 as u32), ..Default::default() });
         let results: Vec<u32> = words(&self.fetch(RESULTS, 12)?).collect();
-        Ok((landing, (self.link().wait(value)?.uint_value, [results[0], results[1], results[2]])))
+        let returned = self.link().wait(value)?.uint_value;
+        Ok((landing, Answer { returned, written: [results[0], results[1], results[2]] }))
     }
 
     pub(super) fn restore_borrowed_registers(&mut self) -> Result<()> {

@@ -1,11 +1,11 @@
 //! Watches system calls for the event log: the game's output, its file I/O, and its reads of the pad.
 
-use super::breakpoints::Hook;
+use super::arming::{Hook, in_thread};
 use super::events::Kind;
+use super::file_tap::OpenFiles;
 use super::{Cpu, Stop};
 use crate::bytes::{u32_at, until_nul};
 use crate::error::Result;
-use crate::ppsspp::events as ev;
 use crate::psp::BUTTONS;
 use crate::psp::layout::Layout;
 use crate::psp::mips::{A0, RA, V0};
@@ -30,8 +30,7 @@ pub(super) struct Taps {
     /// Buttons whose press the game has yet to see: the frame they went down, and the one they went up.
     unsampled: BTreeMap<String, (u64, Option<u64>)>,
     calls: Vec<OpenCall>,
-    /// Path and position by descriptor.
-    files: HashMap<u32, (String, u64)>,
+    files: OpenFiles,
     /// Asynchronous operations by descriptor, until the game collects their results.
     unfinished: HashMap<u32, OpenCall>,
 }
@@ -68,9 +67,7 @@ impl Taps {
             layout.stubs(|name| self.follows(name)).map(|stub| Hook::at(stub.address, None)).collect();
         let writes = layout.stubs(|name| self.tapped.output && name == "sceIoWrite");
         hooks.extend(writes.map(|stub| Hook::at(stub.address, Some("a0 == 1 || a0 == 2"))));
-        hooks.extend(
-            self.calls.iter().map(|call| Hook::at(call.returns_to, Some(&format!("threadid == 0x{:X}", call.thread)))),
-        );
+        hooks.extend(self.calls.iter().map(|call| Hook::at(call.returns_to, Some(&in_thread(call.thread)))));
         hooks
     }
 }
@@ -101,9 +98,7 @@ impl Cpu<'_> {
             .unsampled
             .extend(pressed.iter().filter(|it| BUTTONS.contains(&it.as_str())).map(|it| (it.clone(), (frame, None))));
         // A thread that already waits for the pad gets the next sample, though we did not see its call.
-        for thread in
-            self.link().ask(&ev::HleThreadList {})?.threads.iter().filter(|thread| thread.wait_type == WAITING_FOR_PAD)
-        {
+        for thread in self.threads()?.iter().filter(|thread| thread.wait_type == WAITING_FOR_PAD) {
             let (name, arguments, path) = ("sceCtrlReadBuffer".into(), [0; 4], String::new());
             self.state.taps.calls.retain(|call| call.thread != thread.id);
             self.state.taps.calls.push(OpenCall { name, arguments, path, thread: thread.id, returns_to: thread.pc });
@@ -206,36 +201,7 @@ impl Cpu<'_> {
     }
 
     fn log_file_call(&mut self, call: &OpenCall, result: u32) {
-        let ([descriptor, buffer, size, _], has_worked) = (call.arguments, result as i32 >= 0);
-        let files = &mut self.state.taps.files;
-        let (path, offset) = files
-            .get(&descriptor)
-            .map_or((format!("descriptor {descriptor}"), None), |(path, at)| (path.clone(), Some(*at)));
-        let mut move_to = |position| {
-            files.entry(descriptor).and_modify(|(_, at)| *at = if has_worked { position } else { *at }).key().to_owned()
-        };
-        let what = match call.name.trim_start_matches("sceIo").trim_end_matches("Async") {
-            "Open" => {
-                files.extend(has_worked.then(|| (result, (call.path.clone(), 0))));
-                format!("open {} flags 0x{buffer:X}", call.path)
-            }
-            "Close" => {
-                files.remove(&descriptor);
-                format!("close {path}")
-            }
-            verb @ ("Read" | "Write") => {
-                move_to(offset.unwrap_or(0) + u64::from(result));
-                let offset = offset.map_or("unknown".into(), |offset| format!("0x{offset:X}"));
-                format!("{} {path} offset {offset} buffer 0x{buffer:08X} size {size}", verb.to_lowercase())
-            }
-            _ => {
-                move_to(result.into());
-                format!("seek {path}")
-            }
-        };
-        self.note(
-            Kind::Io,
-            if has_worked { format!("{what} = {result}") } else { format!("{what} = error 0x{result:08X}") },
-        );
+        let line = self.state.taps.files.describe(&call.name, call.arguments, &call.path, result);
+        self.note(Kind::Io, line);
     }
 }

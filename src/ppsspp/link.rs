@@ -35,7 +35,7 @@ pub struct Link {
 /// A request in flight. Dropping it discards the reply.
 pub struct Pending<R> {
     ticket: u64,
-    _interest: Arc<()>,
+    interest: Arc<()>,
     request: PhantomData<R>,
 }
 
@@ -86,7 +86,7 @@ impl Link {
         let interest = Arc::new(());
         self.awaited.retain(|_, (interest, _)| interest.strong_count() > 0);
         self.awaited.insert(self.last_ticket, (Arc::downgrade(&interest), None));
-        Pending { ticket: self.last_ticket, _interest: interest, request: PhantomData }
+        Pending { ticket: self.last_ticket, interest, request: PhantomData }
     }
 
     pub fn ask<R: Request>(&mut self, request: &R) -> Result<R::Reply> {
@@ -125,8 +125,15 @@ impl Link {
         })
     }
 
+    /// Whether the request was sent on this link.
+    pub fn awaits<R>(&self, pending: &Pending<R>) -> bool {
+        self.awaited
+            .get(&pending.ticket)
+            .is_some_and(|(interest, _)| interest.ptr_eq(&Arc::downgrade(&pending.interest)))
+    }
+
     pub fn has_reply<R>(&self, pending: &Pending<R>) -> bool {
-        self.awaited.get(&pending.ticket).is_some_and(|(_, reply)| reply.is_some())
+        self.awaits(pending) && self.awaited.get(&pending.ticket).is_some_and(|(_, reply)| reply.is_some())
     }
 
     /// Reads what has already arrived, without asking for anything.

@@ -71,6 +71,10 @@ pub enum Note {
     Reference(Anchor),
 }
 
+pub fn is_name_character(character: char) -> bool {
+    character.is_alphanumeric() || "_.$@".contains(character)
+}
+
 pub type Symbols = BTreeSet<(Anchor, Note)>;
 
 /// The last file that was parsed, with its bytes.

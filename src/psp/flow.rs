@@ -1,7 +1,7 @@
 //! Function bounds and control-flow graphs.
 
 use super::Span;
-use super::layout::Named;
+use super::layout::{Named, unnamed};
 use super::mips::{self, Instruction, Target};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -36,7 +36,7 @@ pub fn functions(memory: &Span, text: Range<u32>) -> Vec<Named> {
         code().filter(|it| it.opcode() == 3).filter_map(|it| fixed_target(it.jump()?)).collect();
     let mut found = Vec::new();
     let mut open: Option<(u32, u32)> = None;
-    let mut close = |start: u32, end| found.push(Named::new(format!("z_un_{start:08x}"), start..end));
+    let mut close = |start: u32, end| found.push(Named::new(unnamed(start), start..end));
     let mut resume_at = text.start;
     for instruction in code() {
         let address = instruction.address;

@@ -53,6 +53,11 @@ pub fn regions(user_size: u32) -> Vec<Named> {
 }
 
 /// The address without its uncached, kernel or VRAM mirror bits.
+/// What PPSSPP calls a function that nobody has named.
+pub fn unnamed(address: u32) -> String {
+    format!("z_un_{address:08x}")
+}
+
 pub fn canonical(address: u32) -> u32 {
     match address & 0x3FFF_FFFF {
         mirror @ 0x0400_0000..0x0480_0000 => mirror & 0x041F_FFFF,

@@ -1,13 +1,13 @@
 //! A scene kept as the way to it, since stock PPSSPP has no request that saves a state.
 
-use super::launch::{Core, Saves, Start};
+use super::launch::{Core, Start};
+use super::saves::Saves;
 use super::{Game, Session, registry};
 use crate::bytes::{digest, from_base64, to_base64};
 use crate::call::Call;
-use crate::debugger::Stop;
 use crate::debugger::journal::Recording;
+use crate::debugger::{Cpu, Stop};
 use crate::error::{Error, Result};
-use crate::ppsspp::events as ev;
 use crate::project::{Project, files};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -112,17 +112,8 @@ impl Checkpoint {
             call,
             Start { saves: Some(saves.into()), ..Start::plain(self.clock) },
         )?;
-        // Only newer builds can lift a window's speed limit; headless has none.
-        let can_hurry = cpu.traits().has_cpu_queue && !cpu.traits().is_headless;
-        let hurry = |cpu: &mut crate::debugger::Cpu, on| {
-            can_hurry.then(|| cpu.link().ask(&ev::GameSpeedSet { fast_forward: Some(on), percent: None }))
-        };
-        hurry(&mut cpu, true);
-        let outcome = cpu.without_breakpoints(|cpu| {
-            if is_same_image { cpu.repeat_exactly(&self.recording) } else { cpu.repeat_input(&self.recording) }
-        });
-        hurry(&mut cpu, false);
-        outcome?;
+        let repeat = if is_same_image { Cpu::repeat_exactly } else { Cpu::repeat_input };
+        cpu.hurrying(|cpu| cpu.without_breakpoints(|cpu| repeat(cpu, &self.recording)))?;
         session.activity.lock().is_restored = true;
         Ok((cpu.stop()?, is_same_image))
     }

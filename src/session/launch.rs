@@ -1,79 +1,29 @@
-//! Finds PPSSPP and launches it in a private home, so that the user's settings are never touched.
+//! Launches an emulator in a private home, so that the user's settings are never touched.
 
-use super::{DEMO_ID, DEMO_ISO, Game, registry};
+use super::program::Program;
+use super::saves::{Saves, read_saves};
+use super::{Game, registry};
 use crate::call::Call;
 use crate::debugger::{Cpu, Debugger, Launcher, Traits};
 use crate::error::{Code, Error, Result};
 use crate::platform::{self, PrivateNetwork, Process};
 use crate::ppsspp::Endpoint;
-use crate::project::script::find_program;
 use crate::project::{Project, files, settings};
 use parking_lot::Mutex;
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 /// 2025-01-01. Games seed their randomness from the clock, so a fixed one makes runs repeat.
 pub const DEFAULT_CLOCK: u32 = 1_735_689_600;
 pub const HOME_PREFIX: &str = "emuprobe-";
 pub const SERVER_LOCK: &str = "server.lock";
-const LARGEST_SAVES: u64 = 16 << 20;
 const KEPT_LOGS: usize = 50;
 const TIME_TO_EXIT: Duration = Duration::from_secs(1);
-
-/// Files by their path below SAVEDATA.
-pub type Saves = BTreeMap<String, Vec<u8>>;
-
-#[derive(Clone, PartialEq)]
-pub enum Program {
-    Ppsspp(PathBuf),
-    Simulator,
-}
-
-impl Program {
-    pub fn find(project: &Project) -> Result<Option<Self>> {
-        if settings::variable("TEST_MODE").is_some_and(|mode| mode == "fake") {
-            return Ok(Some(Self::Simulator));
-        }
-        let path = match project.configured_path("EXE_PATH", "ppsspp_exe")? {
-            Some(folder) if folder.is_dir() => platform::EMULATOR_NAMES
-                .iter()
-                .map(|name| folder.join(format!("{name}{}", std::env::consts::EXE_SUFFIX)))
-                .find(|path| path.is_file())
-                .or(Some(folder)),
-            Some(path) => Some(path),
-            None => find_program(platform::EMULATOR_NAMES, &platform::emulator_folders()),
-        };
-        match path {
-            Some(path) if !path.is_file() => {
-                bail!(PpssppNotFound, "the configured emulator {} is not a program file", path.display())
-            }
-            path => Ok(path.map(Self::Ppsspp)),
-        }
-    }
-
-    /// The stand-in is only ever chosen for the game that it can run.
-    pub fn for_game(project: &Project, game: &Game) -> Result<Self> {
-        match Self::find(project)? {
-            Some(real @ Self::Ppsspp(_)) => Ok(real),
-            _ if game.id == DEMO_ID => Ok(Self::Simulator),
-            _ => bail!(PpssppNotFound, "PPSSPP was not found, and the built-in simulator runs only the demo game"),
-        }
-    }
-
-    pub fn is_headless(&self) -> bool {
-        match self {
-            Self::Ppsspp(path) => {
-                path.file_name().unwrap_or_default().to_string_lossy().to_lowercase().contains("headless")
-            }
-            Self::Simulator => true,
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Core {
@@ -114,6 +64,7 @@ pub struct Emulator {
     running: Mutex<Option<Running>>,
     /// With the saves as they were at boot, or none if they were too large to keep.
     start: Mutex<Start>,
+    launches: AtomicU32,
 }
 
 struct Running {
@@ -143,6 +94,7 @@ impl Emulator {
             saves_folder,
             running: Mutex::default(),
             start: Mutex::default(),
+            launches: AtomicU32::new(0),
         })
     }
 
@@ -190,7 +142,8 @@ impl Emulator {
         let home = tempfile::Builder::new().prefix(HOME_PREFIX).tempdir().map_err(Error::file(&temp))?;
         let server_lock = files::lock(&home.path().join(SERVER_LOCK))?;
         let port = free_port()?;
-        let mut command = self.prepare(home.path(), port, start).map_err(Error::file(home.path()))?;
+        let mut command =
+            self.setup.command(home.path(), port, start, &self.saves_folder).map_err(Error::file(home.path()))?;
         let saves = start.saves.clone().or_else(|| read_saves(&self.saves_folder, &self.setup.game.id).map(Arc::new));
         *self.start.lock() = Start { saves, ..start.clone() };
 
@@ -211,6 +164,7 @@ impl Emulator {
         let has_private_saves = start.saves.is_some();
         *self.running.lock() =
             Some(Running { process, network, port, has_private_saves, _server_lock: server_lock, home });
+        self.launches.fetch_add(1, Ordering::Relaxed);
         registry::record(self, call);
         Ok(())
     }
@@ -226,51 +180,6 @@ impl Emulator {
         }
     }
 
-    fn prepare(&self, home: &Path, port: u16, start: &Start) -> std::io::Result<Command> {
-        let Setup { program, game, core, is_software } = &self.setup;
-        let (mut command, stick) = match program {
-            Program::Ppsspp(path) => platform::private_emulator(path, home)?,
-            Program::Simulator => {
-                let mut command = Command::new(std::env::current_exe()?);
-                command.arg("sim").arg("--memstick").arg(home.join("stick"));
-                (command, home.join("stick"))
-            }
-        };
-        let (system, saves) = (stick.join("PSP").join("SYSTEM"), stick.join("PSP").join("SAVEDATA"));
-        std::fs::create_dir_all(&system)?;
-        match &start.saves {
-            Some(private) => write_saves(&saves, private)?,
-            None => std::fs::create_dir_all(&self.saves_folder)
-                .and_then(|()| platform::link_folder(&self.saves_folder, &saves))?,
-        }
-        if program.is_headless() {
-            let core = match core {
-                Core::Interpreter => "-i",
-                Core::Jit => "-j",
-                Core::Ir => "--ir",
-            };
-            command
-                .arg(format!("--debugger={port}"))
-                .args([core, if *is_software { "--graphics=software" } else { "--graphics=gles" }]);
-        } else {
-            // A windowed build also shares the recent games with the network, unless given a folder to share instead.
-            let nothing = home.join("empty");
-            std::fs::create_dir(&nothing)?;
-            let (shared, core, software) =
-                (nothing.display(), *core as u8, if *is_software { "True" } else { "False" });
-            let settings =
-                format!(include_str!("ppsspp.ini"), port = port, shared = shared, core = core, software = software);
-            std::fs::write(system.join("ppsspp.ini"), settings)?;
-            std::fs::write(system.join("FailedGraphicsBackends.txt"), "IGNORE")?;
-        }
-        command.args(start.state.iter().map(|state| format!("--state={}", state.display())));
-        match &game.path {
-            Some(path) => command.arg(path),
-            None => std::fs::write(home.join("demo.iso"), DEMO_ISO).map(|()| command.arg(home.join("demo.iso")))?,
-        };
-        Ok(command)
-    }
-
     pub fn end(&self) {
         let running = self.running.lock().take();
         drop(running);
@@ -278,6 +187,10 @@ impl Emulator {
 
     pub fn start(&self) -> Start {
         self.start.lock().clone()
+    }
+
+    pub fn relaunches(&self) -> u32 {
+        self.launches.load(Ordering::Relaxed).saturating_sub(1)
     }
 
     pub fn is_alive(&self) -> bool {
@@ -360,27 +273,4 @@ pub fn logs_by_age(folder: &Path) -> Vec<PathBuf> {
     let mut logs: Vec<_> = files::names_in(folder).into_iter().map(|name| folder.join(name)).collect();
     logs.sort_by_cached_key(|log| log.metadata().and_then(|found| found.modified()).ok());
     logs
-}
-
-/// All saves if they are small, else this game's alone, else none.
-fn read_saves(folder: &Path, game_id: &str) -> Option<Saves> {
-    let in_slot =
-        |slot: String| files::names_in(&folder.join(&slot)).into_iter().map(move |file| format!("{slot}/{file}"));
-    let all: Vec<String> =
-        files::names_in(folder).into_iter().flat_map(in_slot).filter(|name| folder.join(name).is_file()).collect();
-    ["", game_id].into_iter().find_map(|prefix| {
-        let names = || all.iter().filter(|name| name.starts_with(prefix));
-        let size: u64 = names().filter_map(|name| folder.join(name).metadata().ok()).map(|found| found.len()).sum();
-        (size <= LARGEST_SAVES)
-            .then(|| names().map(|name| Some((name.clone(), std::fs::read(folder.join(name)).ok()?))).collect())?
-    })
-}
-
-fn write_saves(folder: &Path, saves: &Saves) -> std::io::Result<()> {
-    std::fs::create_dir_all(folder)?;
-    saves.iter().try_for_each(|(name, bytes)| {
-        let (slot, file) = name.split_once('/').unwrap_or(("_", name));
-        let slot = folder.join(files::safe_name(slot));
-        std::fs::create_dir_all(&slot).and_then(|()| std::fs::write(slot.join(files::safe_name(file)), bytes))
-    })
 }

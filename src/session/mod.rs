@@ -1,18 +1,27 @@
 //! Sessions: a launched emulator, someone's running one, or an image opened without any.
 
 pub mod checkpoint;
+mod command;
+mod game;
 mod image;
 pub mod jobs;
 pub mod launch;
 mod names;
 pub mod origin;
+mod patch;
+pub mod program;
 pub mod registry;
 mod remote;
+mod resolve;
+mod saves;
 mod sessions;
+mod shelf;
 mod view;
 
+pub use game::{DEMO_ID, DEMO_ISO, Game};
 pub use names::Names;
 pub use sessions::Sessions;
+pub use shelf::Shelf;
 pub use view::View;
 
 use crate::call::Call;
@@ -24,13 +33,8 @@ use crate::psp::disc::Disc;
 use crate::psp::layout::Named;
 use crate::psp::scan::ValueScan;
 use parking_lot::Mutex;
-use std::collections::VecDeque;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
-
-pub const DEMO_ISO: &[u8] = include_bytes!("../../examples/demo-game/demo.iso");
-pub const DEMO_ID: &str = "EMUP00001";
 
 pub struct Session {
     pub id: String,
@@ -43,8 +47,6 @@ pub struct Session {
     pub scans: Mutex<Shelf<ValueScan>>,
     pub snapshots: Mutex<Shelf<Span>>,
     pub allocations: Mutex<Shelf<Vec<Named>>>,
-    /// The emulated time at which the replay being played ends.
-    pub replay_end_usec: Mutex<u64>,
 }
 
 pub enum Target {
@@ -56,62 +58,17 @@ pub enum Target {
 pub struct Activity {
     pub last_at: SystemTime,
     pub calls: u64,
-    pub relaunches: u32,
     pub is_restored: bool,
     /// What this emulator cannot do.
     pub notes: Vec<String>,
 }
 
-#[derive(Clone)]
-pub struct Game {
-    /// `None` is the demo game.
-    pub path: Option<PathBuf>,
-    /// The disc's id, else the file's name. The project's files for the game are named by it.
-    pub id: String,
-}
-
-impl Game {
-    pub fn find(project: &Project, given: &str) -> Result<Self> {
-        let mut game =
-            Self { path: (given != "demo").then(|| project.game_path(given)).transpose()?, id: String::new() };
-        // PPSSPP also boots an unpacked disc.
-        let is_unpacked = game
-            .path
-            .as_ref()
-            .is_some_and(|path| ["PSP_GAME", "EBOOT.PBP"].iter().any(|name| path.join(name).exists()));
-        let id = if is_unpacked { None } else { game.disc()?.parameters().remove("DISC_ID") };
-        // Homebrew shares one id.
-        let id = id.filter(|id| !id.is_empty() && id != "UCJS10041");
-        let named = game.path.as_ref().and_then(|path| {
-            let shared = ["EBOOT.PBP", "EBOOT.BIN", "BOOT.BIN", "SYSDIR", "PSP_GAME"];
-            let own = path.ancestors().find(|part| !shared.iter().any(|name| part.ends_with(name)))?;
-            if own == path { own.file_stem() } else { own.file_name() }
-        });
-        game.id = id.unwrap_or(named.unwrap_or_default().to_string_lossy().into());
-        game.path.iter().for_each(|path| project.admit_folder_of(path));
-        Ok(game)
-    }
-
-    pub fn name(&self) -> String {
-        self.path.as_ref().map_or("demo".into(), |path| path.display().to_string())
-    }
-
-    pub fn disc(&self) -> Result<Disc> {
-        match &self.path {
-            Some(path) if !path.is_file() => bail!(ImageInvalid, "{} is a folder, not an image file", path.display()),
-            Some(path) => Disc::open(path),
-            None => Disc::from_source(Box::new(std::io::Cursor::new(DEMO_ISO)), "demo.iso"),
-        }
-    }
-}
-
 impl Session {
     fn new(id: String, project: Arc<Project>, game: Option<Game>, target: Target) -> Self {
         let now = SystemTime::now();
-        let activity =
-            Mutex::new(Activity { last_at: now, calls: 0, relaunches: 0, is_restored: false, notes: Vec::new() });
-        let (scans, snapshots, allocations, replay_end_usec) = Default::default();
-        Self { id, project, game, target, created_at: now, activity, scans, snapshots, allocations, replay_end_usec }
+        let activity = Mutex::new(Activity { last_at: now, calls: 0, is_restored: false, notes: Vec::new() });
+        let (scans, snapshots, allocations) = Default::default();
+        Self { id, project, game, target, created_at: now, activity, scans, snapshots, allocations }
     }
 
     pub fn debugger(&self) -> Result<&Debugger> {
@@ -165,7 +122,6 @@ impl Session {
             Target::Launched { debugger, emulator } => {
                 let was_running = debugger.seen().stop.is_none() && emulator.is_alive();
                 let mut cpu = emulator.boot(debugger, call, launch::Start::plain(emulator.start().clock))?;
-                self.activity.lock().relaunches += 1;
                 if was_running {
                     cpu.resume_afterwards()?;
                 }
@@ -174,44 +130,5 @@ impl Session {
             _ => self.debugger()?.reset(call)?,
         };
         Ok(View::of_cpu(self, cpu))
-    }
-}
-
-/// The few latest of something large, by handle.
-pub struct Shelf<T> {
-    pub items: VecDeque<(String, T)>,
-    added: u32,
-}
-
-impl<T> Default for Shelf<T> {
-    fn default() -> Self {
-        Self { items: VecDeque::new(), added: 0 }
-    }
-}
-
-impl<T> Shelf<T> {
-    pub const CAPACITY: usize = 8;
-
-    pub fn add(&mut self, call: &Call, prefix: &str, item: T) -> String {
-        if let Some((oldest, _)) = (self.items.len() == Self::CAPACITY).then(|| self.items.pop_front()).flatten() {
-            call.notice(format!("{oldest} was dropped, since {} are kept.", Self::CAPACITY));
-        }
-        self.added += 1;
-        let handle = format!("{prefix}-{}", self.added);
-        self.items.push_back((handle.clone(), item));
-        handle
-    }
-
-    /// No handle means the latest.
-    pub fn position(&self, handle: Option<&str>) -> Result<usize> {
-        self.items.iter().rposition(|(name, _)| handle.is_none_or(|handle| handle == name)).ok_or_else(|| {
-            let known: Vec<_> = self.items.iter().map(|(name, _)| name.as_str()).collect();
-            error!(
-                ArgsInvalid,
-                "there is no handle `{}`; this session has [{}]",
-                crate::error::excerpt(handle.unwrap_or_default(), 40),
-                known.join(", ")
-            )
-        })
     }
 }

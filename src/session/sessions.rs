@@ -2,7 +2,8 @@
 
 use super::checkpoint::Checkpoint;
 use super::image::Image;
-use super::launch::{Core, Emulator, Program, Setup, Start};
+use super::launch::{Core, Emulator, Setup, Start};
+use super::program::Program;
 use super::remote::Remote;
 use super::{Game, Session, Target, registry};
 use crate::call::{Call, FOREGROUND};
@@ -101,9 +102,7 @@ impl Sessions {
                 None => emulator.boot(&debugger, &attempt, start.clone()).map(drop),
             };
             match booted.and_then(|()| call.check_cancelled()) {
-                Err(error) if error.code == Code::BootTimeout && attempts_left > 0 => {
-                    session.activity.lock().relaunches += 1
-                }
+                Err(error) if error.code == Code::BootTimeout && attempts_left > 0 => {}
                 Err(error) => {
                     emulator.end();
                     registry::remove(&session.id);

@@ -4,7 +4,6 @@ use super::App;
 use crate::call::{BACKGROUND, Call, FOREGROUND};
 use crate::contract::{Handle, to_value, wire as w};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ppsspp::events as ev;
 use crate::session::Session;
 use crate::session::jobs::KEPT_JOBS;
 use serde_json::{Value, json};
@@ -169,7 +168,7 @@ impl App {
         call.check_cancelled()?;
         if was_running.is_none() && self.gate.would_admit(step.tool, &step.arguments) {
             let mut cpu = session.debugger()?.drive(call)?;
-            output.recording_mode = cpu.link().ask(&ev::ReplayStatus {})?.saving;
+            output.recording_mode = cpu.replay_status()?.saving;
             *was_running = Some(cpu.is_running());
             cpu.stay_paused();
         }

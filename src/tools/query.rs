@@ -5,6 +5,7 @@ use crate::call::Call;
 use crate::contract::{Handle, Hex, to_value, wire as w};
 use crate::error::Result;
 use crate::ppsspp::events as ev;
+use crate::psp::layout::unnamed;
 use crate::session::View;
 
 const SCAN_SIZE: u32 = 0x1_0000;
@@ -72,8 +73,7 @@ impl Handle<w::QueryArgs> for App {
                     priority,
                     is_current,
                 };
-                let threads: Vec<_> =
-                    view.cpu()?.link().ask(&ev::HleThreadList {})?.threads.into_iter().map(thread).collect();
+                let threads: Vec<_> = view.cpu()?.threads()?.into_iter().map(thread).collect();
                 return output(to_value(&threads), format!("{} threads", threads.len()));
             }
             Modules => {
@@ -102,27 +102,14 @@ fn functions(view: &mut View, args: &w::QueryArgs, data: &mut w::QueryData) -> R
                 error!(AddrInvalid, "PPSSPP keeps functions only inside a module, and none holds {}", Hex(address));
             return Err(error.then("Name the address with ppsspp_symbols instead."));
         }
-        let (cpu, existing) = (view.cpu()?, layout.function(address));
-        let name = given(&args.name).map_or(format!("z_un_{address:08x}"), String::from);
-        shown = address..address + 4;
-        match (args.action, existing) {
-            (FuncScan, _) => {
-                shown.end = address + layout.room(address).min(SCAN_SIZE);
-                cpu.link().ask(&ev::HleFuncScan { address, size: shown.len() as u32, remove: None })?;
-            }
-            (FuncAdd, Some(function)) if function.address == address => {
-                drop(cpu.link().ask(&ev::HleFuncRename { address, name })?)
-            }
-            (FuncAdd, _) => {
-                // Without a size, 1.20 makes a function of none.
-                let rest = existing.map_or(4, |function| function.range().end.saturating_sub(address));
-                let size = Some(args.size.unwrap_or(rest).min(layout.room(address)));
-                cpu.link().ask(&ev::HleFuncAdd { address, size, name: Some(name) })?;
-            }
-            (_, Some(_)) => _ = cpu.link().ask(&ev::HleFuncRemove { address })?,
-            (_, None) => bail!(FuncNotFound, "no function holds {}", Hex(address)),
+        let size = if args.action == FuncScan { layout.room(address).min(SCAN_SIZE) } else { 4 };
+        shown = address..address + size;
+        let name = given(&args.name).map_or(unnamed(address), String::from);
+        match args.action {
+            FuncScan => view.cpu()?.scan_functions(shown.clone())?,
+            FuncAdd => view.cpu()?.add_function(address, name, args.size)?,
+            _ => view.cpu()?.remove_function(address)?,
         }
-        cpu.reload_functions()?;
         view.forget_names();
     }
     let names = view.names()?;

@@ -4,11 +4,10 @@ use super::{App, given, needed, show};
 use crate::bytes::{from_base64, u32_at};
 use crate::call::Call;
 use crate::contract::{Handle, wire as w};
-use crate::debugger::Reason;
+use crate::debugger::Cpu;
 use crate::error::{Error, Result};
 use crate::ppsspp::events as ev;
 use crate::project::files;
-use crate::session::{Session, View};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
@@ -40,74 +39,59 @@ impl Handle<w::ReplayArgs> for App {
         let mut output = w::ReplayOutput { action: args.action.to_string(), ..Default::default() };
         let cpu = view.cpu()?;
         match args.action {
-            Begin => drop(cpu.link().ask(&ev::ReplayBegin {})?),
-            Abort => drop(cpu.link().ask(&ev::ReplayAbort {})?),
-            TimeSet => {
-                let value = needed(args.value, "value")?;
-                cpu.spoil_journal("the clock was changed in the middle of the run");
-                cpu.link().ask(&ev::ReplayTimeSet { value })?;
-            }
-            Flush | Save => self.take_recording(&mut view, &args, &mut output)?,
+            Begin => cpu.begin_replay()?,
+            Abort => cpu.abort_replay()?,
+            TimeSet => cpu.change_base_time(needed(args.value, "value")?)?,
+            Flush | Save => self.take_recording(cpu, &args, &mut output)?,
             Execute => {
                 let base64 = needed(given(&args.base64_input), "base64_input")?.into();
-                play(
-                    &session,
-                    &mut view,
-                    ReplayFile { version: args.version, base64, ..Default::default() },
-                    false,
-                    &mut output,
-                )?;
+                play(cpu, ReplayFile { version: args.version, base64, ..Default::default() }, &mut output)?;
             }
             Load => {
-                let path = self
-                    .project
-                    .input_path(needed(given(&args.file_path), "file_path")?, &self.project.output_folder("replays"))?;
-                let file = serde_json::from_str::<ReplayFile>(&files::read_text(&path)?.unwrap_or_default());
-                let file =
-                    file.map_err(|error| error!(ConfigInvalid, "{} is not a replay: {error}", path.display()))?;
-                if file.ppr_format_version != FORMAT_VERSION {
-                    return Err(files::newer_format(&path, file.ppr_format_version));
+                let file = self.load_replay(needed(given(&args.file_path), "file_path")?, &mut output)?;
+                let base_rtc = file.base_rtc as u32;
+                play(cpu, file, &mut output)?;
+                if args.restore_rtc {
+                    cpu.change_base_time(base_rtc)?;
                 }
-                (output.data.file_path, output.data.session_note) =
-                    (Some(path.display().to_string()), Some(file.session_note.clone()));
-                play(&session, &mut view, file, args.restore_rtc, &mut output)?;
             }
-            WaitComplete if cpu.link().ask(&ev::ReplayStatus {})?.executing => {
-                // PPSSPP says "executing" for ever, so the end is known from the recording. A change of CPU speed moves its frame.
-                let end = *session.replay_end_usec.lock();
-                let mut stop = cpu.advance(0)?;
-                while stop.reason == Reason::Frames && stop.frame < cpu.clock().frame_at(end) {
-                    let frames = cpu.clock().frame_at(end) - stop.frame;
-                    stop = cpu.run_to_frame(stop.frame + (frames - 1).max(1), None)?;
-                    output.wait_iterations += 1;
-                }
-                if stop.reason == Reason::Frames {
-                    cpu.link().ask(&ev::ReplayAbort {})?;
-                }
+            WaitComplete if cpu.replay_status()?.executing => {
+                let (stop, runs) = cpu.finish_replay()?;
+                output.wait_iterations = runs;
                 output.data.stop = show::early_stop(&mut view, &stop)?;
             }
             Status | TimeGet | WaitComplete => {}
         }
-        let link = view.cpu()?.link();
-        let (status, time) = (link.ask(&ev::ReplayStatus {})?, link.ask(&ev::ReplayTimeGet {})?);
-        Ok(w::ReplayOutput { executing: status.executing, saving: status.saving, base_rtc: time.value, ..output })
+        let status = view.cpu()?.replay_status()?;
+        let base_rtc = view.cpu()?.base_time()?;
+        Ok(w::ReplayOutput { executing: status.executing, saving: status.saving, base_rtc, ..output })
     }
 }
 
 impl App {
-    fn take_recording(&self, view: &mut View, args: &w::ReplayArgs, output: &mut w::ReplayOutput) -> Result<()> {
+    fn load_replay(&self, name: &str, output: &mut w::ReplayOutput) -> Result<ReplayFile> {
+        let path = self.project.input_path(name, &self.project.output_folder("replays"))?;
+        let file = serde_json::from_str::<ReplayFile>(&files::read_text(&path)?.unwrap_or_default())
+            .map_err(|error| error!(ConfigInvalid, "{} is not a replay: {error}", path.display()))?;
+        if file.ppr_format_version != FORMAT_VERSION {
+            return Err(files::newer_format(&path, file.ppr_format_version));
+        }
+        output.data.file_path = Some(path.display().to_string());
+        output.data.session_note = Some(file.session_note.clone());
+        Ok(file)
+    }
+
+    fn take_recording(&self, cpu: &mut Cpu, args: &w::ReplayArgs, output: &mut w::ReplayOutput) -> Result<()> {
         // Flushing empties the emulator's buffer, so the file's place is settled first.
         let path = (args.action == w::ReplayArgsAction::Save)
             .then(|| self.replay_path(needed(given(&args.file_path), "file_path")?))
             .transpose()?;
-        let cpu = view.cpu()?;
-        if !cpu.link().ask(&ev::ReplayStatus {})?.saving {
-            bail!(ReplayEmpty, "nothing is being recorded");
-        }
-        let ev::ReplayFlushReply { version, base64 } = cpu.link().ask(&ev::ReplayFlush {})?;
+        let ev::ReplayFlushReply { version, base64 } = cpu.flush_replay()?;
         describe(&base64, output)?;
-        (output.version, output.base64) =
-            (version, if path.is_none() || base64.len() <= LONGEST_INLINE { base64.clone() } else { String::new() });
+        output.version = version;
+        if path.is_none() || base64.len() <= LONGEST_INLINE {
+            output.base64 = base64.clone();
+        }
         let Some(path) = path else { return Ok(()) };
         if output.size == 0 {
             bail!(ReplayEmpty, "no input was recorded");
@@ -116,7 +100,7 @@ impl App {
             ppr_format_version: FORMAT_VERSION,
             version,
             base64,
-            base_rtc: cpu.link().ask(&ev::ReplayTimeGet {})?.value,
+            base_rtc: cpu.base_time()?,
             recorded_at: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64(),
             session_note: args.session_note.clone().unwrap_or_default(),
             end_usec: cpu.stop()?.usec,
@@ -151,24 +135,11 @@ fn describe(base64: &str, output: &mut w::ReplayOutput) -> Result<u64> {
     Ok(times.last().copied().unwrap_or(0))
 }
 
-fn play(
-    session: &Session,
-    view: &mut View,
-    file: ReplayFile,
-    sets_clock: bool,
-    output: &mut w::ReplayOutput,
-) -> Result<()> {
+fn play(cpu: &mut Cpu, file: ReplayFile, output: &mut w::ReplayOutput) -> Result<()> {
     let last = describe(&file.base64, output)?;
     if output.size == 0 {
         bail!(ReplayEmpty, "the recording holds no input");
     }
-    let cpu = view.cpu()?;
-    cpu.spoil_journal("a replay drove the pad");
-    if sets_clock {
-        cpu.link().ask(&ev::ReplayTimeSet { value: file.base_rtc as u32 })?;
-    }
     output.version = file.version.max(1);
-    cpu.link().ask(&ev::ReplayExecute { version: output.version, base64: file.base64.trim().into() })?;
-    *session.replay_end_usec.lock() = last.max(file.end_usec);
-    Ok(())
+    cpu.play_replay(output.version, file.base64.trim().into(), last.max(file.end_usec))
 }

@@ -7,7 +7,8 @@ use crate::debugger::Reason;
 use crate::error::{Code, Result};
 use crate::project::settings;
 use crate::session::checkpoint::Checkpoint;
-use crate::session::launch::{Core, DEFAULT_CLOCK, Program, Setup, Start};
+use crate::session::launch::{Core, DEFAULT_CLOCK, Setup, Start};
+use crate::session::program::Program;
 use crate::session::{Game, Session, Target, registry};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -165,7 +166,7 @@ fn describe(session: &Session) -> w::SessionInfo {
         last_active_at: registry::timestamp(activity.last_at),
         exec_count: activity.calls,
         ws_connected: seen.is_connected && state != "exited",
-        recovered: activity.relaunches,
+        recovered: session.emulator().map_or(0, |emulator| emulator.relaunches()),
         restored: activity.is_restored.into(),
         emulator: emulator.into(),
         ppsspp_version: seen.version.map(|it| w::EmulatorVersion { name: it.name, version: it.version }),

@@ -31,13 +31,20 @@ fn an_emulator_that_quits_as_it_is_resumed_is_brought_back_to_the_same_scene() {
 }
 
 #[test]
-fn a_game_that_was_left_running_is_brought_back_between_calls() {
+fn a_game_that_is_left_to_run_is_brought_back_too() {
     let game = stand_in();
     game.call("write_memory", json!({"address": "coins", "data": "7"}));
     inject(&game, "quit", "cpu.resume");
-    _ = game.begin("step", json!({"action": "resume"})).outcome();
-    eventually(|| game.events("session").contains("launched again"));
+    mentions(&game.step("resume")["notices"], "launched again");
+    has(&game.call("session", json!({"action": "get"})), json!({"recovered": 1}));
     assert!(game.word("coins") == 7 && !game.is_paused());
+}
+
+#[test]
+fn a_capture_is_asked_for_again() {
+    let game = stand_in();
+    inject(&game, "quit", "cpu.resume");
+    mentions(&game.call("dump_texture", json!({}))["notices"], "launched again");
 }
 
 #[test]
