@@ -40,7 +40,7 @@ SessionInfo:
     restored: {type: integer, format: uint32, description: 1 if a checkpoint was restored.}
     ppsspp_version: {anyOf: [{$ref: '#/$defs/EmulatorVersion'}, {type: 'null'}]}
     emulator: {type: string, description: 'ppsspp, simulator, or none for an opened image.'}
-    state: {type: string, description: 'running, paused, menu, crashed, frozen, unreachable, exited, stopped or static.'}
+    state: {type: string, description: 'running, paused, menu, crashed, finished, frozen, unreachable, exited, stopped or static.'}
     game: {$ref: '#/$defs/Game'}
     frame: {type: integer, format: uint64}
     notes: {type: array, items: {type: string}, description: 'What this emulator cannot do, and whether it is exposed.'}
@@ -59,7 +59,7 @@ Stop:
     symbol: {type: string}
     instruction: {type: string}
     reason: {type: string, description: 'cpu.breakpoint, memory.breakpoint, step, frames, condition, pause, entry, timeout,
-        crash or external.'}
+        crash, exit or external.'}
     related_address: {$ref: '#/$defs/Hex', description: The memory that was accessed.}
     ticks: {type: integer, format: uint64}
     frame: {type: integer, format: uint64}

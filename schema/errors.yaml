@@ -92,8 +92,12 @@ PAUSE_MENU_OPEN:
   next: Ask the user to close it.
   common: true
 GAME_CRASHED:
-  meaning: The game hit a bad jump, a bad access or a break instruction.
+  meaning: The game hit a bad jump or a break instruction, or after PPSSPP 1.20 a bad access.
   next: Inspect it with ppsspp_query, then reboot with ppsspp_step action reset.
+  common: true
+GAME_EXITED:
+  meaning: The game has asked to quit, and is held just before it does.
+  next: Inspect it if you wish, then reboot with ppsspp_step action reset or stop the session.
   common: true
 PPSSPP_NOT_FOUND:
   meaning: No PPSSPP program was found, or it cannot be run.

@@ -201,7 +201,12 @@ impl Cpu<'_> {
     pub(super) fn arm(&mut self, hooks: &[Hook]) -> Result<()> {
         self.has_hooks = !hooks.is_empty();
         let state = &mut *self.state;
-        let hooks = [hooks, &state.taps.hooks(&state.layout)].concat();
+        // A game in a window that is left to run may quit as its player wishes.
+        let holds_exit = !hooks.is_empty() || state.traits.is_headless;
+        let mut hooks = [hooks, &state.taps.hooks(&state.layout)].concat();
+        if holds_exit {
+            hooks.extend(state.exits().map(|address| Hook::at(address, None)));
+        }
         let table = &mut state.breakpoints;
         let (stale, new) = table.difference(table.wanted(&hooks, state.layout.user_memory()));
         if stale.is_empty() && new.is_empty() {

@@ -57,6 +57,22 @@ impl Debugger {
     }
 }
 
+impl State {
+    /// PPSSPP ends with its game if headless, and 1.20 crashes if it is asked anything meanwhile.
+    pub(super) fn exits(&self) -> impl Iterator<Item = u32> {
+        self.layout.stubs(is_exit_call).map(|stub| stub.address)
+    }
+
+    pub(super) fn is_exit(&self, pc: u32) -> bool {
+        let stub = self.layout.function(pc).filter(|stub| stub.address == pc);
+        stub.and_then(|stub| stub.import()).is_some_and(is_exit_call)
+    }
+}
+
+fn is_exit_call(import: &str) -> bool {
+    import.starts_with("sceKernelExitGame")
+}
+
 impl Cpu<'_> {
     fn forget_game(&mut self) {
         let mut fresh = State::new(Link::new(self.debugger.endpoint.clone()), self.state.traits);

@@ -279,6 +279,7 @@ impl<'a> Cpu<'a> {
             Some(stop) if stop.reason == Reason::Crash => {
                 bail!(GameCrashed, "the game has crashed at 0x{:08X}", stop.pc)
             }
+            Some(stop) if self.state.is_exit(stop.pc) => bail!(GameExited, "the game quit in frame {}", stop.frame),
             _ => Ok(()),
         }
     }

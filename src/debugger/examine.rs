@@ -49,6 +49,9 @@ impl Cpu<'_> {
             }
             self.serve_taps(&stop)?;
             self.judge_breakpoints(&mut stop, touch.as_ref())?;
+            if self.state.is_exit(stop.pc) && stop.reason != Reason::Breakpoint {
+                stop.reason = Reason::Exit;
+            }
             if stop.reason.interrupts() {
                 let accessed = stop.accessed.map(|address| format!(" on 0x{address:08X}")).unwrap_or_default();
                 self.note(Kind::Stop, format!("{} at 0x{:08X}{accessed}", stop.reason.name(), stop.pc));

@@ -208,7 +208,7 @@ impl Cpu<'_> {
                 Reason::Timeout => {
                     bail!(Cancelled, "the call ran out of time in frame {} of {}", stop.frame, end.frame)
                 }
-                Reason::Crash => break,
+                Reason::Crash | Reason::Exit => break,
                 _ => {}
             }
         }

@@ -6,13 +6,18 @@ use super::run::{Goal, Outcome};
 use super::{Cpu, Reason};
 use crate::error::Result;
 
+const SHORTEST_CYCLES: f64 = 50.0;
+const ON_TIME_CYCLES: u64 = 200;
+const MOST_MISSES: u32 = 4;
+
 impl Cpu<'_> {
     /// The PC about every `interval_usec` of the time that the CPU is not idle, until `last_frame` or `most` samples.
     ///
     /// A sample is taken at the next load or store, which is nearly always in the same function.
     pub fn sample(&mut self, last_frame: u64, interval_usec: f64, most: usize) -> Result<Vec<u32>> {
-        let interval = (interval_usec * self.state.clock.megahertz()).max(50.0);
+        let mut interval = (interval_usec * self.state.clock.megahertz()).max(SHORTEST_CYCLES);
         let mut samples = Vec::new();
+        let mut misses_in_a_row = 0;
         // Steps of the golden ratio never fall into step with a loop.
         let mut jitter = 0.0;
         while samples.len() < most && self.state.clock.frame() < last_frame {
@@ -31,7 +36,17 @@ impl Cpu<'_> {
             }
             // Far past its time, the CPU slept or was in a system call, and this is only where it woke.
             let stop = self.stop()?;
-            samples.extend((stop.ticks < from + wait + 200).then_some(stop.pc));
+            if stop.ticks < from + wait + ON_TIME_CYCLES {
+                samples.push(stop.pc);
+                misses_in_a_row = 0;
+            } else {
+                misses_in_a_row += 1;
+            }
+            // The game's own code runs in bursts that are shorter than the interval.
+            if misses_in_a_row == MOST_MISSES {
+                interval = (interval / 2.0).max(SHORTEST_CYCLES);
+                misses_in_a_row = 0;
+            }
         }
         self.set_reason(Reason::Frames);
         Ok(samples)

@@ -4,6 +4,7 @@ use super::journal::Act;
 use super::{Cpu, Reason};
 use crate::error::{Code, Result, excerpt, suggestion};
 use crate::ppsspp::events as ev;
+use crate::psp::mips::is_marker;
 use std::sync::Arc;
 
 pub struct Registers {
@@ -83,7 +84,7 @@ impl Cpu<'_> {
             })?;
         }
         let reason = self.stop()?.reason;
-        self.relocate(if reason == Reason::Crash { Reason::Pause } else { reason })?;
+        self.relocate(if matches!(reason, Reason::Crash | Reason::Exit) { Reason::Pause } else { reason })?;
         match self.registers()?.find(name)?.2 {
             found if found == value => Ok(()),
             found => bail!(VerifyMismatch, "{name} holds 0x{found:08X} after writing 0x{value:08X}"),
@@ -102,6 +103,19 @@ impl Cpu<'_> {
         Ok(self.link().ask(&ev::HleThreadList {})?.threads)
     }
 
+    /// Like `evaluate`, but a plain `[address]` gives the game's word and not a compiling core's marker.
+    pub fn evaluate_for_user(&mut self, expression: &str) -> Result<u32> {
+        let value = self.evaluate(expression)?;
+        let inside = expression.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        match inside.map(|it| it.trim_end_matches(",4")).filter(|it| is_marker(value) && !it.contains([']', ','])) {
+            Some(address) => {
+                let address = self.evaluate(address)?;
+                Ok(crate::bytes::little_endian(&self.read(address, 4)?))
+            }
+            None => Ok(value),
+        }
+    }
+
     pub fn evaluate(&mut self, expression: &str) -> Result<u32> {
         match self.link().ask(&ev::CpuEvaluate { expression: expression.into(), thread: None }) {
             Err(error) if error.code == Code::PpssppProtocolError && error.cause.contains("refused") => {
@@ -110,11 +124,5 @@ impl Cpu<'_> {
             }
             reply => Ok(reply?.uint_value),
         }
-    }
-
-    /// Innermost first.
-    pub fn backtrace(&mut self, thread: Option<u32>) -> Result<Vec<ev::StackFrame>> {
-        self.pause()?;
-        Ok(self.link().ask(&ev::HleBacktrace { thread })?.frames)
     }
 }

@@ -8,9 +8,11 @@ use super::{Cpu, Reason, Stop};
 use crate::bytes::u32_at;
 use crate::error::Result;
 use crate::ppsspp::events as ev;
-use crate::psp::mips::{self, FP, Instruction, RA, SP, Target};
-use crate::psp::unwind::{self, Frame};
-use std::collections::HashMap;
+use crate::psp::mips::{self, Instruction, RA, SP, Target};
+use std::ops::Range;
+
+/// Where PPSSPP's kernel has threads, callbacks and interrupt handlers return to.
+const RETURN_STUBS: Range<u32> = 0x0800_0010..0x0800_0040;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Move {
@@ -70,8 +72,12 @@ impl Cpu<'_> {
         // A deeper call of the same function passes the same address with a lower stack pointer.
         let same_depth = |address, sp: u32| Hook::at(address, Some(&format!("{same_thread} && sp >= 0x{sp:X}")));
         if how == Move::Out {
-            let caller = self.caller()?.ok_or_else(|| error!(StepOutError, "no path from 0x{pc:08X} returns"))?;
+            let caller =
+                self.callers(1)?.pop().ok_or_else(|| error!(StepOutError, "no path from 0x{pc:08X} returns"))?;
             return Ok(vec![same_depth(caller.pc, caller.sp)]);
+        }
+        if RETURN_STUBS.contains(&pc) {
+            return self.hooks_after_handler(pc, general[SP]);
         }
         // Standing in a delay slot, the branch before it is still to take effect.
         let branch = if current.jump().is_some() || previous.jump().is_none() { current } else { previous };
@@ -83,22 +89,16 @@ impl Cpu<'_> {
         Ok(next.into_iter().map(|address| Hook::at(address, Some(&same_thread))).collect())
     }
 
-    fn caller(&mut self) -> Result<Option<Frame>> {
-        let Stop { pc, code: [previous, ..], .. } = self.stop()?;
-        let general = self.registers()?.general;
-        let pc = if previous.jump().is_some() { previous.address } else { pc };
-        let (mut pages, mut failure) = (HashMap::new(), None);
-        let mut read = |address: u32| {
-            let page = pages.entry(address & !0xFFF).or_insert_with(|| {
-                self.read_up_to(address & !0xFFF, 0x1000)
-                    .inspect_err(|error| failure = Some(error.clone()))
-                    .unwrap_or_default()
-            });
-            u32_at(page, address as usize & 0xFFF)
-        };
-        let caller =
-            unwind::caller(Frame { pc, sp: general[SP], fp: Some(general[FP]), ra: Some(general[RA]) }, &mut read);
-        failure.map_or(Ok(caller), Err)
+    /// The end of a callback, interrupt handler or thread goes on in a context that no register shows.
+    fn hooks_after_handler(&mut self, pc: u32, sp: u32) -> Result<Vec<Hook>> {
+        let mut places: Vec<u32> = self.threads()?.iter().map(|thread| thread.pc).filter(|at| *at != pc).collect();
+        // A callback's caller has its registers saved on the stack.
+        places.extend(u32_at(&self.read_up_to(sp.wrapping_add(4 * RA as u32), 4)?, 0));
+        places.retain(|at| at.is_multiple_of(4) && self.state.layout.room(*at) >= 4);
+        let mut hooks: Vec<_> = places.into_iter().map(|at| Hook::at(at, None)).collect();
+        // Another handler may come next, and is caught at its first load or store.
+        hooks.push(Hook { address: None, condition: None });
+        Ok(hooks)
     }
 }
 

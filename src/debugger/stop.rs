@@ -7,6 +7,8 @@ pub enum Reason {
     Breakpoint,
     Watchpoint,
     Crash,
+    /// The game is about to quit.
+    Exit,
     /// Someone else stopped the CPU.
     External,
     Timeout,
@@ -24,7 +26,7 @@ pub enum Reason {
 impl Reason {
     /// Whether this ends whatever was running the CPU, and keeps it stopped.
     pub fn interrupts(self) -> bool {
-        matches!(self, Self::Breakpoint | Self::Watchpoint | Self::Crash | Self::External)
+        matches!(self, Self::Breakpoint | Self::Watchpoint | Self::Crash | Self::Exit | Self::External)
     }
 
     pub fn name(self) -> String {

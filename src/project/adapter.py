@@ -72,6 +72,13 @@ def load(path: str) -> Any:
     return module
 
 
+def with_number_keys(value: Any) -> Any:
+    """JSON has made text of the keys that were numbers in the YAML."""
+    if isinstance(value, dict):
+        return {int(key) if key.isdecimal() else key: with_number_keys(inner) for key, inner in value.items()}
+    return [with_number_keys(item) for item in value] if isinstance(value, list) else value
+
+
 async def serve(request: dict[str, Any]) -> Any:
     names = request["python"]
     module = load(names["path"])
@@ -94,7 +101,7 @@ async def serve(request: dict[str, Any]) -> Any:
     context = Context(
         logging.getLogger(Path(names["path"]).stem),
         Path(request["project_root"]),
-        request["addresses"],
+        with_number_keys(request["addresses"]),
         request["session_id"],
         request["request_id"],
     )

@@ -66,9 +66,9 @@ impl Project {
         let confined = settings::variable("ISO_ROOT").map(|root| files::expand(&self.root, &root));
         let mut candidates =
             [Some(&self.root), confined.as_ref()].into_iter().flatten().map(|base| files::expand(base, given));
-        let path = candidates
-            .find_map(|path| files::resolve(&path).ok())
-            .ok_or_else(|| error!(IsoNotFound, "there is no file {given}"))?;
+        let path = candidates.find_map(|path| files::resolve(&path).ok()).ok_or_else(|| {
+            error!(IsoNotFound, "there is no file {given}; a relative path starts at {}", self.root.display())
+        })?;
         if let Some(root) = confined.as_ref().filter(|root| {
             !path.starts_with(&self.root) && !files::resolve(root).is_ok_and(|root| path.starts_with(root))
         }) {

@@ -4,7 +4,7 @@ use super::symbols::Anchor;
 use super::{Project, files};
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize};
-use std::io::{Read, Seek, Write};
+use std::io::{Read, Seek, Write as _};
 use std::path::PathBuf;
 
 const VERSION: u32 = 1;
@@ -30,6 +30,24 @@ pub struct Change {
     #[serde(with = "hex")]
     pub new: Vec<u8>,
     pub source: Option<Source>,
+    /// The place of the line that this translates, moves or points to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<String>,
+}
+
+/// A change that is yet to be made.
+pub struct Write {
+    pub address: u32,
+    pub bytes: Vec<u8>,
+    pub line: Option<String>,
+}
+
+impl Change {
+    /// For a person to read.
+    pub fn location(&self) -> String {
+        let in_file = || self.source.as_ref().map(|source| format!("{}+0x{:X}", source.file, source.offset));
+        self.place.as_ref().map(ToString::to_string).or_else(in_file).unwrap_or_default()
+    }
 }
 
 /// Where on the disc the old bytes came from, as far as was known.
@@ -83,6 +101,11 @@ impl Project {
             }
         }
         Ok(patches)
+    }
+
+    /// Returns its id.
+    pub fn add_patch(&self, game: &str, note: &str, changes: Vec<Change>) -> Result<u32> {
+        self.append_patch_entry(game, Entry::Patch(Patch { id: 0, is_undone: false, note: note.into(), changes }))
     }
 
     /// Returns the entry's line number.

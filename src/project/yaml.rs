@@ -18,7 +18,7 @@ impl Document {
     pub fn load(path: &Path) -> Result<Self> {
         let source = super::files::read_text(path)?.unwrap_or_default();
         let mut document = Self { root: Map::new(), path: path.into(), source };
-        let prepared: Vec<String> = document.source.lines().map(unescape_windows_path).collect();
+        let prepared: Vec<String> = document.source.lines().map(unescape_windows_path).map(quote_bare_hex).collect();
         let parsed = serde_yaml::from_str::<serde_yaml::Value>(&prepared.join("\n"))
             .and_then(|mut value| value.apply_merge().map(|()| value));
         match parsed.map(|value| to_json(&value)) {
@@ -91,6 +91,21 @@ fn unescape_windows_path(line: &str) -> String {
         }
         _ => line.into(),
     }
+}
+
+/// YAML reads `08804E10` as a float.
+fn quote_bare_hex(line: String) -> String {
+    let is_bare_hex = |word: &&str| {
+        word.len() == 8
+            && word.starts_with('0')
+            && word.contains(['E', 'e'])
+            && word.parse::<f64>().is_ok()
+            && word.bytes().all(|digit| digit.is_ascii_hexdigit())
+    };
+    let values = line.split(": ").skip(1).filter_map(|rest| rest.trim_start().split([' ', ',', '}']).next());
+    values
+        .filter(is_bare_hex)
+        .fold(line.clone(), |line, word| line.replacen(&format!(" {word}"), &format!(" '{word}'"), 1))
 }
 
 fn to_json(value: &serde_yaml::Value) -> Value {

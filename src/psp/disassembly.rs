@@ -6,6 +6,10 @@ use rabbitizer::{InstructionDisplayFlags, InstructionFlags, IsaExtension, Vram};
 const UNALIGNED_QUAD_LOAD: u32 = 0x35;
 
 pub fn text(instruction: Instruction) -> String {
+    // rabbitizer takes one with a number for invalid.
+    if instruction.is_syscall() {
+        return format!("syscall 0x{:X}", instruction.word >> 6);
+    }
     let flags = InstructionFlags::new_extension(IsaExtension::R4000ALLEGREX);
     let decoded = rabbitizer::Instruction::new(instruction.word, Vram::new(instruction.address), flags);
     if !decoded.is_valid() {
@@ -41,6 +45,7 @@ mod tests {
         assert_eq!(shown(0x5460_0001), "bnezl v1, 0x08804008");
         assert_eq!(shown(0x7C04_1420), "seb v0, a0");
         assert_eq!(shown(0x6001_8082), "vadd.q C020, C000, C010");
+        assert_eq!(shown(0x0008_054C), "syscall 0x2015");
         assert_eq!(shown(0xD480_000C), "lvl.q C000, 0xC(a0)");
         assert_eq!(shown(0xD039_0001), "vc2i.s C010, S000");
         assert_eq!(shown(0x4600_1081), "sub.s f2, f2, f0");

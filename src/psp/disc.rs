@@ -1,7 +1,7 @@
 //! The files in a game image: an ISO 9660 disc, a PBP, or a lone executable or RAM dump.
 
 use super::container::{Container, SECTOR, Source};
-use super::executable::Executable;
+use super::executable::{Executable, is_encrypted};
 use crate::bytes::{u16_at, u32_at, until_nul};
 use crate::error::{Code, Error, Result, suggestion};
 use std::collections::{BTreeMap, HashSet};
@@ -110,9 +110,15 @@ impl Disc {
         file.and_then(|file| self.read(&file, 0, 0x10000)).ok().and_then(|sfo| sfo_fields(&sfo)).unwrap_or_default()
     }
 
-    /// The main program. Some discs carry a plain BOOT.BIN beside the encrypted EBOOT.BIN.
-    pub fn executable(&mut self) -> Result<(File, Executable)> {
-        let candidates = match self.kind {
+    /// The program that would boot, if that one is encrypted.
+    pub fn encrypted_program(&mut self) -> Option<File> {
+        let file = self.programs().into_iter().next()?;
+        is_encrypted(&self.read(&file, 0, 4).ok()?).then_some(file)
+    }
+
+    /// Some discs carry a plain BOOT.BIN beside the encrypted EBOOT.BIN.
+    fn programs(&self) -> Vec<File> {
+        match self.kind {
             Kind::Iso => ["PSP_GAME/SYSDIR/EBOOT.BIN", "PSP_GAME/SYSDIR/BOOT.BIN"]
                 .iter()
                 .filter_map(|path| self.find(path).ok())
@@ -120,9 +126,13 @@ impl Disc {
             Kind::Pbp => self.find("DATA.PSP").into_iter().collect(),
             Kind::Executable => self.files.clone(),
             Kind::RamDump { .. } => Vec::new(),
-        };
+        }
+    }
+
+    /// The first program that can be loaded.
+    pub fn executable(&mut self) -> Result<(File, Executable)> {
         let mut first_error = None;
-        for file in candidates {
+        for file in self.programs() {
             match self.read(&file, 0, file.size).and_then(|bytes| Executable::load(&bytes, super::layout::MODULE_BASE))
             {
                 Ok(executable) => return Ok((file, executable)),

@@ -1,15 +1,17 @@
 //! Loads an ELF or PRX as the PSP would.
 
+use super::elf::{Elf, LOAD, MODULE_IMPORTS, MODULE_NAME};
 use super::layout::{Named, STUB_PREFIX};
 use super::{Span, flow, nids, relocation};
 use crate::bytes::{u16_at, u32_at, until_nul, words};
 use crate::error::Result;
+use std::collections::HashMap;
 use std::ops::Range;
 
 const PRX: u16 = 0xFFA0;
-const LOAD: u32 = 1;
 const RELOCATIONS: u32 = 0x7000_00A0;
 const PACKED_RELOCATIONS: u32 = 0x7000_00A1;
+const MOST_CODE_SECTIONS: usize = 64;
 const LARGEST_MODULE: u32 = 64 << 20;
 
 pub struct Executable {
@@ -22,6 +24,8 @@ pub struct Executable {
     /// The machine code, without import stubs.
     pub text: Vec<Range<u32>>,
     pub stubs: Vec<Named>,
+    /// From its symbol table.
+    names: HashMap<u32, String>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,7 +37,7 @@ pub struct Segment {
 
 impl Executable {
     pub fn load(file: &[u8], base: u32) -> Result<Self> {
-        if file.starts_with(b"~PSP") || file.starts_with(b"~SCE") {
+        if is_encrypted(file) {
             return Err(error!(ImageInvalid, "the executable is encrypted")
                 .then("Start the game, then ppsspp_disc action dump_module saves it decrypted from RAM."));
         }
@@ -55,6 +59,11 @@ impl Executable {
 
     pub fn functions(&self) -> Vec<Named> {
         let mut all: Vec<_> = self.text.iter().flat_map(|text| flow::functions(&self.memory, text.clone())).collect();
+        for function in &mut all {
+            if let Some(name) = self.names.get(&function.address) {
+                function.name.clone_from(name);
+            }
+        }
         all.extend_from_slice(&self.stubs);
         all.sort_by_key(|function| function.address);
         all
@@ -82,82 +91,87 @@ impl Executable {
     }
 }
 
-/// The headers at `offset`, each as its words.
-fn table<const N: usize>(file: &[u8], offset: u32, count: u16) -> Option<Vec<[u32; N]>> {
-    let bytes = file.get(offset as usize..)?.get(..usize::from(count) * N * 4)?;
-    Some(words(bytes).collect::<Vec<_>>().as_chunks().0.to_vec())
+pub fn is_encrypted(file: &[u8]) -> bool {
+    file.starts_with(b"~PSP") || file.starts_with(b"~SCE")
 }
 
 fn parse(file: &[u8], base: u32) -> Option<Executable> {
-    let stored = |offset: u32, size: u32| file.get(offset as usize..)?.get(..size as usize);
-    let is_relocatable = u16_at(file, 16)? == PRX;
+    let elf = Elf::parse(file)?;
+    let is_relocatable = elf.kind == PRX;
     let shift = if is_relocatable { base } else { 0 };
-    let programs = table::<8>(file, u32_at(file, 28)?, u16_at(file, 44)?.min(64))?;
-    let sections = table::<10>(file, u32_at(file, 32)?, u16_at(file, 48)?).unwrap_or_default();
-    let loaded: Vec<_> = programs.iter().filter(|program| program[0] == LOAD).collect();
-    let start = loaded.iter().map(|program| program[2]).min()?.checked_add(shift)?;
-    let ends = loaded.iter().map(|program| program[2].checked_add(shift)?.checked_add(program[5].max(program[4])));
-    let end = ends
-        .collect::<Option<Vec<_>>>()?
-        .into_iter()
-        .max()
-        .filter(|end| end - start <= LARGEST_MODULE && *end < 0xF000_0000)?;
-    let mut memory = Span { address: start, bytes: vec![0; (end - start).next_multiple_of(4) as usize] };
-    let segments: Vec<_> =
-        loaded.iter().map(|it| Segment { address: it[2] + shift, offset: it[1], stored_size: it[4] }).collect();
-    for segment in &segments {
-        let bytes = stored(segment.offset, segment.stored_size)?;
-        memory.bytes[(segment.address - start) as usize..][..bytes.len()].copy_from_slice(bytes);
-    }
-
+    let (mut memory, segments) = load_segments(&elf, shift)?;
     if is_relocatable {
-        let bases: Vec<u32> = programs.iter().map(|program| program[2].wrapping_add(shift)).collect();
-        let in_sections: Vec<_> = sections.iter().filter(|section| section[1] == RELOCATIONS).collect();
-        for section in &in_sections {
-            relocation::apply(&mut memory, stored(section[4], section[5])?, &bases);
-        }
-        for (index, program) in programs.iter().enumerate().filter(|_| in_sections.is_empty()) {
-            match program[0] {
-                RELOCATIONS => relocation::apply(&mut memory, stored(program[1], program[4])?, &bases),
-                PACKED_RELOCATIONS => {
-                    relocation::apply_packed(&mut memory, stored(program[1], program[4])?, &bases[..index])?
-                }
-                _ => {}
-            }
-        }
+        relocate(&elf, &mut memory, shift)?;
     }
-
-    let names =
-        sections.get(usize::from(u16_at(file, 50)?)).and_then(|names| stored(names[4], names[5])).unwrap_or_default();
-    let name_of = |section: &[u32; 10]| until_nul(names.get(section[0] as usize..).unwrap_or_default());
-    let place = |section: &[u32; 10]| {
-        section[3].wrapping_add(shift)..section[3].wrapping_add(shift).saturating_add(section[5]).min(end)
-    };
-    // Without section names, the first segment's physical address is the module header's file offset.
-    let header = match sections.iter().find(|section| name_of(section) == b".rodata.sceModuleInfo") {
-        Some(section) => place(section).start,
-        None => segments[0].address.wrapping_add(loaded[0][3] & 0x7FFF_FFFF).wrapping_sub(segments[0].offset),
+    let header = match elf.sections.iter().find(|section| elf.name_of(section) == b".rodata.sceModuleInfo") {
+        Some(section) => section.address.wrapping_add(shift),
+        // Without section names, the first segment's physical address is the module header's file offset.
+        None => {
+            let offset = elf.programs.iter().find(|program| program.kind == LOAD)?.physical_address & 0x7FFF_FFFF;
+            segments[0].address.wrapping_add(offset).wrapping_sub(segments[0].offset)
+        }
     };
     let stubs = imports(&memory, header).unwrap_or_default();
-    let is_code = |section: &&[u32; 10]| section[2] & 6 == 6 && name_of(section) != b".sceStub.text";
-    let mut text: Vec<_> = sections.iter().filter(is_code).take(64).map(place).collect();
+    let code = elf.sections.iter().filter(|it| it.is_code() && elf.name_of(it) != b".sceStub.text");
+    let starts = code.take(MOST_CODE_SECTIONS).map(|section| (section.address.wrapping_add(shift), section.size));
+    let mut text: Vec<_> = starts.map(|(start, size)| start..start.saturating_add(size).min(memory.end())).collect();
     if text.is_empty() {
-        text.push(start..stubs.iter().map(|stub| stub.address).min().unwrap_or(start + segments[0].stored_size));
+        let first_stub = stubs.iter().map(|stub| stub.address).min();
+        text.push(memory.address..first_stub.unwrap_or(memory.address + segments[0].stored_size));
     }
+    let names = elf.function_names().into_iter().flatten();
     Some(Executable {
-        name: crate::text::readable(until_nul(memory.from(header).get(4..32).unwrap_or(b"module"))),
-        entry: u32_at(file, 24)?.wrapping_add(shift),
+        name: crate::text::readable(until_nul(memory.from(header).get(MODULE_NAME).unwrap_or(b"module"))),
+        entry: elf.entry.wrapping_add(shift),
         is_relocatable,
         memory,
         segments,
         text,
         stubs,
+        names: names.map(|(address, name)| (address.wrapping_add(shift), name)).collect(),
     })
 }
 
+fn load_segments(elf: &Elf, shift: u32) -> Option<(Span, Vec<Segment>)> {
+    let (mut segments, mut end) = (Vec::new(), 0);
+    for program in elf.programs.iter().filter(|program| program.kind == LOAD) {
+        let address = program.address.checked_add(shift)?;
+        end = address.checked_add(program.size.max(program.stored_size))?.max(end);
+        segments.push(Segment { address, offset: program.offset, stored_size: program.stored_size });
+    }
+    let start = segments.iter().map(|segment| segment.address).min()?;
+    if end - start > LARGEST_MODULE || end >= 0xF000_0000 {
+        return None;
+    }
+    let mut memory = Span { address: start, bytes: vec![0; (end - start).next_multiple_of(4) as usize] };
+    for segment in &segments {
+        let bytes = elf.stored(segment.offset, segment.stored_size)?;
+        memory.bytes[(segment.address - start) as usize..][..bytes.len()].copy_from_slice(bytes);
+    }
+    Some((memory, segments))
+}
+
+/// The relocations are in sections, or failing that in programs.
+fn relocate(elf: &Elf, memory: &mut Span, shift: u32) -> Option<()> {
+    let bases: Vec<u32> = elf.programs.iter().map(|program| program.address.wrapping_add(shift)).collect();
+    let sections: Vec<_> = elf.sections.iter().filter(|section| section.kind == RELOCATIONS).collect();
+    for section in &sections {
+        relocation::apply(memory, elf.stored(section.offset, section.size)?, &bases);
+    }
+    for (index, program) in elf.programs.iter().enumerate().filter(|_| sections.is_empty()) {
+        let table = || elf.stored(program.offset, program.stored_size);
+        match program.kind {
+            RELOCATIONS => relocation::apply(memory, table()?, &bases),
+            PACKED_RELOCATIONS => relocation::apply_packed(memory, table()?, &bases[..index])?,
+            _ => {}
+        }
+    }
+    Some(())
+}
+
 fn imports(memory: &Span, header: u32) -> Option<Vec<Named>> {
-    let (start, end) = (u32_at(memory.from(header), 44)?, u32_at(memory.from(header), 48)?);
-    let mut rest = memory.from(start).get(..end.checked_sub(start)? as usize)?;
+    let [start, end] = MODULE_IMPORTS.map(|field| u32_at(memory.from(header), field));
+    let mut rest = memory.from(start?).get(..end?.checked_sub(start?)? as usize)?;
     let mut stubs = Vec::new();
     while rest.len() >= 20 && stubs.len() < 0x10000 {
         let library = until_nul(memory.from(u32_at(rest, 0)?));
@@ -172,33 +186,6 @@ fn imports(memory: &Span, header: u32) -> Option<Vec<Named>> {
         rest = rest.get(usize::from(rest[8].max(5)) * 4..).unwrap_or_default();
     }
     Some(stubs)
-}
-
-/// An ELF that loads `memory` where it lies.
-pub fn wrap_as_elf(memory: &Span) -> Vec<u8> {
-    let size = memory.bytes.len() as u32;
-    let header = [
-        0x464C_457F,
-        0x0001_0101,
-        0,
-        0,
-        0x0008_0002,
-        1,
-        memory.address,
-        52,
-        0,
-        0x10A2_3001,
-        0x0020_0034,
-        0x0028_0001,
-        0,
-    ];
-    let segment = [LOAD, 96, memory.address, memory.address, size, size, 7, 16, 0, 0, 0];
-    header
-        .iter()
-        .chain(&segment)
-        .flat_map(|word: &u32| word.to_le_bytes())
-        .chain(memory.bytes.iter().copied())
-        .collect()
 }
 
 #[cfg(test)]

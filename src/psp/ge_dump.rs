@@ -1,6 +1,6 @@
 //! The textures that a frame draws with, read from PPSSPP's GE dump (`.ppdmp`).
 
-use super::pixels::{Format, Palette, Texture};
+use super::pixels::{Format, Palette, Picture, Texture};
 use crate::bytes::{u32_at, words};
 use crate::error::Result;
 use std::io::Read;
@@ -30,7 +30,12 @@ impl Registers {
     }
 
     pub fn is_textured(&self) -> bool {
-        self.0[0x1E] & 1 != 0
+        let is_clearing = self.0[0xD3] & 1 != 0;
+        self.0[0x1E] & 1 != 0 && !is_clearing
+    }
+
+    fn uses_texture_alpha(&self) -> bool {
+        self.0[0xC9] & 0x100 != 0
     }
 
     pub fn texture_address(&self, level: usize) -> u32 {
@@ -62,6 +67,18 @@ pub struct Drawn {
     pub texture: Texture,
     pub bytes: Vec<u8>,
     pub draws: u32,
+    uses_alpha: bool,
+}
+
+impl Drawn {
+    /// Opaque if the game ignores its alpha, which is then often zero.
+    pub fn picture(&self) -> Picture {
+        let mut picture = self.texture.decode(&self.bytes);
+        if !self.uses_alpha || picture.pixels.iter().all(|pixel| pixel[3] == 0) {
+            picture.pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
+        }
+        picture
+    }
 }
 
 /// Each distinct texture that has this mip level, in the order of first use.
@@ -101,13 +118,17 @@ fn read(dump: &[u8], level: u8) -> Option<Vec<Drawn>> {
         let Some(texture) = registers.texture(level.into(), palette).filter(|_| is_used) else { continue };
         let address = registers.texture_address(level.into());
         match found.iter_mut().find(|drawn| drawn.address == address && drawn.texture == texture) {
-            Some(drawn) => drawn.draws += 1,
+            Some(drawn) => {
+                drawn.draws += 1;
+                drawn.uses_alpha |= registers.uses_texture_alpha();
+            }
             None => found.push(Drawn {
                 address,
                 palette_address: registers.palette_address(),
                 texture,
                 bytes: pixels.to_vec(),
                 draws: 1,
+                uses_alpha: registers.uses_texture_alpha(),
             }),
         }
     }

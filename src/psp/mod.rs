@@ -3,6 +3,7 @@
 pub mod container;
 pub mod disassembly;
 pub mod disc;
+pub mod elf;
 pub mod executable;
 pub mod flow;
 pub mod ge_dump;
@@ -33,6 +34,11 @@ pub struct Span {
 impl Span {
     pub fn end(&self) -> u32 {
         self.address + self.bytes.len() as u32
+    }
+
+    /// `None` unless all of them are inside.
+    pub fn bytes_mut(&mut self, address: u32, size: usize) -> Option<&mut [u8]> {
+        self.bytes.get_mut(address.checked_sub(self.address)? as usize..)?.get_mut(..size)
     }
 
     pub fn word(&self, address: u32) -> Option<u32> {

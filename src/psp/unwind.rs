@@ -47,7 +47,9 @@ pub fn caller(frame: Frame, read: &mut dyn FnMut(u32) -> Option<u32>) -> Option<
         match (jump.target, return_address) {
             _ if jump.is_call => follow(&path, after, None),
             (Target::Register(RA), Some(pc)) => return Some(Frame { pc, ra: None, ..path.frame }),
-            (Target::Register(_), _) => {}
+            (Target::Register(RA), None) => {}
+            // A switch's cases follow it. After a tail call the next function does, and returns as the callee would.
+            (Target::Register(_), _) => follow(&path, after, path.frame.ra),
             (Target::Fixed(target), _) => {
                 follow(&path, target, path.frame.ra);
                 if jump.is_conditional {

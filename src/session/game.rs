@@ -33,7 +33,9 @@ impl Game {
             let own = path.ancestors().find(|part| !shared.iter().any(|name| part.ends_with(name)))?;
             if own == path { own.file_stem() } else { own.file_name() }
         });
-        game.id = id.unwrap_or(named.unwrap_or_default().to_string_lossy().into());
+        let name = named.unwrap_or_default().to_string_lossy();
+        // A patched copy is still the same game.
+        game.id = id.unwrap_or(name.split("-patched").next().unwrap_or_default().into());
         game.path.iter().for_each(|path| project.admit_folder_of(path));
         Ok(game)
     }

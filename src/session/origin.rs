@@ -9,7 +9,8 @@ use crate::psp::disc::{Disc, File};
 use crate::psp::executable::Executable;
 use crate::psp::layout::{Layout, canonical};
 
-const CHUNK: u64 = 4 << 20;
+/// How much of an image is held at a time.
+pub const CHUNK: u64 = 4 << 20;
 
 impl View<'_> {
     /// What the emulator's tag on the last read into this address says. The file may be a device or a sector name.

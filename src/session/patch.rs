@@ -2,7 +2,7 @@
 
 use super::View;
 use crate::error::Result;
-use crate::project::patches::{Change, Entry, Patch};
+use crate::project::patches::{Change, Entry, Write};
 use crate::project::symbols::Anchor;
 use crate::psp::layout::{KERNEL, canonical, overlaps};
 
@@ -36,24 +36,21 @@ impl View<'_> {
     }
 
     /// Journals the writes as one patch, then makes them all or none. Returns the patch's id.
-    pub fn patch(&mut self, note: &str, writes: &[(u32, Vec<u8>)]) -> Result<u32> {
+    pub fn patch(&mut self, note: &str, writes: &[Write]) -> Result<u32> {
         let layout = self.cpu()?.layout()?;
         let mut changes = Vec::new();
-        for (address, new) in writes {
-            let (old, source) = (self.read(*address, new.len() as u32)?, self.tagged_source(*address)?);
+        for Write { address, bytes, line } in writes {
             changes.push(Change {
                 place: Some(Anchor::new(&layout, *address)),
                 address: canonical(*address),
-                old,
-                new: new.clone(),
-                source,
+                old: self.read(*address, bytes.len() as u32)?,
+                new: bytes.clone(),
+                source: self.tagged_source(*address)?,
+                line: line.clone(),
             });
         }
         let (project, game) = (&self.session.project, self.session.game_id());
-        let id = project.append_patch_entry(
-            &game,
-            Entry::Patch(Patch { id: 0, is_undone: false, note: note.into(), changes: changes.clone() }),
-        )?;
+        let id = project.add_patch(&game, note, changes.clone())?;
         let cpu = self.cpu()?;
         if let Err(error) = changes.iter().try_for_each(|change| cpu.write(change.address, &change.new)) {
             // If the way back fails too, the journal keeps the patch for a later undo.

@@ -2,12 +2,14 @@
 
 mod encoding;
 pub mod file;
+mod guess;
 pub mod po;
 pub mod relative;
 pub mod strings;
 mod table;
 
 pub use encoding::Encoding;
+pub use guess::guess;
 pub use table::Table;
 
 /// UTF-8 if the bytes are that, else CP932 if they are that, else UTF-8 with escapes.

@@ -63,21 +63,24 @@ pub fn parse(name: &str, source: &str) -> Result<Vec<Message>> {
 }
 
 fn unquote(quoted: &str) -> Option<String> {
-    let (mut characters, mut text) = (quoted.strip_prefix('"')?.strip_suffix('"')?.chars(), String::new());
-    while let Some(character) = characters.next() {
-        text.push(match character {
-            '"' => return None,
-            '\\' => match characters.next()? {
-                'n' => '\n',
-                'r' => '\r',
-                't' => '\t',
-                same @ ('"' | '\\') => same,
-                _ => return None,
-            },
-            plain => plain,
-        });
+    let mut rest = quoted.strip_prefix('"')?.strip_suffix('"')?.as_bytes();
+    let mut bytes = Vec::new();
+    while !rest.is_empty() {
+        let (byte, size) = match *rest {
+            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
+                ((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'), 4)
+            }
+            [b'\\', b'n', ..] => (b'\n', 2),
+            [b'\\', b'r', ..] => (b'\r', 2),
+            [b'\\', b't', ..] => (b'\t', 2),
+            [b'\\', same @ (b'"' | b'\\'), ..] => (same, 2),
+            [b'\\' | b'"', ..] | [] => return None,
+            [plain, ..] => (plain, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[size..];
     }
-    Some(text)
+    String::from_utf8(bytes).ok()
 }
 
 #[cfg(test)]
@@ -102,6 +105,7 @@ mod tests {
             parsed,
             [Message { source: "ab".into(), translation: "c".into(), is_fuzzy: true, ..Default::default() }]
         );
+        assert_eq!(unquote(r#""\343\201\202!""#).unwrap(), "あ!");
         assert!(parse("t", "msgid \"a\"\nmsgstr \"say \"hi\"\"").unwrap_err().cause.contains("line 2"));
     }
 }

@@ -1,12 +1,14 @@
-//! Batches of steps, and the jobs that run in the background.
+//! Batches of steps.
 
 use super::App;
 use crate::call::{BACKGROUND, Call, FOREGROUND};
 use crate::contract::{Handle, to_value, wire as w};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::session::Session;
-use crate::session::jobs::KEPT_JOBS;
 use serde_json::{Value, json};
+
+/// No later step could work after these.
+const FATAL: [Code; 4] = [Code::Cancelled, Code::BatchBudgetExceeded, Code::BudgetExhausted, Code::SessionNotFound];
 
 /// A step as the tool call that it stands for, so that it meets the same checks and policy.
 struct Step {
@@ -107,40 +109,25 @@ impl App {
             let outcome = self
                 .pause_before(call, session, step, &mut was_running, &mut output)
                 .and_then(|()| self.call(&call.nested(), step.tool, arguments));
-            let stop = outcome
-                .as_ref()
-                .ok()
-                .map(|data| data.get("stop").unwrap_or(data))
-                .filter(|stop| stop.get("reason").is_some_and(|it| it != "step"));
-            let verdict = match (&outcome, stop) {
-                (Err(error), _) => Err(error.clone()),
-                (_, Some(stop)) if stop["reason"] == "timeout" => {
-                    Err(error!(BatchBudgetExceeded, "time ran out in step {index}, at frame {}", stop["frame"]))
+            result.status = "success".into();
+            match judge(index, &outcome) {
+                Verdict::Done => {}
+                Verdict::Stopped(why) => {
+                    output.aborted = true;
+                    output.abort_reason = why;
+                    was_running = Some(false);
                 }
-                (_, Some(stop)) => {
-                    (output.aborted, was_running) = (true, Some(false));
-                    output.abort_reason =
-                        format!("step {index} stopped at {} ({})", stop["pc"], stop["reason"]).replace('"', "");
-                    Ok(())
+                Verdict::Failed(error) => {
+                    result.status = "failure".into();
+                    result.error = error.to_string();
+                    if aborts || FATAL.contains(&error.code) {
+                        output.aborted = true;
+                        output.abort_reason = format!("step {index} failed");
+                    }
+                    failure = Some(error);
                 }
-                (Ok(data), _) if data["condition_met"] == false => {
-                    Err(error!(BatchStepFailed, "the expression did not hold within {} frames", data["frames"]))
-                }
-                _ => Ok(()),
-            };
-            (result.status, result.data) = (if verdict.is_ok() { "success" } else { "failure" }.into(), outcome.ok());
-            if let Err(error) = verdict {
-                result.error = error.to_string();
-                if aborts
-                    || matches!(
-                        error.code,
-                        Code::Cancelled | Code::BatchBudgetExceeded | Code::BudgetExhausted | Code::SessionNotFound
-                    )
-                {
-                    (output.aborted, output.abort_reason) = (true, format!("step {index} failed"));
-                }
-                failure = Some(error);
             }
+            result.data = outcome.ok();
             output.results.push(result);
             call.progress(u64::from(index) + 1, steps.len() as u64);
         }
@@ -176,6 +163,33 @@ impl App {
     }
 }
 
+enum Verdict {
+    Done,
+    /// By a breakpoint, say, where the game must stay.
+    Stopped(String),
+    Failed(Error),
+}
+
+fn judge(index: u32, outcome: &Result<Value>) -> Verdict {
+    let data = match outcome {
+        Ok(data) => data,
+        Err(error) => return Verdict::Failed(error.clone()),
+    };
+    let stop = data.get("stop").unwrap_or(data);
+    match stop["reason"].as_str() {
+        None | Some("step") if data["condition_met"] == false => {
+            Verdict::Failed(error!(BatchStepFailed, "the expression did not hold within {} frames", data["frames"]))
+        }
+        None | Some("step") => Verdict::Done,
+        Some("timeout") => {
+            Verdict::Failed(error!(BatchBudgetExceeded, "time ran out in step {index}, at frame {}", stop["frame"]))
+        }
+        Some(reason) => {
+            Verdict::Stopped(format!("step {index} stopped at {} ({reason})", stop["pc"].as_str().unwrap_or_default()))
+        }
+    }
+}
+
 fn summarise(output: &w::BatchStepOutput, last: Error) -> Error {
     if matches!(last.code, Code::Cancelled | Code::BatchBudgetExceeded) {
         return last;
@@ -192,53 +206,4 @@ fn summarise(output: &w::BatchStepOutput, last: Error) -> Error {
         output.skipped,
         details.join("; ")
     )
-}
-
-impl Handle<w::BatchStatusArgs> for App {
-    fn handle(&self, _: &Call, args: w::BatchStatusArgs) -> Result<w::BatchStatusOutput> {
-        let job = self.jobs.get(&args.batch_id)?;
-        let (report, session_id, retention_jobs) = (job.report(), job.session_id.clone(), KEPT_JOBS as u32);
-        let (status, error, result) = (report.status.name(), report.error, report.result);
-        Ok(w::BatchStatusOutput {
-            batch_id: args.batch_id,
-            session_id,
-            status,
-            executed: report.done,
-            total: report.total,
-            error,
-            result,
-            retention_jobs,
-        })
-    }
-}
-
-impl Handle<w::BatchCancelArgs> for App {
-    fn handle(&self, _: &Call, args: w::BatchCancelArgs) -> Result<w::BatchCancelOutput> {
-        let job = self.jobs.get(&args.batch_id)?;
-        if job.is_finished() {
-            bail!(BatchAlreadyFinished, "{} is {}", job.id, job.report().status.name());
-        }
-        job.cancel();
-        let note = if job.is_finished() { "It has ended and cleaned up." } else { "It is still ending." };
-        Ok(w::BatchCancelOutput { batch_id: args.batch_id, status: job.report().status.name(), note: note.into() })
-    }
-}
-
-impl Handle<w::BatchListArgs> for App {
-    fn handle(&self, _: &Call, _: w::BatchListArgs) -> Result<w::BatchListOutput> {
-        let jobs = self.jobs.list().into_iter().map(|job| {
-            let (report, batch_id, session_id) = (job.report(), job.id.clone(), job.session_id.clone());
-            let (status, error) = (report.status.name(), excerpt(&report.error, 100));
-            w::Job {
-                batch_id,
-                session_id,
-                status,
-                executed: report.done,
-                total: report.total,
-                error,
-                result_present: report.result.is_some(),
-            }
-        });
-        Ok(w::BatchListOutput { jobs: jobs.collect(), retention_jobs: KEPT_JOBS as u32 })
-    }
 }

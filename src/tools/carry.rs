@@ -32,14 +32,13 @@ pub fn plan(call: &Call, disc: &mut Disc, patches: &[Patch]) -> Result<Plan> {
         let (mut edits, mut memory) = (plan.edits.clone(), wanted.clone());
         let mut refusal = None;
         for change in &patch.changes {
-            let in_program = program.as_ref().and_then(|(_, program)| stored_address(program, change));
+            let in_program = program.as_ref().and_then(|(_, it)| Some((it, stored_address(it, change)?)));
             let outcome = match in_program {
-                Some(address) => into_program(&mut memory, address, change),
+                Some((program, address)) => into_program(&program.memory, &mut memory, address, change),
                 None => into_file(call, disc, &mut edits, change)?,
             };
             if let Err(reason) = outcome {
-                refusal =
-                    Some(w::Skipped { id: patch.id, place: super::patches::place(change), reason: reason.into() });
+                refusal = Some(w::Skipped { id: patch.id, place: change.location(), reason: reason.into() });
                 break;
             }
         }
@@ -56,6 +55,14 @@ pub fn plan(call: &Call, disc: &mut Disc, patches: &[Patch]) -> Result<Plan> {
         }
         plan.edits
             .extend((file.offset..).zip(after).zip(before).filter(|((_, new), old)| new != old).map(|(edit, _)| edit));
+        // PPSSPP boots BOOT.BIN only if it does not recognise EBOOT.BIN.
+        if let Some(encrypted) = disc.encrypted_program() {
+            plan.edits.extend((encrypted.offset..).zip([0; 4]));
+            call.notice(
+                "The plain BOOT.BIN is patched, and EBOOT.BIN is disabled so that PPSSPP boots that. For a PSP, \
+                 copy BOOT.BIN over EBOOT.BIN.",
+            );
+        }
     }
     Ok(plan)
 }
@@ -70,11 +77,13 @@ fn stored_address(program: &Executable, change: &Change) -> Option<u32> {
         .map(|_| address)
 }
 
-fn into_program(memory: &mut Span, address: u32, change: &Change) -> Result<(), &'static str> {
-    let now =
-        memory.bytes.get_mut((address - memory.address) as usize..).and_then(|rest| rest.get_mut(..change.new.len()));
-    let now = now
-        .filter(|now| **now == change.old[..] || **now == change.new[..])
+/// A change made after a reboot saw the original bytes, not an earlier patch's, and wins over that patch.
+fn into_program(original: &Span, memory: &mut Span, address: u32, change: &Change) -> Result<(), &'static str> {
+    let now = memory
+        .bytes_mut(address, change.new.len())
+        .filter(|now| {
+            **now == change.old[..] || **now == change.new[..] || original.from(address).starts_with(&change.old)
+        })
         .ok_or("the game had changed these bytes since it loaded them")?;
     now.copy_from_slice(&change.new);
     Ok(())
@@ -94,7 +103,8 @@ fn into_file(call: &Call, disc: &mut Disc, edits: &mut Edits, change: &Change) -
             _ => return Ok(Err("its old bytes are not on the disc exactly once: compressed, encrypted or repeated")),
         },
     };
-    let mut stored = disc.read(&file, offset, change.new.len() as u64)?;
+    let original = disc.read(&file, offset, change.new.len() as u64)?;
+    let mut stored = original.clone();
     if stored.len() < change.new.len() {
         return Ok(Err("it runs past the end of its file"));
     }
@@ -111,7 +121,8 @@ fn into_file(call: &Call, disc: &mut Disc, edits: &mut Edits, change: &Change) -
             Vec::new()
         }
     };
-    let new = match [&change.old, &change.new].map(|bytes| (stored == *bytes, stored == as_offset(bytes))) {
+    let holds = |bytes: &Vec<u8>| stored == *bytes || original == *bytes;
+    let new = match [&change.old, &change.new].map(|bytes| (holds(bytes), holds(&as_offset(bytes)))) {
         [(true, _), _] | [_, (true, _)] => change.new.clone(),
         [(_, true), _] | [_, (_, true)] => as_offset(&change.new),
         _ => return Ok(Err("the file does not hold its old bytes")),

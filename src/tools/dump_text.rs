@@ -3,22 +3,27 @@
 use super::dump_file::{Dump, Entry};
 use super::space::Space;
 use super::{App, given};
-use crate::bytes::{until_nul, words};
+use crate::bytes::words;
 use crate::call::Call;
 use crate::contract::{Handle, Hex, to_value, wire as w};
 use crate::error::{Code, Result, excerpt};
 use crate::psp::layout::canonical;
 use crate::psp::xrefs::Kind;
-use crate::text::{Encoding, recognise};
+use crate::text::{Encoding, guess};
 use std::collections::BTreeMap;
 
 pub const LONGEST_STRING: u32 = 16 * 1024;
+/// What is read at first of each string in a table.
+const USUAL_STRING: u32 = 2048;
 const INLINE_BYTES: usize = 7000;
 const MOST_STRINGS: usize = 100_000;
 
-/// The standard encoding of these strings. Plain ASCII says nothing about the rest of the game's.
-pub fn guess_encoding(strings: &[u8]) -> Encoding {
-    if strings.is_ascii() { Encoding::Ascii } else { recognise(strings) }
+/// The bytes at each place where strings begin.
+struct Pieces {
+    bytes: BTreeMap<u32, Vec<u8>>,
+    /// How much of a piece holds strings; `None` for just one.
+    size: Option<usize>,
+    note: Option<String>,
 }
 
 impl Handle<w::DumpTextArgs> for App {
@@ -27,100 +32,128 @@ impl Handle<w::DumpTextArgs> for App {
         let mut space = Space::open(&session, call, given(&args.file))?;
         let address = space.address(&args.address)?;
         let base = space.optional_address(&args.base)?.or(given(&args.file).map(|_| 0));
-        let named = given(&args.encoding).map(|name| self.project.encoding(name)).transpose()?;
-        let (mut pieces, mut note) = (BTreeMap::new(), None);
-        if let Some(count) = args.pointers {
-            let table = space.read_some(address, 4 * count)?;
-            let mut unusable = Vec::new();
-            for (word, index) in words(&table).zip(0..) {
-                let target = canonical(word.wrapping_add(base.unwrap_or(0)));
-                call.check()?;
-                match space.read_some(target, 2048) {
-                    Err(error) if error.code == Code::AddrInvalid => unusable.push(index),
-                    bytes => drop(pieces.insert(target, bytes?)),
-                }
-            }
-            unusable.extend(table.len() as u32 / 4..count);
-            note = (!unusable.is_empty()).then(|| {
-                let (count, indices) = (unusable.len(), excerpt(&format!("{unusable:?}"), 80));
-                format!("{count} of the words point nowhere, at indices {indices}; check `pointers` and `base`.")
-            });
-        } else {
-            pieces.insert(address, space.read_some(address, args.size.unwrap_or(0) + LONGEST_STRING)?);
-        }
-        let size = args.size.filter(|_| args.pointers.is_none()).map(|size| size as usize);
-        let sample =
-            pieces.values().flat_map(|bytes| size.map_or(until_nul(bytes), |size| &bytes[..size.min(bytes.len())]));
-        let encoding = named.unwrap_or_else(|| guess_encoding(&sample.copied().collect::<Vec<_>>()));
+        let mut pieces = match args.pointers {
+            Some(count) => Pieces::of_table(call, &mut space, address, count, base.unwrap_or(0))?,
+            None => Pieces::of_range(&mut space, address, args.size)?,
+        };
+        let encoding = match given(&args.encoding) {
+            Some(name) => self.project.encoding(name)?,
+            None => guess(|encoding| pieces.sample(encoding)),
+        };
+        let mut entries = pieces.split(call, &mut space, &encoding)?;
+        add_referrers(&mut space, &mut entries, base)?;
 
-        let mut entries = Vec::new();
-        for (start, mut bytes) in pieces {
-            if encoding.split_string(&bytes).1.is_none() && size.is_none() {
-                bytes = space.read_some(start, LONGEST_STRING)?;
-            }
-            let mut offset = 0;
-            while offset < size.unwrap_or(1).min(bytes.len()) && entries.len() < MOST_STRINGS {
-                call.check()?;
-                let (stored, Some(end)) = encoding.split_string(&bytes[offset..]) else {
-                    note = Some(format!(
-                        "The string at {} has no terminator, and is left out.",
-                        Hex(start + offset as u32)
-                    ));
-                    break;
-                };
-                if !stored.is_empty() {
-                    entries.push(w::TextEntry {
-                        address: Hex(start + offset as u32),
-                        text: encoding.decode(stored),
-                        budget: stored.len() as u32,
-                        referrers: Vec::new(),
-                    });
-                }
-                offset += stored.len() + end.len();
-            }
-        }
-        if let Some(wanted) =
-            entries.first().zip(entries.last()).map(|(first, last)| first.address.0..last.address.0 + 1)
-        {
-            let memory = space.everything()?;
-            for reference in space.references(&memory, &wanted, base)?.into_iter().filter(|it| it.kind != Kind::Stack) {
-                if let Ok(index) = entries.binary_search_by_key(&reference.to, |entry| entry.address.0) {
-                    entries[index].referrers.push(Hex(reference.from));
-                }
-            }
-        }
-
-        let count = entries.len();
-        let mut output =
-            w::DumpTextOutput { encoding: encoding.name().into(), count: count as u32, note, ..Default::default() };
-        let mut room = INLINE_BYTES;
-        output.entries = entries
-            .iter()
-            .take_while(|entry| room.checked_sub(to_value(entry).to_string().len()).map(|left| room = left).is_some())
-            .cloned()
-            .collect();
-        output.truncated = output.entries.len() < count || count == MOST_STRINGS;
+        let shown = &entries[..how_many_fit(&entries)];
+        let mut output = w::DumpTextOutput {
+            encoding: encoding.name().into(),
+            count: entries.len() as u32,
+            entries: shown.to_vec(),
+            truncated: shown.len() < entries.len() || entries.len() == MOST_STRINGS,
+            note: pieces.note,
+            file_path: None,
+        };
         if args.format != w::DumpTextArgsFormat::Inline || output.truncated {
             let base = base.map(|base| space.place(base)).transpose()?.unwrap_or_default();
-            let mut filed = Vec::new();
-            for w::TextEntry { address, text, budget, referrers } in entries {
-                filed.push(Entry {
-                    place: space.place(address.0)?,
-                    budget,
-                    referrers: referrers.iter().map(Hex::to_string).collect(),
-                    text,
-                    translation: String::new(),
-                });
-            }
-            let dump = Dump::new(encoding.name().into(), args.file.unwrap_or_default(), base, filed);
-            let (extension, text) = if args.format == w::DumpTextArgsFormat::Po {
-                ("po", dump.to_po())
-            } else {
-                ("json", format!("{:#}\n", to_value(&dump)))
+            let entries = entries.into_iter().map(|entry| to_file(&mut space, entry)).collect::<Result<_>>()?;
+            let dump = Dump::new(encoding.name().into(), args.file.unwrap_or_default(), base, entries);
+            let (extension, text) = match args.format {
+                w::DumpTextArgsFormat::Po => ("po", dump.to_po()),
+                _ => ("json", format!("{:#}\n", to_value(&dump))),
             };
             output.file_path =
                 Some(self.project.save("text", &format!("{address:08X}.{extension}"), text.as_bytes())?);
         }
         Ok(output)
     }
+}
+
+impl Pieces {
+    fn of_range(space: &mut Space, address: u32, size: Option<u32>) -> Result<Self> {
+        let bytes = space.read_some(address, size.unwrap_or(0) + LONGEST_STRING)?;
+        Ok(Self { bytes: [(address, bytes)].into(), size: size.map(|size| size as usize), note: None })
+    }
+
+    fn of_table(call: &Call, space: &mut Space, address: u32, count: u32, base: u32) -> Result<Self> {
+        let table = space.read_some(address, 4 * count)?;
+        let (mut bytes, mut unusable) = (BTreeMap::new(), Vec::new());
+        for (word, index) in words(&table).zip(0..) {
+            call.check()?;
+            let target = canonical(word.wrapping_add(base));
+            match space.read_some(target, USUAL_STRING) {
+                Err(error) if error.code == Code::AddrInvalid => unusable.push(index),
+                read => drop(bytes.insert(target, read?)),
+            }
+        }
+        unusable.extend(table.len() as u32 / 4..count);
+        let note = (!unusable.is_empty()).then(|| {
+            let (count, indices) = (unusable.len(), excerpt(&format!("{unusable:?}"), 80));
+            format!("{count} of the words point nowhere, at indices {indices}; check `pointers` and `base`.")
+        });
+        Ok(Self { bytes, size: None, note })
+    }
+
+    fn sample(&self, encoding: &Encoding) -> Vec<u8> {
+        let strings = self.bytes.values().flat_map(|bytes| match self.size {
+            Some(size) => &bytes[..size.min(bytes.len())],
+            None => encoding.split_string(bytes).0,
+        });
+        strings.copied().collect()
+    }
+
+    fn split(&mut self, call: &Call, space: &mut Space, encoding: &Encoding) -> Result<Vec<w::TextEntry>> {
+        let mut entries = Vec::new();
+        for (start, bytes) in &mut self.bytes {
+            if self.size.is_none() && encoding.split_string(bytes).1.is_none() {
+                *bytes = space.read_some(*start, LONGEST_STRING)?;
+            }
+            let mut offset = 0;
+            while offset < self.size.unwrap_or(1).min(bytes.len()) && entries.len() < MOST_STRINGS {
+                call.check()?;
+                let address = Hex(start + offset as u32);
+                let (stored, Some(end)) = encoding.split_string(&bytes[offset..]) else {
+                    self.note = Some(format!("The string at {address} has no terminator, and is left out."));
+                    break;
+                };
+                if !stored.is_empty() {
+                    let (text, budget) = (encoding.decode(stored), stored.len() as u32);
+                    entries.push(w::TextEntry { address, text, budget, referrers: Vec::new() });
+                }
+                offset += stored.len() + end.len();
+            }
+        }
+        Ok(entries)
+    }
+}
+
+fn add_referrers(space: &mut Space, entries: &mut [w::TextEntry], base: Option<u32>) -> Result<()> {
+    let (Some(first), Some(last)) = (entries.first(), entries.last()) else { return Ok(()) };
+    let wanted = first.address.0..last.address.0 + 1;
+    let memory = space.everything()?;
+    for reference in space.references(&memory, &wanted, base)?.into_iter().filter(|it| it.kind != Kind::Stack) {
+        if let Ok(index) = entries.binary_search_by_key(&reference.to, |entry| entry.address.0) {
+            entries[index].referrers.push(Hex(reference.from));
+        }
+    }
+    Ok(())
+}
+
+fn how_many_fit(entries: &[w::TextEntry]) -> usize {
+    let mut size = 0;
+    for (count, entry) in entries.iter().enumerate() {
+        size += to_value(entry).to_string().len();
+        if size > INLINE_BYTES {
+            return count;
+        }
+    }
+    entries.len()
+}
+
+fn to_file(space: &mut Space, entry: w::TextEntry) -> Result<Entry> {
+    Ok(Entry {
+        place: space.place(entry.address.0)?,
+        budget: entry.budget,
+        referrers: entry.referrers.iter().map(Hex::to_string).collect(),
+        text: entry.text,
+        translation: String::new(),
+    })
 }

@@ -66,6 +66,9 @@ impl Needle {
             .take_while(|at| end.is_empty() || !bytes[*at..].starts_with(&end));
         let is_clean = |start: &usize| !encoding.decode(&bytes[*start..offset]).contains('{');
         let start = earlier.collect::<Vec<_>>().into_iter().rev().find(is_clean).unwrap_or(offset);
+        // Strings are often aligned, and the top byte of a number before one can pass for a letter.
+        let follows_data = start > 0 && !bytes[..start].ends_with(&end);
+        let start = start + usize::from(follows_data && start % 4 == 3 && start < offset && bytes[start].is_ascii());
         let (stored, _) = encoding.split_string(&bytes[start..bytes.len().min(offset + CONTEXT)]);
         Found { offset, start, encoding: self.name(), text: excerpt(&encoding.decode(stored), 100), table }
     }

@@ -62,14 +62,8 @@ impl Handle<w::DumpTextureArgs> for App {
         let (dump, frame) = self.record(call, &args.session_id)?;
         let drawn = ge_dump::textures(&dump, args.level as u8)?;
         let index = choose(&drawn, args.index, &format!("texture with level {}", args.level), |_| true)?;
-        let Drawn { address, texture, bytes, .. } = &drawn[index];
-        let (file_path, size_bytes) = show::picture(
-            &self.project,
-            call,
-            "textures",
-            &format!("{address:08X}-{frame:06}"),
-            &texture.decode(bytes),
-        )?;
+        let name = format!("{:08X}-{frame:06}", drawn[index].address);
+        let (file_path, size_bytes) = show::picture(&self.project, call, "textures", &name, &drawn[index].picture())?;
         let listed = |(it, index): (&Drawn, u32)| w::Texture {
             index,
             address: Hex(it.address),

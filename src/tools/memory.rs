@@ -5,6 +5,7 @@ use crate::bytes::{from_base64, from_hex, little_endian, parse_integer, to_hex};
 use crate::call::Call;
 use crate::contract::{Handle, Hex, to_value, wire as w};
 use crate::error::{Result, excerpt};
+use crate::project::patches::Write;
 use crate::psp::layout::Named;
 use crate::session::View;
 
@@ -143,7 +144,7 @@ pub fn write(view: &mut View, address: u32, bytes: Vec<u8>, force: bool, note: &
     if !force {
         view.guard(address, size)?;
     }
-    let id = view.patch(note, &[(address, bytes)])?;
+    let id = view.patch(note, &[Write { address, bytes, line: None }])?;
     Ok((size, format!("Wrote {size} bytes at {} as patch {id}", Hex(address))))
 }
 

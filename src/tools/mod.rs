@@ -1,22 +1,28 @@
 //! The handlers: wire types in, wire types out.
 
+mod addresses;
 mod batch;
 mod breakpoints;
 mod carry;
 mod checkpoint;
 mod code;
 mod disc;
+mod drafts;
 mod dump_file;
 mod dump_text;
 mod events;
 mod find_text;
 mod graphics;
 mod input;
+mod jobs;
+mod logs;
 mod memory;
+mod move_text;
+mod origin;
+mod patch_export;
 mod patches;
 mod perf;
 mod probes;
-mod project;
 mod query;
 mod references;
 mod replay;

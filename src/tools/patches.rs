@@ -1,23 +1,18 @@
 //! The journal of writes: undoing, applying again, exporting, and building a patched disc.
 
+use super::patch_export::{armips, cwcheat};
 use super::{App, cap, carry};
-use crate::bytes::little_endian;
 use crate::call::Call;
-use crate::contract::{Handle, Hex, wire as w};
+use crate::contract::{Handle, wire as w};
 use crate::error::{Error, Result, excerpt};
 use crate::project::files;
 use crate::project::patches::{Change, Entry, Patch};
 use crate::psp::disc::{Disc, Kind};
-use crate::psp::layout::USER_RAM;
+use crate::session::origin::CHUNK;
 use crate::session::{Session, View};
 use std::io::Write;
 
 const MOST_LISTED: usize = 50;
-
-pub fn place(change: &Change) -> String {
-    let in_file = || change.source.as_ref().map(|source| format!("{}+0x{:X}", source.file, source.offset));
-    change.place.as_ref().map(ToString::to_string).or_else(in_file).unwrap_or_default()
-}
 
 /// Where each change lies now; `None` if any is not in memory.
 fn addresses(view: &mut View, patch: &Patch) -> Result<Option<Vec<u32>>> {
@@ -31,22 +26,61 @@ fn addresses(view: &mut View, patch: &Patch) -> Result<Option<Vec<u32>>> {
         .collect())
 }
 
-fn state(view: &mut View, patch: &Patch) -> Result<&'static str> {
-    let Some(addresses) = addresses(view, patch)? else {
-        return Ok(if patch.changes.iter().all(|change| change.place.is_none()) { "disc_only" } else { "not_loaded" });
-    };
-    let (mut is_new, mut is_known) = (true, true);
-    for (address, change) in addresses.into_iter().zip(&patch.changes) {
-        let now = view.read(address, change.new.len() as u32)?;
-        is_new &= now == change.new;
-        is_known &= now == change.new || now == change.old;
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Applied,
+    /// Wholly or in part.
+    Absent,
+    Overwritten,
+    NotLoaded,
+    DiscOnly,
+}
+
+impl State {
+    fn of(view: &mut View, patch: &Patch) -> Result<Self> {
+        let Some(addresses) = addresses(view, patch)? else {
+            let is_disc_only = patch.changes.iter().all(|change| change.place.is_none());
+            return Ok(if is_disc_only { Self::DiscOnly } else { Self::NotLoaded });
+        };
+        let mut state = Self::Applied;
+        for (address, change) in addresses.into_iter().zip(&patch.changes) {
+            match view.read(address, change.new.len() as u32)? {
+                now if now == change.new => {}
+                now if now == change.old => state = Self::Absent,
+                _ => return Ok(Self::Overwritten),
+            }
+        }
+        Ok(state)
     }
-    Ok(if is_new {
-        "applied"
-    } else if is_known {
-        "absent"
-    } else {
-        "overwritten"
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Applied => "applied",
+            Self::Absent => "absent",
+            Self::Overwritten => "overwritten",
+            Self::NotLoaded => "not_loaded",
+            Self::DiscOnly => "disc_only",
+        }
+    }
+}
+
+fn location(patch: &Patch) -> String {
+    patch.changes.first().map(Change::location).unwrap_or_default()
+}
+
+fn write(view: &mut View, patch: &Patch, bytes: fn(&Change) -> &[u8]) -> Result<()> {
+    let mut changes = addresses(view, patch)?.into_iter().flatten().zip(&patch.changes);
+    changes.try_for_each(|(address, change)| view.cpu()?.write(address, bytes(change)))
+}
+
+fn show(view: &mut View, patch: &Patch) -> Result<w::PatchEntry> {
+    Ok(w::PatchEntry {
+        id: patch.id,
+        note: excerpt(&patch.note, 60),
+        place: location(patch),
+        changes: patch.changes.len() as u32,
+        size: patch.changes.iter().map(|change| change.new.len() as u32).sum(),
+        state: if patch.is_undone { "undone" } else { State::of(view, patch)?.name() }.into(),
     })
 }
 
@@ -54,72 +88,26 @@ impl Handle<w::PatchesArgs> for App {
     fn handle(&self, call: &Call, args: w::PatchesArgs) -> Result<w::PatchesOutput> {
         use w::PatchesArgsAction::*;
         let session = self.sessions.get(&args.session_id)?;
-        let (game, mut view) = (session.game_id(), session.hold(call)?);
-        let mut chosen = self.project.patches(&game)?;
+        let mut view = session.hold(call)?;
+        let mut chosen = self.project.patches(&session.game_id())?;
         chosen.retain(|patch| args.id.map_or(!patch.is_undone || args.action == List, |id| patch.id == id));
         if chosen.is_empty() && (args.action != List || args.id.is_some()) {
             return Err(error!(ArgsInvalid, "there is no such patch").then("List them with action list."));
         }
         let mut output = w::PatchesOutput { action: args.action.to_string(), ..Default::default() };
-        if matches!(args.action, Undo | Apply) {
-            let is_undoing = args.action == Undo;
-            chosen.drain(..if is_undoing { chosen.len() - 1 } else { 0 });
-            for patch in &mut chosen {
-                call.check()?;
-                let now = state(&mut view, patch)?;
-                if now == "overwritten" && !args.force && is_undoing {
-                    return Err(error!(VerifyMismatch, "memory has changed since patch {}", patch.id)
-                        .then("Undo later patches first, or pass force: true."));
-                }
-                match addresses(&mut view, patch)?.filter(|_| now != "overwritten" || args.force) {
-                    Some(_) if is_undoing && now == "absent" && view.cpu().is_err() => {}
-                    Some(addresses) => addresses
-                        .into_iter()
-                        .zip(&patch.changes)
-                        .try_for_each(|(at, it)| view.cpu()?.write(at, if is_undoing { &it.old } else { &it.new }))?,
-                    None if is_undoing => {}
-                    None => output.skipped.push(w::Skipped {
-                        id: patch.id,
-                        place: patch.changes.first().map(place).unwrap_or_default(),
-                        reason: now.into(),
-                    }),
-                }
-                let is_refused = now == "overwritten" && !args.force;
-                if !is_refused && std::mem::replace(&mut patch.is_undone, is_undoing) != is_undoing {
-                    self.project.append_patch_entry(
-                        &game,
-                        if is_undoing { Entry::Undo(patch.id) } else { Entry::Redo(patch.id) },
-                    )?;
-                }
+        match args.action {
+            Undo => {
+                chosen.drain(..chosen.len() - 1);
+                self.undo(&mut view, &mut chosen[0], args.force)?;
             }
+            Apply => output.skipped = self.apply(call, &mut view, &mut chosen, args.force)?,
+            List | Export | Build => {}
         }
-        for patch in &chosen[chosen.len().saturating_sub(MOST_LISTED)..] {
-            output.patches.push(w::PatchEntry {
-                id: patch.id,
-                note: excerpt(&patch.note, 60),
-                place: patch.changes.first().map(place).unwrap_or_default(),
-                changes: patch.changes.len() as u32,
-                size: patch.changes.iter().map(|change| change.new.len() as u32).sum(),
-                state: if patch.is_undone { "undone" } else { state(&mut view, patch)? }.into(),
-            });
-        }
+        let latest = &chosen[chosen.len().saturating_sub(MOST_LISTED)..];
+        output.patches = latest.iter().map(|patch| show(&mut view, patch)).collect::<Result<_>>()?;
         drop(view);
-        if (args.action, args.format) == (Export, w::PatchesArgsFormat::Cwcheat) {
-            let text = cwcheat(&game, &chosen, &mut output.skipped);
-            output.file_path =
-                Some(self.project.save("patches", &files::safe_name(&format!("{game}.ini")), text.as_bytes())?);
-        } else if matches!(args.action, Export | Build) {
-            let mut disc = session.disc()?;
-            let plan = carry::plan(call, &mut disc, &chosen)?;
-            output.file_path = match args.action {
-                Export => Some(self.project.save(
-                    "patches",
-                    &files::safe_name(&format!("{game}.asm")),
-                    armips(&disc, &plan, &chosen).as_bytes(),
-                )?),
-                _ => (!plan.edits.is_empty()).then(|| self.build(call, &session, &mut disc, &plan)).transpose()?,
-            };
-            output.skipped = plan.skipped;
+        if matches!(args.action, Export | Build) {
+            output.file_path = self.produce(call, &session, &args, &chosen, &mut output.skipped)?;
         }
         output.count = (chosen.len() - output.skipped.len()) as u32;
         output.truncated = cap(&mut output.skipped, MOST_LISTED) || chosen.len() > MOST_LISTED;
@@ -128,6 +116,75 @@ impl Handle<w::PatchesArgs> for App {
 }
 
 impl App {
+    fn undo(&self, view: &mut View, patch: &mut Patch, force: bool) -> Result<()> {
+        match State::of(view, patch)? {
+            State::Overwritten if !force => {
+                return Err(error!(VerifyMismatch, "memory has changed since patch {}", patch.id)
+                    .then("Undo later patches first, or pass force: true."));
+            }
+            // An opened image cannot be written, and need not be.
+            State::Absent if view.cpu().is_err() => {}
+            _ => write(view, patch, |change| &change.old)?,
+        }
+        self.mark(view, patch, true)
+    }
+
+    fn apply(&self, call: &Call, view: &mut View, patches: &mut [Patch], force: bool) -> Result<Vec<w::Skipped>> {
+        // A patch made after a reboot expects the game's own bytes, which an older one is about to replace.
+        let at_first = patches.iter().map(|patch| State::of(view, patch)).collect::<Result<Vec<_>>>()?;
+        let mut skipped = Vec::new();
+        for (patch, at_first) in patches.iter_mut().zip(at_first) {
+            call.check()?;
+            let now = State::of(view, patch)?;
+            let is_refused = now == State::Overwritten && at_first == now && !force;
+            if is_refused || matches!(now, State::NotLoaded | State::DiscOnly) {
+                skipped.push(w::Skipped { id: patch.id, place: location(patch), reason: now.name().into() });
+            }
+            if !is_refused {
+                write(view, patch, |change| &change.new)?;
+                self.mark(view, patch, false)?;
+            }
+        }
+        Ok(skipped)
+    }
+
+    fn mark(&self, view: &View, patch: &mut Patch, is_undone: bool) -> Result<()> {
+        if patch.is_undone != is_undone {
+            let entry = if is_undone { Entry::Undo(patch.id) } else { Entry::Redo(patch.id) };
+            self.project.append_patch_entry(&view.session.game_id(), entry)?;
+            patch.is_undone = is_undone;
+        }
+        Ok(())
+    }
+
+    /// The exported or built file.
+    fn produce(
+        &self,
+        call: &Call,
+        session: &Session,
+        args: &w::PatchesArgs,
+        patches: &[Patch],
+        skipped: &mut Vec<w::Skipped>,
+    ) -> Result<Option<String>> {
+        let game = session.game_id();
+        let save = |extension: &str, text: String| {
+            self.project.save("patches", &files::safe_name(&format!("{game}.{extension}")), text.as_bytes()).map(Some)
+        };
+        let is_export = args.action == w::PatchesArgsAction::Export;
+        if is_export && args.format == w::PatchesArgsFormat::Cwcheat {
+            // Homebrew goes by its file's name here, and by a shared id in PPSSPP.
+            let id = session.disc().ok().and_then(|mut disc| disc.parameters().remove("DISC_ID"));
+            return save("ini", cwcheat(id.as_ref().unwrap_or(&game), patches, skipped));
+        }
+        let mut disc = session.disc()?;
+        let plan = carry::plan(call, &mut disc, patches)?;
+        skipped.clone_from(&plan.skipped);
+        if is_export {
+            return save("asm", armips(&disc, &plan, patches));
+        }
+        (!plan.edits.is_empty()).then(|| self.build(call, session, &mut disc, &plan)).transpose()
+    }
+
     /// An uncompressed copy, under a name that no file has yet.
     fn build(&self, call: &Call, session: &Session, disc: &mut Disc, plan: &carry::Plan) -> Result<String> {
         let extension = match disc.kind {
@@ -140,9 +197,9 @@ impl App {
             .output_folder("discs")
             .join(files::safe_name(&format!("{}-patched.{extension}", session.game_id())));
         let (mut copy, size) = (files::draft(&path)?, disc.container.size);
-        for offset in (0..size).step_by(1 << 22) {
+        for offset in (0..size).step_by(CHUNK as usize) {
             call.check()?;
-            let mut chunk = disc.container.read(offset, (size - offset).min(1 << 22) as usize)?;
+            let mut chunk = disc.container.read(offset, (size - offset).min(CHUNK) as usize)?;
             plan.edits
                 .range(offset..offset + chunk.len() as u64)
                 .for_each(|(at, byte)| chunk[(at - offset) as usize] = *byte);
@@ -151,70 +208,4 @@ impl App {
         }
         Ok(files::keep_as_new(copy, &path)?.display().to_string())
     }
-}
-
-/// Game text must not end its comment, or its cheat's name.
-fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-fn cwcheat(game: &str, patches: &[Patch], skipped: &mut Vec<w::Skipped>) -> String {
-    let id = if game.len() == 9 && game.is_ascii() { format!("{}-{}", &game[..4], &game[4..]) } else { game.into() };
-    let mut text = format!("_S {0}\n_G {0}\n", one_line(&id));
-    for patch in patches {
-        if let Some(change) =
-            patch.changes.iter().find(|change| change.place.is_none() || change.address < USER_RAM.start)
-        {
-            skipped.push(w::Skipped {
-                id: patch.id,
-                place: place(change),
-                reason: "CWCheat reaches only user RAM".into(),
-            });
-            continue;
-        }
-        text += &format!("_C1 {} {}\n", patch.id, one_line(&patch.note));
-        for change in &patch.changes {
-            let (mut address, mut rest) = (change.address, &change.new[..]);
-            while let Some(kind) = (0..3).rfind(|kind| address % (1 << kind) == 0 && rest.len() >= 1 << kind) {
-                text += &format!(
-                    "_L {} {}\n",
-                    Hex(kind << 28 | (address - USER_RAM.start)),
-                    Hex(little_endian(&rest[..1 << kind]))
-                );
-                (address, rest) = (address + (1 << kind), &rest[1 << kind..]);
-            }
-        }
-    }
-    text
-}
-
-/// Source that patches the extracted files as `build` patches the image.
-fn armips(disc: &Disc, plan: &carry::Plan, patches: &[Patch]) -> String {
-    let mut text = "; Assemble in the folder that holds the disc's extracted files.\n".to_owned();
-    for patch in patches {
-        let skipped = plan.skipped.iter().find(|it| it.id == patch.id).map(|it| format!(" (left out: {})", it.reason));
-        text += &format!("; {}: {}{}\n", patch.id, one_line(&patch.note), skipped.unwrap_or_default());
-    }
-    text += ".psp\n";
-    for file in &disc.files {
-        let edits: Vec<_> = plan
-            .edits
-            .range(file.offset..file.offset + file.size)
-            .map(|(at, byte)| (at - file.offset, *byte))
-            .collect();
-        if edits.is_empty() {
-            continue;
-        }
-        text +=
-            &format!("\n.open \"{}\", 0\n", file.path.split('/').map(files::safe_name).collect::<Vec<_>>().join("/"));
-        for run in edits.chunk_by(|a, b| a.0 + 1 == b.0).flat_map(|run| run.chunks(16)) {
-            text += &format!(
-                ".orga 0x{:X}\n.byte {}\n",
-                run[0].0,
-                run.iter().map(|(_, byte)| format!("0x{byte:02X}")).collect::<Vec<_>>().join(", ")
-            );
-        }
-        text += ".close\n";
-    }
-    text
 }

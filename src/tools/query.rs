@@ -134,7 +134,7 @@ impl Handle<w::EvaluateArgs> for App {
         let session = self.sessions.get(&args.session_id)?;
         let mut view = session.hold(call)?;
         let expression = view.substitute_names(&args.expression)?;
-        let value = view.cpu()?.evaluate(&expression)?;
+        let value = view.cpu()?.evaluate_for_user(&expression)?;
         let symbol = view.names()?.describe(value).map(|name| format!(" ({name})")).unwrap_or_default();
         Ok(w::EvaluateOutput {
             text: format!("{} = {value}{symbol}", Hex(value)),

@@ -1,17 +1,22 @@
 //! Who refers to an address, and what a function does.
 
 use super::space::Space;
-use super::{App, cap, show, trace};
+use super::{App, show, trace};
 use crate::call::Call;
 use crate::contract::{Handle, Hex, to_value, wire as w};
 use crate::error::Result;
-use crate::psp::layout::{Named, canonical};
+use crate::psp::layout::{Layout, Named, canonical, unnamed};
 use crate::psp::xrefs::{self, Kind};
 use crate::psp::{Span, flow, mips};
-use crate::session::Names;
+use crate::session::{Names, View};
+use std::collections::BTreeSet;
+use std::ops::Range;
 
 /// How far back a function's start is looked for where none is known.
 const LOOK_AROUND: u32 = 0x4000;
+/// Functions further apart than this have data between them.
+const WIDEST_GAP: u32 = 256;
+const LONGEST_INLINE: usize = 8000;
 const MOST_LISTED: usize = 40;
 
 impl Handle<w::XrefsArgs> for App {
@@ -56,82 +61,84 @@ impl Handle<w::FunctionArgs> for App {
     fn handle(&self, call: &Call, args: w::FunctionArgs) -> Result<w::FunctionOutput> {
         let session = self.sessions.get(&args.session_id)?;
         let mut view = session.hold(call)?;
-        let (address, names) = (canonical(view.address(&args.address)?) & !3, view.names()?);
+        let address = canonical(view.address(&args.address)?) & !3;
         view.map()?.check_mapped(address, 4)?;
-        let (layout, known) = (&names.layout, names.layout.function(address));
+        let names = view.names()?;
+        let layout = &names.layout;
         let home = layout.module(address).or(layout.region(address)).map_or(address..address + 4, Named::range);
         let memory = view.span(home.start..home.end.min(home.start + layout.room(home.start)))?;
-        // PPSSPP joins a function to one before it that never returns, so its bounds are cut again.
-        let around = known.map_or(
-            address.saturating_sub(LOOK_AROUND).max(home.start)..home.end.min(address + LOOK_AROUND),
-            Named::range,
-        );
-        let bounds =
-            flow::functions(&memory, around).into_iter().map(|it| it.range()).find(|range| range.contains(&address));
-        let is_data = known.is_none() && layout.module(address).is_some();
-        let bounds =
-            bounds.filter(|_| !is_data).ok_or_else(|| error!(FuncNotFound, "{} is in no function", Hex(address)))?;
+        let bounds = bounds_around(address, &memory, layout)
+            .ok_or_else(|| error!(FuncNotFound, "{} is in no function", Hex(address)))?;
         let graph = flow::graph(&memory, &bounds);
-        let hexes = |addresses: &[u32]| addresses.iter().copied().map(Hex).collect();
-        let callee = |&(from, to): &(u32, Option<u32>)| w::Callee {
-            from: Hex(from),
-            to: to.map(Hex),
-            name: to.map_or("(register)".into(), |to| names.describe(to).unwrap_or_default()),
-        };
         let mut output = w::FunctionOutput {
-            name: names.exactly(bounds.start).unwrap_or(format!("z_un_{:08x}", bounds.start)),
+            name: names.exactly(bounds.start).unwrap_or(unnamed(bounds.start)),
             start: Hex(bounds.start),
             end: Hex(bounds.end),
-            blocks: graph
-                .blocks
-                .iter()
-                .map(|it| w::Block {
-                    start: Hex(it.range.start),
-                    end: Hex(it.range.end),
-                    successors: hexes(&it.successors),
-                })
-                .collect(),
-            jump_tables: graph
-                .jump_tables
-                .iter()
-                .map(|it| w::JumpTable { jump: Hex(it.jump), table: Hex(it.table), targets: hexes(&it.targets) })
-                .collect(),
-            calls: graph.calls.iter().map(callee).collect(),
-            system_calls: graph
-                .calls
-                .iter()
-                .filter_map(|(_, to)| layout.function((*to)?)?.import().map(String::from))
-                .collect(),
+            strings: strings_used(&mut view, &memory, &bounds)?,
             mermaid: args.mermaid.then(|| mermaid(&graph, &memory, &names)),
-            ..Default::default()
+            ..show_graph(&graph, &names)
         };
-        output.system_calls.sort();
-        output.system_calls.dedup();
-        let luis =
-            bounds.clone().step_by(4).filter_map(|at| memory.instruction(at)).filter(|it| it.opcode() == mips::LUI);
-        for address in luis
-            .flat_map(|lui| xrefs::low_halves(&memory, lui))
-            .map(|(_, to)| to)
-            .collect::<std::collections::BTreeSet<_>>()
-        {
-            output
-                .strings
-                .extend(trace::string_at(&mut view, address)?.map(|text| w::StringHit { address: Hex(address), text }));
-        }
         let whole = to_value(&output).to_string();
-        if whole.len() > 8000 {
-            output.file_path =
-                Some(self.project.save("functions", &format!("{:08X}.json", bounds.start), whole.as_bytes())?);
-            output.mermaid.take_if(|diagram| diagram.len() > 4000);
+        if whole.len() > LONGEST_INLINE {
+            let name = format!("{:08X}.json", bounds.start);
+            output.file_path = Some(self.project.save("functions", &name, whole.as_bytes())?);
             output.truncated = true;
-            _ = (
-                cap(&mut output.blocks, MOST_LISTED),
-                cap(&mut output.calls, MOST_LISTED),
-                cap(&mut output.strings, MOST_LISTED),
-            );
+            output.mermaid.take_if(|diagram| diagram.len() > LONGEST_INLINE / 2);
+            output.blocks.truncate(MOST_LISTED);
+            output.calls.truncate(MOST_LISTED);
+            output.strings.truncate(MOST_LISTED);
         }
         Ok(output)
     }
+}
+
+/// PPSSPP cuts a function at a switch and joins one to a neighbour that never returns, so its bounds are cut again.
+fn bounds_around(address: u32, memory: &Span, layout: &Layout) -> Option<Range<u32>> {
+    let is_run =
+        |a: &Named, b: &Named| b.address <= a.range().end + WIDEST_GAP && a.import().is_none() && b.import().is_none();
+    let runs = layout.functions.chunk_by(is_run).map(|run| run[0].address..run[run.len() - 1].range().end);
+    let code = match runs.chain(layout.function(address).map(Named::range)).find(|run| run.contains(&address)) {
+        Some(code) => code,
+        // A module's code is all known, so this is data.
+        None if layout.module(address).is_some() => return None,
+        None => address.saturating_sub(LOOK_AROUND).max(memory.address)..memory.end().min(address + LOOK_AROUND),
+    };
+    flow::functions(memory, code).iter().map(Named::range).find(|range| range.contains(&address))
+}
+
+fn show_graph(graph: &flow::Graph, names: &Names) -> w::FunctionOutput {
+    let hexes = |addresses: &[u32]| addresses.iter().copied().map(Hex).collect();
+    let block = |it: &flow::Block| w::Block {
+        start: Hex(it.range.start),
+        end: Hex(it.range.end),
+        successors: hexes(&it.successors),
+    };
+    let table =
+        |it: &flow::JumpTable| w::JumpTable { jump: Hex(it.jump), table: Hex(it.table), targets: hexes(&it.targets) };
+    let callee = |&(from, to): &(u32, Option<u32>)| w::Callee {
+        from: Hex(from),
+        to: to.map(Hex),
+        name: to.map_or("(register)".into(), |to| names.describe(to).unwrap_or_default()),
+    };
+    let imports: BTreeSet<_> =
+        graph.calls.iter().filter_map(|(_, to)| names.layout.function((*to)?)?.import()).collect();
+    w::FunctionOutput {
+        blocks: graph.blocks.iter().map(block).collect(),
+        jump_tables: graph.jump_tables.iter().map(table).collect(),
+        calls: graph.calls.iter().map(callee).collect(),
+        system_calls: imports.into_iter().map(String::from).collect(),
+        ..Default::default()
+    }
+}
+
+fn strings_used(view: &mut View, memory: &Span, bounds: &Range<u32>) -> Result<Vec<w::StringHit>> {
+    let luis = bounds.clone().step_by(4).filter_map(|at| memory.instruction(at)).filter(|it| it.opcode() == mips::LUI);
+    let addresses: BTreeSet<u32> = luis.flat_map(|lui| xrefs::low_halves(memory, lui)).map(|(_, to)| to).collect();
+    let mut strings = Vec::new();
+    for address in addresses {
+        strings.extend(trace::string_at(view, address)?.map(|text| w::StringHit { address: Hex(address), text }));
+    }
+    Ok(strings)
 }
 
 fn mermaid(graph: &flow::Graph, memory: &Span, names: &Names) -> String {

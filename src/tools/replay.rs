@@ -1,10 +1,10 @@
 //! PPSSPP's input recorder, and dfx's `.ppr` files.
 
 use super::{App, given, needed, show};
-use crate::bytes::{from_base64, u32_at};
+use crate::bytes::from_base64;
 use crate::call::Call;
 use crate::contract::{Handle, wire as w};
-use crate::debugger::Cpu;
+use crate::debugger::{Cpu, Replay};
 use crate::error::{Error, Result};
 use crate::ppsspp::events as ev;
 use crate::project::files;
@@ -117,29 +117,23 @@ impl App {
     }
 }
 
-/// Notes the size and span of a recording, and returns the time of its last record.
-fn describe(base64: &str, output: &mut w::ReplayOutput) -> Result<u64> {
+/// Notes the size and span of a recording.
+fn describe(base64: &str, output: &mut w::ReplayOutput) -> Result<Replay> {
     let bytes = from_base64(base64.trim()).ok_or_else(|| error!(ArgsInvalid, "the recording is not base64"))?;
-    let (mut rest, mut times) = (&bytes[..], Vec::new());
-    while let [kind, after_kind @ ..] = rest {
-        // A record is a kind, a time and 8 bytes. With the top bit set, those give the size of more data.
-        let size = 17 + u32_at(rest, 9).filter(|_| kind & 0x80 != 0).unwrap_or(0) as usize;
-        times.extend(after_kind.first_chunk().map(|time| u64::from_le_bytes(*time)));
-        rest = rest
-            .get(size..)
-            .ok_or_else(|| error!(ArgsInvalid, "the recording is cut short in record {}", times.len()))?;
-    }
-    let seconds = |usec: Option<&u64>| usec.map(|usec| *usec as f64 / 1e6);
-    (output.size, output.data.event_count) = (bytes.len() as u32, Some(times.len() as u32));
-    (output.data.t0_s, output.data.estimated_end_s) = (seconds(times.first()), seconds(times.last()));
-    Ok(times.last().copied().unwrap_or(0))
+    output.size = bytes.len() as u32;
+    let recording = Replay::parse(bytes)?;
+    let seconds = |usec: &u64| *usec as f64 / 1e6;
+    output.data.event_count = Some(recording.times.len() as u32);
+    output.data.t0_s = recording.times.first().map(seconds);
+    output.data.estimated_end_s = recording.times.last().map(seconds);
+    Ok(recording)
 }
 
 fn play(cpu: &mut Cpu, file: ReplayFile, output: &mut w::ReplayOutput) -> Result<()> {
-    let last = describe(&file.base64, output)?;
+    let recording = describe(&file.base64, output)?;
     if output.size == 0 {
         bail!(ReplayEmpty, "the recording holds no input");
     }
     output.version = file.version.max(1);
-    cpu.play_replay(output.version, file.base64.trim().into(), last.max(file.end_usec))
+    cpu.play_replay(output.version, recording, file.end_usec)
 }

@@ -149,6 +149,7 @@ fn describe(session: &Session) -> w::SessionInfo {
         (Target::Launched { emulator, .. }, _) if !emulator.is_alive() => "exited",
         _ if !seen.is_connected => "unreachable",
         (_, Some(stop)) if stop.reason == Reason::Crash => "crashed",
+        (_, Some(stop)) if stop.reason == Reason::Exit => "finished",
         (_, Some(_)) => "paused",
         (_, None) => "running",
     };
@@ -187,6 +188,7 @@ fn inspect(call: &Call, session: &Session) -> Result<w::SessionInfo> {
         Some(Code::Cancelled) => bail!(Cancelled, "the call was cancelled"),
         Some(Code::PauseMenuOpen | Code::CpuStateError) => "menu",
         Some(Code::GameCrashed) => "crashed",
+        Some(Code::GameExited) => "finished",
         Some(Code::CpuFreezeSuspected) => "frozen",
         Some(Code::SessionExpired) => "exited",
         Some(_) => "unreachable",

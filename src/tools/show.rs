@@ -2,7 +2,7 @@
 
 use crate::call::Call;
 use crate::contract::{Hex, wire as w};
-use crate::debugger::{Reason, Registers, Stop};
+use crate::debugger::{Reason, Registers, StackFrame, Stop};
 use crate::error::Result;
 use crate::ppsspp::events as ev;
 use crate::project::Project;
@@ -12,8 +12,6 @@ use crate::psp::pixels::Picture;
 use crate::psp::{Span, disassembly};
 use crate::session::{Names, View};
 use std::collections::BTreeMap;
-
-const DEEPEST_STACK: usize = 32;
 
 /// With the target's name in place of its address, and an import stub's after its `syscall`.
 pub fn code(names: &Names, instruction: Instruction) -> String {
@@ -70,13 +68,13 @@ pub fn early_stop(view: &mut View, at: &Stop) -> Result<Option<w::Stop>> {
 
 pub fn backtrace(view: &mut View, thread: Option<u32>) -> Result<Vec<w::StackFrame>> {
     let names = view.names()?;
-    let frame = |it: ev::StackFrame| w::StackFrame {
+    let frame = |it: StackFrame| w::StackFrame {
         pc: Hex(it.pc),
         symbol: names.describe(it.pc),
         entry: Hex(it.entry),
         sp: Hex(it.sp),
     };
-    Ok(view.cpu()?.backtrace(thread)?.into_iter().take(DEEPEST_STACK).map(frame).collect())
+    Ok(view.cpu()?.backtrace(thread)?.into_iter().map(frame).collect())
 }
 
 /// General registers in hex; the others as floats.

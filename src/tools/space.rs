@@ -1,10 +1,11 @@
 //! Where the text and picture tools work: a session's memory, or one file of its disc.
 
+use super::drafts::Drafts;
 use crate::bytes::{parse_integer, without_0x};
 use crate::call::Call;
 use crate::contract::Address;
 use crate::error::Result;
-use crate::project::patches::{Change, Entry, Patch, Source};
+use crate::project::patches::{Change, Source, Write};
 use crate::project::symbols::Anchor;
 use crate::psp::Span;
 use crate::psp::disc::{Disc, File};
@@ -129,38 +130,35 @@ impl<'a> Space<'a> {
         Ok(found)
     }
 
-    /// The earlier translations in this space, oldest first, each with its address today.
-    pub fn history(&mut self) -> Result<Vec<(u32, Change)>> {
-        match self {
-            Self::File { patched, .. } => Ok(patched.iter().map(|change| (change.address, change.clone())).collect()),
+    pub fn drafts(&mut self) -> Result<Drafts> {
+        let changes: Vec<_> = match self {
+            Self::File { patched, .. } => patched.iter().map(|change| (change.address, change.clone())).collect(),
             Self::Memory(view) => {
                 let (layout, patches) = (view.layout()?, view.session.project.patches(&view.session.game_id())?);
-                let changes = patches
-                    .into_iter()
-                    .filter(|patch| !patch.is_undone && patch.note.starts_with("write_text"))
-                    .flat_map(|patch| patch.changes);
-                Ok(changes.filter_map(|change| Some((change.place.as_ref()?.address(&layout)?, change))).collect())
+                let changes = patches.into_iter().filter(|patch| !patch.is_undone).flat_map(|patch| patch.changes);
+                changes.filter_map(|change| Some((change.place.as_ref()?.address(&layout)?, change))).collect()
             }
-        }
+        };
+        Ok(Drafts::new(changes))
     }
 
     /// A disc file is never written: its changes wait in the journal for a build.
-    pub fn patch(&mut self, note: &str, writes: &[(u32, Vec<u8>)]) -> Result<u32> {
+    pub fn patch(&mut self, note: &str, writes: &[Write]) -> Result<u32> {
         let (session, path) = match self {
             Self::Memory(view) => return view.patch(note, writes),
             Self::File { session, file, .. } => (*session, file.path.clone()),
         };
         let mut changes = Vec::new();
-        for (address, new) in writes {
-            let (old, source) = (
-                self.read_some(*address, new.len() as u32)?,
-                Some(Source { file: path.clone(), offset: (*address).into() }),
-            );
-            changes.push(Change { place: None, address: *address, old, new: new.clone(), source });
+        for Write { address, bytes, line } in writes {
+            changes.push(Change {
+                place: None,
+                address: *address,
+                old: self.read_some(*address, bytes.len() as u32)?,
+                new: bytes.clone(),
+                source: Some(Source { file: path.clone(), offset: (*address).into() }),
+                line: line.clone(),
+            });
         }
-        session.project.append_patch_entry(
-            &session.game_id(),
-            Entry::Patch(Patch { id: 0, is_undone: false, note: note.into(), changes }),
-        )
+        session.project.add_patch(&session.game_id(), note, changes)
     }
 }

@@ -26,6 +26,8 @@ fn addresses_read_alike_however_they_were_saved() {
         );
     }
     has(&server.call("list_addresses", json!({"section": "odd"})), json!({"count": 1}));
+    server.world.configure("addresses.yaml", "like_a_float_addr: 08804E10");
+    has(&server.call("convert_address", json!({"address": "like_a_float_addr"})), json!({"original": "0x08804E10"}));
     for empty in ["", "\u{FEFF}", "# nothing\r\n"] {
         server.world.configure("addresses.yaml", empty);
         has(&server.call("convert_address", json!({"address": "0x10"})), json!({"converted": "0x08804010"}));

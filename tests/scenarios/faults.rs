@@ -67,6 +67,27 @@ fn a_crashed_game_is_told_and_can_be_inspected_and_reset() {
 }
 
 #[test]
+fn a_game_that_quits_is_held_at_its_exit() {
+    // The import that the triangle button calls becomes sceKernelExitGame.
+    let mut iso = DEMO_ISO.to_vec();
+    let (allocate, exit) = (0x237D_BD4F_u32.to_le_bytes(), 0x0557_2A5F_u32.to_le_bytes());
+    for (old, new) in [(&b"SysMemUserForUser"[..], &b"LoadExecForUser\0"[..]), (&allocate, &exit)] {
+        let at = iso.windows(old.len()).position(|window| window == old).unwrap();
+        iso[at..at + new.len()].copy_from_slice(new);
+    }
+    let game = World::new().serve(&[]);
+    game.world.write("quitting.iso", iso);
+    game.call("session", json!({"action": "start", "iso_path": "quitting.iso", "paused": true}));
+    game.wait(20);
+    has(&game.call("press_button", json!({"button": "triangle", "duration": 5}))["stop"], json!({"reason": "exit"}));
+    game.refuses("wait_frames", json!({"frames": 1}), "GAME_EXITED");
+    has(&game.call("session", json!({"action": "get"})), json!({"state": "finished", "recovered": 0}));
+    assert!(game.events("stop").starts_with("exit") && game.string(symbol("title")) == "THE LAST LIGHTHOUSE");
+    game.step("reset");
+    has(&game.wait(2), json!({"frame": 2}));
+}
+
+#[test]
 fn cancelling_or_leaving_at_any_stage_leaves_nothing_behind() {
     let mut emulator = Emulator::start();
     let game = attached(emulator.port, &[]);

@@ -16,6 +16,7 @@ mod memory;
 mod observing;
 mod playing;
 mod recovery;
+mod revising;
 mod safety;
 mod scripts;
 mod sessions;

@@ -214,6 +214,7 @@ fn a_compiling_core_shows_no_markers_and_still_stops_and_filters() {
         game.wait(20);
         has(&game.wait(10), json!({"frame": 30}));
         assert_eq!(code(&game), plain);
+        has(&game.call("evaluate", json!({"expression": "[draw]"})), json!({"value": game.word("draw")}));
         game.call("breakpoint", json!({"action": "set", "address": "draw_glyph", "condition": "a2 == 0x82B1"}));
         has(&game.wait(5)["stop"], json!({"symbol": "draw_glyph"}));
         assert_eq!(game.register("a2"), 0x82B1, "{core}");

@@ -36,7 +36,20 @@ fn strings_that_share_their_ending_are_not_written_over_each_other() {
     dump["entries"] = json!([entry("title", "LE DERNIER PHARE"), entry("title+9", "PHARE")]);
     game.world.write("both.json", dump.to_string());
     mentions(game.refuses("write_text", json!({"dump": "both.json"}), "TEXT_OVERFLOW"), "share bytes");
+    dump["entries"][1] = entry("title+9", "");
+    game.world.write("first.json", dump.to_string());
+    mentions(game.refuses("write_text", json!({"dump": "first.json"}), "TEXT_OVERFLOW"), "share bytes");
     assert_eq!(game.string("title"), "THE LAST LIGHTHOUSE");
+    game.call("write_memory", json!({"address": FREE_RAM, "data": symbol("title") + 9}));
+    mentions(&game.call("write_text", json!({"address": "title", "text": "PHARE"}))["notices"], "0x09000000 points at");
+}
+
+#[test]
+fn the_last_byte_of_a_number_is_not_taken_for_the_start_of_a_string() {
+    let game = playing();
+    // 1.0, whose top byte is a question mark.
+    game.call("write_memory", json!({"address": FREE_RAM, "format": "bytes", "data": "0000803F 776F726B657200"}));
+    has(&game.call("find_text", json!({"text": "rker"}))["hits"][0], json!({"start": "0x09000004", "text": "worker"}));
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn a_dfx_script_runs_unchanged_and_a_bad_one_cannot_hurt_the_server() {
     }
     let server = World::new().serve(&[]);
     server.world.configure("scripts.manifest.yaml", ENTRY);
-    server.world.configure("addresses.yaml", "top_base: {ppsspp: 0x10}");
+    server.world.configure("addresses.yaml", "by_number: {1: 0x10}");
     let script = |body: &str| {
         let models = "import os, time\nfrom pydantic import BaseModel\nclass In(BaseModel):\n  n: int = 1\nclass Out(BaseModel):\n  n: int\n";
         server.world.write("s.py", format!("{models}async def run(input, ctx):\n  {body}\n"));
@@ -60,7 +60,7 @@ fn a_dfx_script_runs_unchanged_and_a_bad_one_cannot_hurt_the_server() {
     has(
         &server.call(
             "run_script",
-            script(&format!("{noisy}; return Out(n=input.n + ctx.addresses['top_base']['ppsspp'])")),
+            script(&format!("{noisy}; return Out(n=input.n + ctx.addresses['by_number'][1])")),
         ),
         json!({"output": {"n": 18}, "output_model": "Out"}),
     );

@@ -70,6 +70,16 @@ fn a_game_resumed_in_a_delay_slot_stops_exactly_at_the_next_breakpoint() {
 }
 
 #[test]
+fn out_finds_its_way_through_a_switch() {
+    let game = playing();
+    let jump = game.call("function", json!({"address": "on_button"}))["jump_tables"][0]["jump"].take();
+    game.call("hold_buttons", json!({"buttons": "cross"}));
+    game.call("step", json!({"action": "run_until", "address": jump}));
+    let caller = game.call("query", json!({"action": "backtrace"}))["data"]["frames"][1]["pc"].take();
+    has(&game.step("out"), json!({"pc": caller, "steps": 1}));
+}
+
+#[test]
 fn steps_end_at_a_breakpoint_and_never_delete_it() {
     let game = stopped_at("count_lit");
     game.call("breakpoint", json!({"action": "set", "address": "count_lit+4"}));

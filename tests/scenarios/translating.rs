@@ -1,14 +1,14 @@
 use crate::support::*;
 
-const LONG: &str = "Good evening. This is the last lighthouse\nthat still has a keeper.";
+pub const LONG: &str = "Good evening. This is the last lighthouse\nthat still has a keeper.";
 
-fn opened(world: &World, path: &str) -> Server {
+pub fn opened(world: &World, path: &str) -> Server {
     let server = world.serve(&[]);
     server.call("session", json!({"action": "open", "iso_path": path}));
     server
 }
 
-fn booted(world: &World, path: &Value) -> Server {
+pub fn booted(world: &World, path: &Value) -> Server {
     let game = world.serve(&[]);
     game.call("session", json!({"action": "start", "iso_path": path, "paused": true}));
     game.wait(20);
@@ -225,6 +225,10 @@ fn an_opened_image_is_read_and_translated_with_no_emulator() {
     );
 
     has(
+        &disc.call("dump_text", json!({"file": "SCRIPT.BIN", "address": "0", "size": 512})),
+        json!({"encoding": "cp932"}),
+    );
+    has(
         &disc.call("dump_text", json!({"file": "SCRIPT.BIN", "address": "0x8", "pointers": 5}))["entries"][0],
         json!({"text": FIRST_LINE, "referrers": ["0x00000008"]}),
     );
@@ -249,7 +253,32 @@ fn an_encrypted_program_is_named_as_such_and_a_hostile_name_stays_in_the_output_
     assert_eq!(extracted.count(), 3);
     let module = playing();
     let saved = module.call("disc", json!({"action": "dump_module"}))["file_path"].take();
-    assert_eq!(opened(&world, text(&saved)).string(symbol("title")), "THE LAST LIGHTHOUSE");
+    let dumped = opened(&world, text(&saved));
+    assert_eq!(dumped.string(symbol("title")), "THE LAST LIGHTHOUSE");
+    mentions(&dumped.call("function", json!({"address": symbol("save_game")}))["system_calls"], "sceIoMkdir");
+}
+
+#[test]
+fn a_plain_boot_bin_beside_an_encrypted_program_is_patched_and_is_what_boots() {
+    // The program's directory entry is copied as BOOT.BIN, and the original is led to a new, encrypted sector.
+    let (world, mut iso) = (World::new(), DEMO_ISO.to_vec());
+    let entry = iso.windows(9).position(|window| window == b"EBOOT.BIN").unwrap() - 33;
+    let (size, sector) = (usize::from(iso[entry]), iso.len() as u32 / 2048);
+    iso.copy_within(entry..entry + size, entry + size);
+    iso[entry + size + 32..][..9].copy_from_slice(b"\x08BOOT.BIN");
+    for (field, value) in [(2, sector), (10, 2048)] {
+        iso[entry + field..][..8].copy_from_slice(&[value.to_le_bytes(), value.to_be_bytes()].concat());
+    }
+    iso.extend([&b"~PSP"[..], &[7; 2044]].concat());
+    world.write("retail.iso", iso);
+    let disc = opened(&world, "retail.iso");
+    has(
+        &disc.call("disc", json!({"action": "info"})),
+        json!({"encrypted": true, "executable": "PSP_GAME/SYSDIR/BOOT.BIN"}),
+    );
+    world.play().call("write_text", json!({"address": "title", "text": "PHARE"}));
+    let built = disc.call("patches", json!({"action": "build"}));
+    assert_eq!(booted(&world, &built["file_path"]).string("title"), "PHARE");
 }
 
 #[test]
