@@ -20,6 +20,9 @@ enum Touch {
 impl Cpu<'_> {
     /// Records the stop. `otherwise` is its reason if no breakpoint explains it.
     pub(super) fn examine(&mut self, status: &ev::CpuStatusReply, otherwise: Reason) -> Result<Stop> {
+        // After a bad jump the CPU may still be in the system call of its delay slot, which can change threads.
+        let settled = if self.state.layout.room(status.pc) < 4 { self.settle()? } else { None };
+        let status = settled.as_ref().unwrap_or(status);
         self.state.registers = None;
         let is_watching = self.state.breakpoints.armed().any(|place| !matches!(place, Place::Code(_)));
         let counts = is_watching.then(|| self.link().send(&ev::MemoryBreakpointList {}));

@@ -35,7 +35,9 @@ impl Game {
         });
         let name = named.unwrap_or_default().to_string_lossy();
         // A patched copy is still the same game.
-        game.id = id.unwrap_or(name.split("-patched").next().unwrap_or_default().into());
+        let is_copy_number = |rest: &str| rest.trim_start_matches('-').bytes().all(|digit| digit.is_ascii_digit());
+        let original = name.rsplit_once("-patched").filter(|(_, rest)| is_copy_number(rest));
+        game.id = id.unwrap_or(original.map_or(&*name, |(original, _)| original).into());
         game.path.iter().for_each(|path| project.admit_folder_of(path));
         Ok(game)
     }

@@ -48,6 +48,22 @@ fn the_lower_layers_never_see_wire_types() {
 }
 
 #[test]
+fn imports_run_downward_in_the_order_of_the_code_map() {
+    let page = std::fs::read_to_string(in_repository("docs/architecture.md")).unwrap();
+    let map = page.split("## Code map").nth(1).unwrap().split("\n## ").next().unwrap();
+    let layers: Vec<_> = map.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+    assert!(layers.len() > 10, "{layers:?}");
+    let mut upward = Vec::new();
+    for (depth, layer) in layers.iter().enumerate() {
+        for (path, code) in sources(&in_repository("src").join(layer)) {
+            let used = layers[..depth].iter().filter(|higher| code.contains(&format!("crate::{higher}::")));
+            upward.extend(used.map(|higher| format!("{} uses {higher}", path.display())));
+        }
+    }
+    assert_eq!(upward, [""; 0]);
+}
+
+#[test]
 fn every_tool_and_action_appears_in_a_test() {
     let (functions, mut untested) = (test_functions(), Vec::new());
     for tool in items(&SURFACE["tools"]) {

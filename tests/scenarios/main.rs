@@ -11,6 +11,7 @@ mod checkpoints;
 mod config;
 mod faults;
 mod graphics;
+mod homebrew;
 mod limits;
 mod memory;
 mod observing;

@@ -58,10 +58,7 @@ fn a_dfx_script_runs_unchanged_and_a_bad_one_cannot_hurt_the_server() {
     };
     let noisy = "print('{\"output\": {}}\\n' * 99999); ctx.logger.info('x'); assert ctx.session_id is None and ctx.project_root.is_dir() and ctx.request_id";
     has(
-        &server.call(
-            "run_script",
-            script(&format!("{noisy}; return Out(n=input.n + ctx.addresses['by_number'][1])")),
-        ),
+        &server.call("run_script", script(&format!("{noisy}; return Out(n=input.n + ctx.addresses['by_number'][1])"))),
         json!({"output": {"n": 18}, "output_model": "Out"}),
     );
     mentions(
