@@ -350,6 +350,7 @@ TextEntry:
     text: {type: string}
     budget: {type: integer, format: uint32, description: 'Bytes that fit in its place, without the terminator.'}
     referrers: {type: array, items: {$ref: '#/$defs/Hex'}}
+    index: {type: integer, format: uint32, description: Its first place in the pointer table.}
 WrittenText:
   type: object
   required: [address, size, budget, repointed]

@@ -1,4 +1,4 @@
-description: 'Runs a few frames, lists the textures drawn and shows one (default: the last). Fonts are often white on transparent.'
+description: 'Runs a few frames, lists the textures drawn and shows one (default: the last).'
 toolset: graphics
 effect: run
 errors: [CAPTURE_EMPTY]

@@ -1,6 +1,6 @@
 description: >-
   Who reads or writes this memory? Runs the game, groups the accesses by instruction, and cleans up. With want_backtrace
-  on a string, this finds the text renderer.
+  on a string, this finds the text renderer. To catch what a press does, hold_buttons first.
 toolset: core
 effect: run
 errors: []

@@ -10,7 +10,7 @@ use crate::error::{Code, Result, excerpt};
 use crate::psp::layout::canonical;
 use crate::psp::xrefs::Kind;
 use crate::text::{Encoding, guess};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub const LONGEST_STRING: u32 = 16 * 1024;
 /// What is read at first of each string in a table.
@@ -21,6 +21,8 @@ const MOST_STRINGS: usize = 100_000;
 /// The bytes at each place where strings begin.
 struct Pieces {
     bytes: BTreeMap<u32, Vec<u8>>,
+    /// In the pointer table, by address.
+    indices: HashMap<u32, u32>,
     /// How much of a piece holds strings; `None` for just one.
     size: Option<usize>,
     note: Option<String>,
@@ -41,7 +43,13 @@ impl Handle<w::DumpTextArgs> for App {
             None => guess(|encoding| pieces.sample(encoding)),
         };
         let mut entries = pieces.split(call, &mut space, &encoding)?;
-        add_referrers(&mut space, &mut entries, base)?;
+        let referrers = referrers(&mut space, &entries, base)?;
+        for entry in &mut entries {
+            if pieces.size.is_some() {
+                skip_leading_data(entry, &encoding, &referrers)?;
+            }
+            entry.referrers = referrers.get(&entry.address.0).cloned().unwrap_or_default();
+        }
 
         let shown = &entries[..how_many_fit(&entries)];
         let mut output = w::DumpTextOutput {
@@ -70,15 +78,21 @@ impl Handle<w::DumpTextArgs> for App {
 impl Pieces {
     fn of_range(space: &mut Space, address: u32, size: Option<u32>) -> Result<Self> {
         let bytes = space.read_some(address, size.unwrap_or(0) + LONGEST_STRING)?;
-        Ok(Self { bytes: [(address, bytes)].into(), size: size.map(|size| size as usize), note: None })
+        Ok(Self {
+            bytes: [(address, bytes)].into(),
+            indices: HashMap::new(),
+            size: size.map(|size| size as usize),
+            note: None,
+        })
     }
 
     fn of_table(call: &Call, space: &mut Space, address: u32, count: u32, base: u32) -> Result<Self> {
         let table = space.read_some(address, 4 * count)?;
-        let (mut bytes, mut unusable) = (BTreeMap::new(), Vec::new());
+        let (mut bytes, mut indices, mut unusable) = (BTreeMap::new(), HashMap::new(), Vec::new());
         for (word, index) in words(&table).zip(0..) {
             call.check()?;
             let target = canonical(word.wrapping_add(base));
+            indices.entry(target).or_insert(index);
             match space.read_some(target, USUAL_STRING) {
                 Err(error) if error.code == Code::AddrInvalid => unusable.push(index),
                 read => drop(bytes.insert(target, read?)),
@@ -89,7 +103,7 @@ impl Pieces {
             let (count, indices) = (unusable.len(), excerpt(&format!("{unusable:?}"), 80));
             format!("{count} of the words point nowhere, at indices {indices}; check `pointers` and `base`.")
         });
-        Ok(Self { bytes, size: None, note })
+        Ok(Self { bytes, indices, size: None, note })
     }
 
     fn sample(&self, encoding: &Encoding) -> Vec<u8> {
@@ -116,7 +130,8 @@ impl Pieces {
                 };
                 if !stored.is_empty() {
                     let (text, budget) = (encoding.decode(stored), stored.len() as u32);
-                    entries.push(w::TextEntry { address, text, budget, referrers: Vec::new() });
+                    let index = self.indices.get(start).copied();
+                    entries.push(w::TextEntry { address, text, budget, index, referrers: Vec::new() });
                 }
                 offset += stored.len() + end.len();
             }
@@ -125,14 +140,28 @@ impl Pieces {
     }
 }
 
-fn add_referrers(space: &mut Space, entries: &mut [w::TextEntry], base: Option<u32>) -> Result<()> {
-    let (Some(first), Some(last)) = (entries.first(), entries.last()) else { return Ok(()) };
-    let wanted = first.address.0..last.address.0 + 1;
-    let memory = space.everything()?;
-    for reference in space.references(&memory, &wanted, base)?.into_iter().filter(|it| it.kind != Kind::Stack) {
-        if let Ok(index) = entries.binary_search_by_key(&reference.to, |entry| entry.address.0) {
-            entries[index].referrers.push(Hex(reference.from));
+/// By the address that they refer to.
+fn referrers(space: &mut Space, entries: &[w::TextEntry], base: Option<u32>) -> Result<BTreeMap<u32, Vec<Hex>>> {
+    let mut referrers: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    if let (Some(first), Some(last)) = (entries.first(), entries.last()) {
+        let memory = space.everything()?;
+        let references = space.references(&memory, &(first.address.0..last.address.0 + last.budget), base)?;
+        for reference in references.into_iter().filter(|it| it.kind != Kind::Stack) {
+            referrers.entry(reference.to).or_default().push(Hex(reference.from));
         }
+    }
+    Ok(referrers)
+}
+
+/// A pointer table has no zeros to part it from the first string, whose translation would then overwrite it.
+fn skip_leading_data(entry: &mut w::TextEntry, encoding: &Encoding, referrers: &BTreeMap<u32, Vec<Hex>>) -> Result<()> {
+    let range = entry.address.0..entry.address.0 + entry.budget;
+    let is_just_before = |to: u32, from: &[Hex]| from.iter().any(|from| (range.start..to).contains(&from.0));
+    if let Some((start, _)) = referrers.range(range.clone()).find(|(to, from)| is_just_before(**to, from)) {
+        let stored = encoding.encode(&entry.text)?;
+        entry.text = encoding.decode(&stored[(start - range.start) as usize..]);
+        entry.address = Hex(*start);
+        entry.budget = range.end - start;
     }
     Ok(())
 }

@@ -48,8 +48,8 @@ pub fn overflow(space: &mut Space, long: &[&Line]) -> Result<Error> {
     let run = memchr::memmem::find(&after, &vec![0; size as usize + 7]).map(|at| (at as u32).next_multiple_of(4) + 4);
     Ok(match run {
         Some(offset) => error.then(format!(
-            "Shorten it, or give free_space. The nearest zeros that would do are at {}; check that the game does not \
-             use them.",
+            "Shorten it, or give free_space. The nearest zeros that would do are at {}; ppsspp_xrefs and \
+             ppsspp_trace_memory_access show whether the game uses them.",
             Hex(last + offset)
         )),
         None => error,

@@ -144,9 +144,9 @@ fn value_scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::S
         let test = test(args, scan.width, false)?;
         scan.narrow(session.hold(call)?.span(scan.memory.address..scan.memory.end())?, test);
     }
-    // The first hundred of all the places there are would tell nothing.
-    let is_unknown = phase == Initial && args.value.is_none() && scan.count() > args.max_results;
-    let shown = if is_unknown { 0 } else { args.max_results as usize };
+    // The first hundred of a million would tell nothing.
+    let are_too_many = phase == Initial && scan.count() > 10 * args.max_results;
+    let shown = if are_too_many { 0 } else { args.max_results as usize };
     let (addresses, values): (Vec<_>, Vec<f64>) =
         scan.candidates().take(shown).map(|(at, value)| (Hex(at), value)).unzip();
     let output = w::ScanOutput {
@@ -162,7 +162,7 @@ fn value_scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::S
         // JSON has no infinity or NaN.
         values: values.into_iter().map(|value| if value.is_finite() { value } else { 0.0 }).collect(),
         dropped: phase == Drop,
-        hint: is_unknown.then(|| "Every place is a candidate. Play, then narrow.".into()),
+        hint: are_too_many.then(|| "There are too many to list. Play, then narrow.".into()),
         ..Default::default()
     };
     if phase == Drop {

@@ -95,10 +95,14 @@ pub fn game(game: &ev::Game) -> w::Game {
 pub fn picture(project: &Project, call: &Call, kind: &str, name: &str, picture: &Picture) -> Result<(String, u32)> {
     let png = picture.png()?;
     let saved = (project.save(kind, &format!("{name}.png"), &png)?, png.len() as u32);
-    call.attach_png(if picture.pixels.iter().all(|pixel| pixel[3] == 255) {
-        png
+    if picture.pixels.iter().all(|pixel| pixel[3] == 255) {
+        call.attach_png(png);
     } else {
-        picture.flattened().png()?
-    });
+        // White glyphs on nothing look blank in most viewers.
+        let on_grey = picture.flattened().png()?;
+        let path = project.save(kind, &format!("{name}-on-grey.png"), &on_grey)?;
+        call.notice(format!("The picture has transparency; {path} shows it on grey."));
+        call.attach_png(on_grey);
+    }
     Ok(saved)
 }

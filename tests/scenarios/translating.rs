@@ -160,10 +160,12 @@ fn a_dump_is_lossless_and_a_po_file_saved_on_windows_imports() {
     let dumped = game.call("dump_text", json!({"address": "script+8", "pointers": 5, "format": "po"}));
     has(&dumped["entries"][0], json!({"text": FIRST_LINE, "budget": 34, "referrers": ["0x088052F8"]}));
     assert!(text(&dumped["entries"][2]["text"]).starts_with("{F040}{01}\"プ"));
-    assert_eq!(
-        game.call("dump_text", json!({"address": dumped["entries"][0]["address"], "size": 0x200}))["entries"],
-        dumped["entries"]
-    );
+    assert_eq!(column(&dumped["entries"], "index"), json!([0, 1, 2, 3, 4]));
+    // From the table's own start, which no terminator parts from the first line.
+    let range = game.call("dump_text", json!({"address": "script+8", "size": 0x200}));
+    for field in ["address", "text", "budget", "referrers"] {
+        assert_eq!(column(&range["entries"], field), column(&dumped["entries"], field));
+    }
 
     let before = game.ram_checksum();
     let path =
