@@ -116,8 +116,10 @@ impl Cpu<'_> {
         let clock = &self.state.clock;
         let now = clock.usec() as f64;
         if due - now > FAR_USEC && until.is_none() && self.state.traits.has_cpu_queue {
-            // Without breakpoints the interpreter is much faster.
-            return Goal { wake_at_usec: Some(due - APPROACH_USEC), is_timed_by_emulator: true, ..Default::default() };
+            // Without breakpoints the interpreter is much faster, but an attached emulator may end with its game.
+            let exits = self.state.exits().filter(|_| self.state.traits.is_shared);
+            let hooks = exits.map(|address| Hook::at(address, None)).collect();
+            return Goal { hooks, wake_at_usec: Some(due - APPROACH_USEC), is_timed_by_emulator: true, progress: None };
         }
         let after = |usec| until.map_or(clock.reached(usec), |it| format!("({}) || ({it})", clock.reached(usec)));
         let speed_changes = layout.stubs(|name| speed_argument(name).is_some());

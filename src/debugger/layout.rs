@@ -31,6 +31,7 @@ impl Cpu<'_> {
         let loaded = self.link().ask(&ev::HleModuleList {})?.modules.into_iter().filter(|module| module.is_active);
         let modules: Vec<Named> =
             loaded.map(|it| Named { name: it.name, address: it.address, size: it.size }).collect();
+        let modules = self.without_unloaded(modules)?;
         let known = self.known_layout();
         if modules != known.modules {
             let gone =
@@ -44,6 +45,19 @@ impl Cpu<'_> {
             Arc::make_mut(&mut self.state.layout).modules = modules;
         }
         Ok(self.known_layout())
+    }
+
+    /// PPSSPP takes an unloaded module for active again when another ends at the same address.
+    fn without_unloaded(&mut self, modules: Vec<Named>) -> Result<Vec<Named>> {
+        let mut loaded = Vec::new();
+        for module in &modules {
+            let has_rival = modules.iter().any(|other| other != module && other.range().end == module.range().end);
+            let name = [module.name.as_bytes(), &[0]].concat();
+            if !has_rival || memchr::memmem::find(&self.read_up_to(module.address, module.size)?, &name).is_some() {
+                loaded.push(module.clone());
+            }
+        }
+        Ok(loaded)
     }
 
     pub fn scan_functions(&mut self, range: std::ops::Range<u32>) -> Result<()> {

@@ -4,6 +4,7 @@ use super::symbols::Anchor;
 use super::{Project, files};
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use std::io::{Read, Seek, Write as _};
 use std::path::PathBuf;
 
@@ -30,19 +31,55 @@ pub struct Change {
     #[serde(with = "hex")]
     pub new: Vec<u8>,
     pub source: Option<Source>,
-    /// The place of the line that this translates, moves or points to.
+    /// `None` for anything but a translation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub line: Option<String>,
+    pub role: Option<Role>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// A line's text, or a reference to it. `original` is what the game had there before any translation of it.
+    Line {
+        id: LineId,
+        is_text: bool,
+        #[serde(with = "hex")]
+        original: Vec<u8>,
+    },
+    /// Removes from memory a translation that this patch replaces.
+    TakingBack,
+}
+
+/// One address can hold another line in every scene, so a line is also known by where it was read from.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LineId {
+    pub place: String,
+    pub on_disc: Option<String>,
 }
 
 /// A change that is yet to be made.
 pub struct Write {
     pub address: u32,
     pub bytes: Vec<u8>,
-    pub line: Option<String>,
+    pub role: Option<Role>,
 }
 
 impl Change {
+    /// The same for every translation of one line, in memory or in its file.
+    pub fn line(&self) -> Option<&str> {
+        let Some(Role::Line { id, .. }) = &self.role else { return None };
+        Some(id.on_disc.as_ref().unwrap_or(&id.place))
+    }
+
+    /// The bytes that the game itself has here, as far as is known.
+    pub fn original(&self) -> &[u8] {
+        if let Some(Role::Line { original, .. }) = &self.role { original } else { &self.old }
+    }
+
+    pub fn loaded_from(&self) -> Option<(String, u32)> {
+        self.source.as_ref().map(|source| source.loaded_at(self.address))
+    }
+
     /// For a person to read.
     pub fn location(&self) -> String {
         let in_file = || self.source.as_ref().map(|source| format!("{}+0x{:X}", source.file, source.offset));
@@ -55,6 +92,27 @@ impl Change {
 pub struct Source {
     pub file: String,
     pub offset: u64,
+}
+
+impl Source {
+    /// The file, and where its start would lie if this is at `address`: the same for all that one read brought.
+    pub fn loaded_at(&self, address: u32) -> (String, u32) {
+        (self.file.clone(), address.wrapping_sub(self.offset as u32))
+    }
+}
+
+/// What the patches come to on an untouched game: of each line only its latest translation.
+pub fn outcome(patches: &[Patch]) -> Vec<Patch> {
+    let mut latest = HashMap::new();
+    for patch in patches {
+        latest.extend(patch.changes.iter().filter_map(Change::line).map(|line| (line, patch.id)));
+    }
+    let lasting = |patch: &Patch| {
+        let lasts = |change: &&Change| change.role.is_none() || change.line().is_some_and(|it| latest[it] == patch.id);
+        let changes = patch.changes.iter().filter(lasts).map(|it| Change { old: it.original().into(), ..it.clone() });
+        Patch { changes: changes.collect(), note: patch.note.clone(), ..*patch }
+    };
+    patches.iter().map(lasting).filter(|patch| !patch.changes.is_empty()).collect()
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,6 +159,11 @@ impl Project {
             }
         }
         Ok(patches)
+    }
+
+    /// Those that are not undone.
+    pub fn standing_patches(&self, game: &str) -> Result<Vec<Patch>> {
+        Ok(self.patches(game)?.into_iter().filter(|patch| !patch.is_undone).collect())
     }
 
     /// Returns its id.

@@ -131,7 +131,9 @@ impl Texture {
     pub fn size_in_bytes(&self) -> u32 {
         let row = (self.stride * self.format.bits()).div_ceil(8);
         match self.format {
-            Format::Dxt(_) => row * self.height.next_multiple_of(4),
+            Format::Dxt(_) => {
+                self.stride.next_multiple_of(4) * self.height.next_multiple_of(4) * self.format.bits() / 8
+            }
             _ if self.is_swizzled => row.next_multiple_of(16) * self.height.next_multiple_of(8),
             _ => row * self.height,
         }

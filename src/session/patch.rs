@@ -39,14 +39,14 @@ impl View<'_> {
     pub fn patch(&mut self, note: &str, writes: &[Write]) -> Result<u32> {
         let layout = self.cpu()?.layout()?;
         let mut changes = Vec::new();
-        for Write { address, bytes, line } in writes {
+        for Write { address, bytes, role } in writes {
             changes.push(Change {
                 place: Some(Anchor::new(&layout, *address)),
                 address: canonical(*address),
                 old: self.read(*address, bytes.len() as u32)?,
                 new: bytes.clone(),
                 source: self.tagged_source(*address)?,
-                line: line.clone(),
+                role: role.clone(),
             });
         }
         let (project, game) = (&self.session.project, self.session.game_id());

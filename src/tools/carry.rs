@@ -4,12 +4,12 @@ use crate::bytes::little_endian;
 use crate::call::Call;
 use crate::contract::wire as w;
 use crate::error::Result;
-use crate::project::patches::{Change, Patch};
+use crate::project::patches::{Change, Patch, outcome};
 use crate::psp::Span;
 use crate::psp::disc::{Disc, File};
 use crate::psp::executable::Executable;
 use crate::session::origin;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 /// Fewer bytes than this say too little to be searched for.
 const SHORTEST_SEARCH: usize = 8;
@@ -27,24 +27,38 @@ pub fn plan(call: &Call, disc: &mut Disc, patches: &[Patch]) -> Result<Plan> {
     let program = disc.executable().ok();
     let mut wanted = program.as_ref().map(|(_, program)| program.memory.clone()).unwrap_or_default();
     let mut plan = Plan { edits: Edits::new(), skipped: Vec::new() };
-    for patch in patches {
+    let mut taken = HashSet::new();
+    for patch in &outcome(patches) {
         call.check()?;
+        let mut taking = Vec::new();
         let (mut edits, mut memory) = (plan.edits.clone(), wanted.clone());
         let mut refusal = None;
         for change in &patch.changes {
-            let in_program = program.as_ref().and_then(|(_, it)| Some((it, stored_address(it, change)?)));
-            let outcome = match in_program {
-                Some((program, address)) => into_program(&program.memory, &mut memory, address, change),
+            let in_program = program.as_ref().and_then(|(file, it)| Some((file, it, stored_address(it, change)?)));
+            let position = match in_program {
+                Some((file, program, address)) => into_program(&program.memory, &mut memory, address, change)
+                    .map(|()| file.offset + u64::from(program.file_offset(address).unwrap_or_default())),
                 None => into_file(call, disc, &mut edits, change)?,
             };
-            if let Err(reason) = outcome {
+            // Where a line was put is free in the other space, RAM or file, and after an undo.
+            let carried = position.and_then(|start| {
+                let places = (start..).take(change.line().map_or(0, |_| change.new.len()));
+                let is_taken = places.clone().any(|place| taken.contains(&place));
+                taking.extend(places);
+                if is_taken { Err("it overlaps another line's translation") } else { Ok(()) }
+            });
+            if let Err(reason) = carried {
                 refusal = Some(w::Skipped { id: patch.id, place: change.location(), reason: reason.into() });
                 break;
             }
         }
         match refusal {
             Some(skipped) => plan.skipped.push(skipped),
-            None => (plan.edits, wanted) = (edits, memory),
+            None => {
+                plan.edits = edits;
+                wanted = memory;
+                taken.extend(taking);
+            }
         }
     }
     if let Some((file, program)) = program.filter(|(_, program)| program.memory.bytes != wanted.bytes) {
@@ -89,7 +103,8 @@ fn into_program(original: &Span, memory: &mut Span, address: u32, change: &Chang
     Ok(())
 }
 
-fn into_file(call: &Call, disc: &mut Disc, edits: &mut Edits, change: &Change) -> Result<Result<(), &'static str>> {
+/// The change's position in the image, or why it has none.
+fn into_file(call: &Call, disc: &mut Disc, edits: &mut Edits, change: &Change) -> Result<Result<u64, &'static str>> {
     let tagged =
         change.source.as_ref().and_then(|source| origin::locate(disc, source)).map(|(file, offset, _)| (file, offset));
     let is_telling = change.old.len() >= SHORTEST_SEARCH && change.old.iter().any(|byte| *byte != change.old[0]);
@@ -128,5 +143,5 @@ fn into_file(call: &Call, disc: &mut Disc, edits: &mut Edits, change: &Change) -
         _ => return Ok(Err("the file does not hold its old bytes")),
     };
     edits.extend((position..).zip(new));
-    Ok(Ok(()))
+    Ok(Ok(position))
 }

@@ -1,63 +1,70 @@
-//! The earlier translations of a game's lines, which a new one replaces.
+//! The latest translation of each line, which a new one replaces.
 
-use crate::project::patches::{Change, Write};
+use crate::project::patches::{Change, LineId, Role, Source, Write};
 use crate::psp::Span;
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
 
-pub struct Drafts {
-    /// Every change that stands in the journal, oldest first, with its address today.
-    changes: Vec<(u32, Change)>,
-    by_line: HashMap<String, Vec<usize>>,
+/// One change of a line's latest translation.
+pub struct Part {
+    /// Today.
+    pub address: u32,
+    pub original: Vec<u8>,
+    pub new: Vec<u8>,
+    is_text: bool,
+    loaded_from: Option<(String, u32)>,
 }
 
+impl Part {
+    pub fn range(&self) -> Range<u32> {
+        self.address..self.address.saturating_add(self.new.len() as u32)
+    }
+}
+
+#[derive(Default)]
+pub struct Drafts(HashMap<LineId, Vec<Part>>);
+
 impl Drafts {
-    pub fn new(changes: Vec<(u32, Change)>) -> Self {
-        let mut by_line: HashMap<_, Vec<_>> = HashMap::new();
-        for (index, (_, change)) in changes.iter().enumerate() {
-            if let Some(line) = &change.line {
-                by_line.entry(line.clone()).or_default().push(index);
+    /// Takes in a patch's changes, each with its address today. Patches must come oldest first.
+    pub fn add(&mut self, changes: impl Iterator<Item = (u32, Change)>) {
+        let mut lines: HashMap<_, Vec<_>> = HashMap::new();
+        for (address, change) in changes {
+            let loaded_from = change.loaded_from();
+            if let Some(Role::Line { id, is_text, original }) = change.role {
+                lines.entry(id).or_default().push(Part { address, original, new: change.new, is_text, loaded_from });
             }
         }
-        Self { changes, by_line }
+        self.0.extend(lines);
     }
 
-    fn of_line(&self, place: &str) -> impl DoubleEndedIterator<Item = &(u32, Change)> + Clone {
-        self.by_line.get(place).into_iter().flatten().map(|index| &self.changes[*index])
+    /// Where the line's translation was put: in its own place, or in free space.
+    pub fn text(&self, line: &LineId) -> Option<&Part> {
+        self.0.get(line)?.iter().find(|part| part.is_text)
     }
 
-    /// The first translation that was written over this line, if the line holds one `now`.
-    pub fn first_in_place(&self, place: &str, address: u32, now: &[u8]) -> Option<&Change> {
-        let mut drafts = self.of_line(place).filter(|(at, _)| *at == address).map(|(_, change)| change);
-        drafts.clone().any(|draft| now.starts_with(&draft.new)).then(|| drafts.next())?
+    /// The line whose translation was put here and is what memory holds `now`.
+    pub fn line_at(&self, address: u32, now: &[u8]) -> Option<&LineId> {
+        let is_here = |part: &Part| part.is_text && part.address == address && now.starts_with(&part.new);
+        self.0.iter().find(|(_, parts)| parts.iter().any(is_here)).map(|(line, _)| line)
     }
 
-    /// Takes this line's moves back in `memory`, and notes each byte that must be written for that.
-    pub fn take_back_moves(&self, place: &str, address: u32, memory: &mut Span, restored: &mut BTreeMap<u32, u8>) {
-        let moves = self.of_line(place).filter(|(at, _)| *at != address);
-        let mut originals = HashMap::new();
-        for (at, byte) in moves.clone().flat_map(|(at, change)| (*at..).zip(&change.old)) {
-            originals.entry(at).or_insert(*byte);
-        }
-        for (at, change) in moves.rev() {
-            let original: Vec<u8> = (*at..).take(change.old.len()).map(|at| originals[&at]).collect();
-            let Some(now) = memory.bytes_mut(*at, original.len()) else { continue };
-            // After a reboot a reference is as it was, but the journal would still repoint it in a build.
-            let is_reference = original.iter().any(|byte| *byte != original[0]);
-            if *now == change.new || *now == original && is_reference {
-                now.copy_from_slice(&original);
-                restored.extend((*at..).zip(original));
+    /// Notes the bytes that must be written to take the line's translation back, and writes them to `memory`.
+    pub fn take_back(&self, line: &LineId, memory: &mut Span, restored: &mut BTreeMap<u32, u8>) {
+        for part in self.0.get(line).into_iter().flatten() {
+            // After a reboot it is not in memory, but applying the journal would bring it back.
+            let now = memory.bytes_mut(part.address, part.new.len());
+            if let Some(now) = now.filter(|now| **now == part.new || **now == part.original) {
+                now.copy_from_slice(&part.original);
+                restored.extend((part.address..).zip(part.original.iter().copied()));
             }
         }
     }
 
-    /// Puts into `memory` what the journal holds for other lines than these, loaded now or not.
-    pub fn add_others(&self, places: &HashSet<&str>, memory: &mut Span) {
-        let others = self.changes.iter().filter(|(_, it)| it.line.as_deref().is_none_or(|line| !places.contains(line)));
-        for (at, byte) in others.flat_map(|(at, change)| (*at..).zip(&change.new)) {
-            if let Some([place]) = memory.bytes_mut(at, 1) {
-                *place = *byte;
-            }
-        }
+    /// What other lines than these take up, applied or not, of the memory that `source` was read into at `address`.
+    pub fn taken(&self, except: &HashSet<&LineId>, address: u32, source: Option<&Source>) -> Vec<Range<u32>> {
+        let loaded_from = source.map(|source| source.loaded_at(address));
+        let parts = self.0.iter().filter(|(line, _)| !except.contains(line)).flat_map(|(_, parts)| parts);
+        parts.filter(|part| part.loaded_from == loaded_from).map(Part::range).collect()
     }
 }
 
@@ -66,9 +73,11 @@ pub fn with_restored(mut restored: BTreeMap<u32, u8>, writes: Vec<Write>) -> Vec
     for at in writes.iter().flat_map(|write| (write.address..).take(write.bytes.len())) {
         restored.remove(&at);
     }
-    // Word by word, since a pointer is carried to the disc as one.
     let restored: Vec<_> = restored.into_iter().collect();
-    let runs = restored.chunk_by(|a, b| a.0 + 1 == b.0 && b.0 % 4 != 0);
-    let write = |run: &[(u32, u8)]| Write { address: run[0].0, bytes: run.iter().map(|it| it.1).collect(), line: None };
-    runs.map(write).chain(writes).collect()
+    let write = |run: &[(u32, u8)]| Write {
+        address: run[0].0,
+        bytes: run.iter().map(|(_, byte)| *byte).collect(),
+        role: Some(Role::TakingBack),
+    };
+    restored.chunk_by(|a, b| a.0 + 1 == b.0).map(write).chain(writes).collect()
 }

@@ -144,7 +144,7 @@ pub fn write(view: &mut View, address: u32, bytes: Vec<u8>, force: bool, note: &
     if !force {
         view.guard(address, size)?;
     }
-    let id = view.patch(note, &[Write { address, bytes, line: None }])?;
+    let id = view.patch(note, &[Write { address, bytes, role: None }])?;
     Ok((size, format!("Wrote {size} bytes at {} as patch {id}", Hex(address))))
 }
 

@@ -4,7 +4,7 @@ use super::carry;
 use crate::bytes::little_endian;
 use crate::contract::{Hex, wire as w};
 use crate::project::files;
-use crate::project::patches::Patch;
+use crate::project::patches::{Patch, outcome};
 use crate::psp::disc::Disc;
 use crate::psp::layout::USER_RAM;
 
@@ -16,7 +16,7 @@ fn one_line(text: &str) -> String {
 pub fn cwcheat(game: &str, patches: &[Patch], skipped: &mut Vec<w::Skipped>) -> String {
     let id = if game.len() == 9 && game.is_ascii() { format!("{}-{}", &game[..4], &game[4..]) } else { game.into() };
     let mut text = format!("_S {0}\n_G {0}\n", one_line(&id));
-    for patch in patches {
+    for patch in &outcome(patches) {
         if let Some(change) =
             patch.changes.iter().find(|change| change.place.is_none() || change.address < USER_RAM.start)
         {

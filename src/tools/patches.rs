@@ -6,10 +6,11 @@ use crate::call::Call;
 use crate::contract::{Handle, wire as w};
 use crate::error::{Error, Result, excerpt};
 use crate::project::files;
-use crate::project::patches::{Change, Entry, Patch};
+use crate::project::patches::{Change, Entry, Patch, Role};
 use crate::psp::disc::{Disc, Kind};
 use crate::session::origin::CHUNK;
 use crate::session::{Session, View};
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
 const MOST_LISTED: usize = 50;
@@ -46,7 +47,7 @@ impl State {
         for (address, change) in addresses.into_iter().zip(&patch.changes) {
             match view.read(address, change.new.len() as u32)? {
                 now if now == change.new => {}
-                now if now == change.old => state = Self::Absent,
+                now if now == change.old || now == change.original() => state = Self::Absent,
                 _ => return Ok(Self::Overwritten),
             }
         }
@@ -65,12 +66,17 @@ impl State {
 }
 
 fn location(patch: &Patch) -> String {
-    patch.changes.first().map(Change::location).unwrap_or_default()
+    patch
+        .changes
+        .iter()
+        .find(|change| !matches!(change.role, Some(Role::TakingBack)))
+        .map(Change::location)
+        .unwrap_or_default()
 }
 
-fn write(view: &mut View, patch: &Patch, bytes: fn(&Change) -> &[u8]) -> Result<()> {
-    let mut changes = addresses(view, patch)?.into_iter().flatten().zip(&patch.changes);
-    changes.try_for_each(|(address, change)| view.cpu()?.write(address, bytes(change)))
+/// Empty if any is not in memory.
+fn placed<'a>(view: &mut View, patch: &'a Patch) -> Result<Vec<(u32, &'a Change)>> {
+    Ok(addresses(view, patch)?.into_iter().flatten().zip(&patch.changes).collect())
 }
 
 fn show(view: &mut View, patch: &Patch) -> Result<w::PatchEntry> {
@@ -117,31 +123,47 @@ impl Handle<w::PatchesArgs> for App {
 
 impl App {
     fn undo(&self, view: &mut View, patch: &mut Patch, force: bool) -> Result<()> {
-        match State::of(view, patch)? {
-            State::Overwritten if !force => {
-                return Err(error!(VerifyMismatch, "memory has changed since patch {}", patch.id)
-                    .then("Undo later patches first, or pass force: true."));
+        if State::of(view, patch)? == State::Overwritten && !force {
+            return Err(error!(VerifyMismatch, "memory has changed since patch {}", patch.id)
+                .then("Undo later patches first, or pass force: true."));
+        }
+        for (address, change) in placed(view, patch)? {
+            // After a reboot there is nothing to take back, and the old bytes may be of a draft that is not there.
+            let now = view.read(address, change.new.len() as u32)?;
+            if now != change.old && (now == change.new || now != change.original()) {
+                view.cpu()?.write(address, &change.old)?;
             }
-            // An opened image cannot be written, and need not be.
-            State::Absent if view.cpu().is_err() => {}
-            _ => write(view, patch, |change| &change.old)?,
         }
         self.mark(view, patch, true)
     }
 
     fn apply(&self, call: &Call, view: &mut View, patches: &mut [Patch], force: bool) -> Result<Vec<w::Skipped>> {
-        // A patch made after a reboot expects the game's own bytes, which an older one is about to replace.
-        let at_first = patches.iter().map(|patch| State::of(view, patch)).collect::<Result<Vec<_>>>()?;
+        // Patches made in different boots did not see each other, so each may meet another's bytes.
+        let mut ours: HashMap<_, HashSet<(u32, u8)>> = HashMap::new();
+        for patch in patches.iter() {
+            for (address, change) in placed(view, patch)? {
+                ours.entry(change.loaded_from()).or_default().extend((address..).zip(change.new.iter().copied()));
+            }
+        }
         let mut skipped = Vec::new();
-        for (patch, at_first) in patches.iter_mut().zip(at_first) {
+        for patch in patches {
             call.check()?;
-            let now = State::of(view, patch)?;
-            let is_refused = now == State::Overwritten && at_first == now && !force;
-            if is_refused || matches!(now, State::NotLoaded | State::DiscOnly) {
-                skipped.push(w::Skipped { id: patch.id, place: location(patch), reason: now.name().into() });
+            let changes = placed(view, patch)?;
+            let mut is_expected = true;
+            for (address, change) in &changes {
+                let (now, ours) = (view.read(*address, change.new.len() as u32)?, &ours[&change.loaded_from()]);
+                let known = change.old.iter().zip(change.original());
+                is_expected &= (*address..).zip(now).zip(known).all(|((at, byte), (old, original))| {
+                    byte == *old || byte == *original || ours.contains(&(at, byte))
+                });
+            }
+            let is_refused = !is_expected && !force;
+            if is_refused || changes.is_empty() {
+                let reason = State::of(view, patch)?.name().into();
+                skipped.push(w::Skipped { id: patch.id, place: location(patch), reason });
             }
             if !is_refused {
-                write(view, patch, |change| &change.new)?;
+                changes.into_iter().try_for_each(|(address, change)| view.cpu()?.write(address, &change.new))?;
                 self.mark(view, patch, false)?;
             }
         }

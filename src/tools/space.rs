@@ -5,13 +5,14 @@ use crate::bytes::{parse_integer, without_0x};
 use crate::call::Call;
 use crate::contract::Address;
 use crate::error::Result;
-use crate::project::patches::{Change, Source, Write};
+use crate::project::patches::{Change, LineId, Source, Write, outcome};
 use crate::project::symbols::Anchor;
 use crate::psp::Span;
 use crate::psp::disc::{Disc, File};
 use crate::psp::layout::canonical;
 use crate::psp::xrefs::{self, Kind, Reference};
 use crate::session::{Session, View};
+use std::collections::HashSet;
 use std::ops::Range;
 
 pub enum Space<'a> {
@@ -30,12 +31,8 @@ impl<'a> Space<'a> {
         let Some(name) = file else { return session.hold(call).map(Self::Memory) };
         let disc = Box::new(session.disc()?);
         let file = disc.find(name)?;
-        let changes = session
-            .project
-            .patches(&session.game_id())?
-            .into_iter()
-            .filter(|patch| !patch.is_undone)
-            .flat_map(|patch| patch.changes);
+        let changes =
+            outcome(&session.project.standing_patches(&session.game_id())?).into_iter().flat_map(|it| it.changes);
         let patched = changes
             .filter(|it| it.place.is_none() && it.source.as_ref().is_some_and(|source| source.file == file.path))
             .collect();
@@ -121,25 +118,48 @@ impl<'a> Space<'a> {
         if let Some(base) = base {
             let words =
                 memory.instructions().filter(|word| word.word != 0 && (base..wanted.end).contains(&word.address));
-            found.extend(
-                words
-                    .map(|word| Reference { from: word.address, to: base.wrapping_add(word.word), kind: Kind::Offset })
-                    .filter(|it| wanted.contains(&it.to)),
-            );
+            let mut seen = HashSet::new();
+            for word in words.filter(|word| wanted.contains(&base.wrapping_add(word.word))) {
+                // A string's last letter and its padding can equal an offset that the table before them has.
+                let follows_text = memory.from(word.address.wrapping_sub(1)).first().is_some_and(|byte| *byte != 0);
+                if seen.insert(word.word) || !follows_text {
+                    found.push(Reference { from: word.address, to: base.wrapping_add(word.word), kind: Kind::Offset });
+                }
+            }
         }
         Ok(found)
     }
 
+    /// What the bytes at this address were read from.
+    pub fn source(&mut self, address: u32) -> Result<Option<Source>> {
+        match self {
+            Self::Memory(view) => view.tagged_source(address),
+            Self::File { file, .. } => Ok(Some(Source { file: file.path.clone(), offset: address.into() })),
+        }
+    }
+
+    pub fn line_id(&mut self, address: u32) -> Result<LineId> {
+        // The emulator's tag has the path as the game wrote it.
+        let on_disc = self.source(address)?.map(|Source { file, offset }| {
+            let path = file.rsplit(':').next().unwrap_or_default().replace('\\', "/");
+            format!("{}+0x{offset:X}", path.trim_start_matches('/').to_uppercase())
+        });
+        Ok(LineId { place: self.place(address)?, on_disc })
+    }
+
     pub fn drafts(&mut self) -> Result<Drafts> {
-        let changes: Vec<_> = match self {
-            Self::File { patched, .. } => patched.iter().map(|change| (change.address, change.clone())).collect(),
+        let mut drafts = Drafts::default();
+        match self {
+            Self::File { patched, .. } => drafts.add(patched.iter().map(|change| (change.address, change.clone()))),
             Self::Memory(view) => {
-                let (layout, patches) = (view.layout()?, view.session.project.patches(&view.session.game_id())?);
-                let changes = patches.into_iter().filter(|patch| !patch.is_undone).flat_map(|patch| patch.changes);
-                changes.filter_map(|change| Some((change.place.as_ref()?.address(&layout)?, change))).collect()
+                let layout = view.layout()?;
+                for patch in view.session.project.standing_patches(&view.session.game_id())? {
+                    let loaded = |change: Change| Some((change.place.as_ref()?.address(&layout)?, change));
+                    drafts.add(patch.changes.into_iter().filter_map(loaded));
+                }
             }
-        };
-        Ok(Drafts::new(changes))
+        }
+        Ok(drafts)
     }
 
     /// A disc file is never written: its changes wait in the journal for a build.
@@ -149,14 +169,14 @@ impl<'a> Space<'a> {
             Self::File { session, file, .. } => (*session, file.path.clone()),
         };
         let mut changes = Vec::new();
-        for Write { address, bytes, line } in writes {
+        for Write { address, bytes, role } in writes {
             changes.push(Change {
                 place: None,
                 address: *address,
                 old: self.read_some(*address, bytes.len() as u32)?,
                 new: bytes.clone(),
                 source: Some(Source { file: path.clone(), offset: (*address).into() }),
-                line: line.clone(),
+                role: role.clone(),
             });
         }
         session.project.add_patch(&session.game_id(), note, changes)
