@@ -264,6 +264,11 @@ mod tests {
     }
 
     #[test]
+    fn a_dxt_texture_is_stored_in_whole_blocks() {
+        assert_eq!(Texture::plain(Format::Dxt(1), 6, 7, 6).size_in_bytes(), 4 * 8);
+    }
+
+    #[test]
     fn dxt_blocks_mix_their_two_colours() {
         let colours = [2, 0, 0, 0, 0x00, 0xF8, 0x1F, 0x00];
         assert_eq!(first_pixel("dxt1", &colours), [165, 0, 82, 255]);

@@ -140,7 +140,7 @@ fn into_file(call: &Call, disc: &mut Disc, edits: &mut Edits, change: &Change) -
     let new = match [&change.old, &change.new].map(|bytes| (holds(bytes), holds(&as_offset(bytes)))) {
         [(true, _), _] | [_, (true, _)] => change.new.clone(),
         [(_, true), _] | [_, (_, true)] => as_offset(&change.new),
-        _ => return Ok(Err("the file does not hold its old bytes")),
+        _ => return Ok(Err("the file does not hold its old bytes; a patched copy cannot be built on")),
     };
     edits.extend((position..).zip(new));
     Ok(Ok(position))

@@ -104,3 +104,12 @@ fn an_access_trace_groups_hits_by_instruction_with_callers_and_strings() {
     );
     has(&game.wait(2), json!({"stop": null}));
 }
+
+#[test]
+fn a_full_table_takes_no_more_but_can_be_changed() {
+    let game = playing();
+    let at = |action: &str, index: u32| json!({"action": action, "address": 0x0900_0000 + 4 * index, "enabled": false});
+    (0..256).for_each(|index| _ = game.call("breakpoint", at("set", index)));
+    game.refuses("breakpoint", at("set", 256), "BREAKPOINT_ERROR");
+    has(&game.call("breakpoint", at("update", 7)), json!({"enabled": false}));
+}
