@@ -49,7 +49,7 @@ impl Debugger {
 
     /// Takes back our breakpoints and buttons from an emulator that will go on without us.
     pub fn detach(&self, call: &Call) -> Result<()> {
-        let outcome = Cpu::lock(self, call, true).and_then(Cpu::withdraw);
+        let outcome = Cpu::lease(self, call, true).and_then(Cpu::withdraw);
         let mut state = self.state.lock();
         state.debts = Default::default();
         state.link.close();
@@ -60,17 +60,12 @@ impl Debugger {
 impl State {
     /// PPSSPP ends with its game if headless, and 1.20 crashes if it is asked anything meanwhile.
     pub(super) fn exits(&self) -> impl Iterator<Item = u32> {
-        self.layout.stubs(is_exit_call).map(|stub| stub.address)
+        self.layout.stubs(|name| name.starts_with("sceKernelExitGame")).map(|stub| stub.address)
     }
 
     pub(super) fn is_exit(&self, pc: u32) -> bool {
-        let stub = self.layout.function(pc).filter(|stub| stub.address == pc);
-        stub.and_then(|stub| stub.import()).is_some_and(is_exit_call)
+        self.exits().any(|exit| exit == pc)
     }
-}
-
-fn is_exit_call(import: &str) -> bool {
-    import.starts_with("sceKernelExitGame")
 }
 
 impl Cpu<'_> {
@@ -127,7 +122,6 @@ impl Cpu<'_> {
     }
 
     fn withdraw(mut self) -> Result<()> {
-        self.reconnect()?;
         // With the pause menu open the CPU cannot be stopped, and need not be.
         let is_stopped = self.refresh().and_then(|()| self.pause()).is_ok();
         let is_ours = |reason| !matches!(reason, Reason::External | Reason::Entry | Reason::Crash);

@@ -82,8 +82,8 @@ impl State {
 impl Debugger {
     /// The CPU as it is, running or not.
     pub fn observe(&self, call: &Call) -> Result<Cpu<'_>> {
-        let mut cpu = Cpu::lock(self, call, false)?;
-        cpu.catch_up()?;
+        let mut cpu = Cpu::lease(self, call, false)?;
+        cpu.refresh()?;
         Ok(cpu)
     }
 
@@ -96,8 +96,8 @@ impl Debugger {
 
     /// The stopped CPU, and the sole right to move it.
     pub fn drive(&self, call: &Call) -> Result<Cpu<'_>> {
-        let mut cpu = Cpu::lock(self, call, true)?;
-        cpu.catch_up()?;
+        let mut cpu = Cpu::lease(self, call, true)?;
+        cpu.refresh()?;
         cpu.pause()?;
         cpu.adopt_foreign_breakpoints()?;
         Ok(cpu)
@@ -118,6 +118,14 @@ fn acquire<'a, T>(lock: &'a parking_lot::Mutex<T>, call: &Call, patience: Durati
 }
 
 impl<'a> Cpu<'a> {
+    pub(super) fn lease(debugger: &'a Debugger, call: &Call, drives: bool) -> Result<Self> {
+        let mut cpu = Self::lock(debugger, call, drives)?;
+        if !cpu.link().is_open() {
+            cpu.connect()?;
+        }
+        Ok(cpu)
+    }
+
     pub(super) fn lock(debugger: &'a Debugger, call: &Call, drives: bool) -> Result<Self> {
         let driver = drives.then(|| acquire(&debugger.driver, call, BUSY_AFTER)).transpose()?;
         debugger.visitors.fetch_add(1, Ordering::Relaxed);
@@ -132,16 +140,6 @@ impl<'a> Cpu<'a> {
             has_hooks: false,
             has_run_late: false,
         })
-    }
-
-    /// Learns what happened since the last lease.
-    fn catch_up(&mut self) -> Result<()> {
-        self.reconnect()?;
-        self.refresh()
-    }
-
-    pub(super) fn reconnect(&mut self) -> Result<()> {
-        if self.link().is_open() { Ok(()) } else { self.connect() }
     }
 
     pub(super) fn connect(&mut self) -> Result<()> {
