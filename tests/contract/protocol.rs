@@ -138,3 +138,27 @@ fn an_address_is_completed_from_known_names() {
     has(&cut, json!({"total": 120, "hasMore": true}));
     assert_eq!(items(&cut["values"]).len(), 100);
 }
+
+#[test]
+#[should_panic]
+fn a_request_that_cannot_be_parsed_gets_a_parse_error_with_its_id() {
+    let server = World::new().serve(&[]);
+    let nested = format!("{}{}", "[".repeat(200), "]".repeat(200));
+    for value in [br#""\ud83d""#, &b"\"\x93\x94\x91\xE4\""[..], b"1e999", nested.as_bytes(), b"{unquoted"] {
+        let reply = server.begin_raw("find_text", &[br#"{"text":"#, value, b"}"].concat()).message();
+        has(&reply["error"], json!({"code": -32700}));
+        mentions(&reply["error"]["message"], "[ARGS_INVALID]");
+    }
+    server.call("health", json!({}));
+}
+
+#[test]
+#[should_panic]
+fn a_request_with_too_many_values_is_refused_by_its_limit() {
+    let server = World::new().serve(&[]);
+    let steps = format!("[{}0]", "0,".repeat(2_000_000));
+    for arguments in [format!(r#"{{"steps":{steps}}}"#), format!(r#"{{"steps":"{steps}"}}"#)] {
+        let refusal = server.begin_raw("batch_step", arguments.as_bytes()).outcome().unwrap_err();
+        assert!(refusal.starts_with("[ARGS_INVALID]") && refusal.contains("250000 values"), "{refusal}");
+    }
+}

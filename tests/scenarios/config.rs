@@ -63,3 +63,28 @@ fn a_windows_path_means_the_same_in_any_quotes() {
         );
     }
 }
+
+#[test]
+#[should_panic]
+fn a_name_at_two_addresses_is_announced_and_never_means_either_in_silence() {
+    let game = playing();
+    game.world.write("twice.sym", "08804D48 paint\n08804E10 paint\n");
+    mentions(&game.call("symbols", json!({"action": "import", "path": "twice.sym"}))["notices"], "`paint`");
+    for (tool, arguments) in
+        [("disassemble", json!({"address": "paint"})), ("evaluate", json!({"expression": "paint+4"}))]
+    {
+        mentions(game.refuses(tool, arguments, "ADDR_INVALID"), "0x08804D48 and 0x08804E10");
+    }
+    game.call("symbols", json!({"action": "set", "address": "0x08804D48", "name": "paint_glyph"}));
+    has(&game.call("disassemble", json!({"address": "paint"})), json!({"address": "0x08804E10"}));
+}
+
+#[test]
+#[should_panic]
+fn yaml_that_nests_without_end_is_refused_by_its_limit() {
+    let server = World::new().serve(&[]);
+    for opening in ["[", "{a: ", "[\n", "[']', "] {
+        server.world.configure("addresses.yaml", format!("a: {}", opening.repeat(60_000)));
+        mentions(server.refuses("list_addresses", json!({}), "CONFIG_INVALID"), "nests more than");
+    }
+}

@@ -221,3 +221,16 @@ fn a_compiling_core_shows_no_markers_and_still_stops_and_filters() {
         has(&game.step("into"), json!({"symbol": "draw_glyph+0x4"}));
     }
 }
+
+#[test]
+#[should_panic]
+fn bytes_are_written_in_the_form_that_the_caller_names() {
+    let game = playing();
+    let write = |format, data| game.call("write_memory", json!({"address": FREE_RAM, "format": format, "data": data}));
+    has(&write("hex", "AAAAAAAA"), json!({"bytes_written": 4, "notices": null}));
+    assert_eq!(game.word(FREE_RAM), 0xAAAA_AAAA);
+    has(&write("base64", "AAAAAAAA"), json!({"bytes_written": 6}));
+    assert_eq!(game.word(FREE_RAM), 0);
+    mentions(&write("bytes", "AAAAAAAA")["notices"], "base64");
+    game.refuses("write_memory", json!({"address": FREE_RAM, "format": "hex", "data": "AQID"}), "ARGS_INVALID");
+}

@@ -66,3 +66,14 @@ fn a_long_trace_ends_where_a_single_run_does() {
     game.call("checkpoint", json!({"action": "save", "name": "traced"}));
     has(&game.call("checkpoint", json!({"action": "restore", "name": "traced"})), json!({"verified": true}));
 }
+
+#[test]
+#[should_panic]
+fn a_background_job_reports_the_relaunch_too() {
+    let game = stand_in();
+    inject(&game, "quit", "cpu.resume");
+    let job = game.call("batch_step", json!({"steps": [{"type": "wait", "frames": 2}], "background": true}));
+    let status = game.finished(&job);
+    has(&status, json!({"status": "completed"}));
+    mentions(&status["notices"], "launched again");
+}

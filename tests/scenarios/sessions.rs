@@ -184,3 +184,17 @@ fn a_launched_emulator_is_out_of_reach_or_said_to_be_exposed() {
         assert!(!reachable(&session) && session["notes"] == json!([]), "{session}");
     }
 }
+
+#[test]
+#[should_panic]
+fn stopping_cancels_a_running_call_and_then_takes_everything_back() {
+    let mut emulator = Emulator::start();
+    emulator.tell(json!({"event": "cpu.resume"}));
+    let server = attached(emulator.port, &[]);
+    server.call("breakpoint", json!({"action": "set", "address": symbol("save_game")}));
+    server.call("breakpoint", json!({"action": "mem_set", "address": FREE_RAM}));
+    let trace = server.under_way("trace_memory_access", json!({"address": "0x09100000", "timeout_s": 40}));
+    has(&server.call("session", json!({"action": "stop"})), json!({"state": "stopped", "notices": null}));
+    mentions(trace.outcome().unwrap_err(), "[CANCELLED] the session was stopped");
+    assert!(emulator.breakpoints().is_empty() && emulator.is_running());
+}

@@ -1,6 +1,7 @@
 //! Drives the real binary over stdio, and checks every result against what it publishes.
 #![allow(dead_code)]
 
+pub mod disc;
 pub mod emulator;
 
 pub use serde_json::{Value, json};
@@ -266,7 +267,25 @@ impl Server {
     }
 
     fn write(&self, message: Value) {
-        self.process.lock().unwrap().stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
+        self.write_line(message.to_string().as_bytes());
+    }
+
+    fn write_line(&self, line: &[u8]) {
+        self.process.lock().unwrap().stdin.as_mut().unwrap().write_all(&[line, b"\n"].concat()).unwrap();
+    }
+
+    /// A call whose arguments are these bytes, which need not be JSON.
+    pub fn begin_raw(&self, tool: &str, arguments: &[u8]) -> Pending {
+        let (sender, reply) = mpsc::channel();
+        let mut last_id = self.last_id.lock().unwrap();
+        *last_id += 1;
+        self.awaited.lock().unwrap().insert(*last_id, sender);
+        let tool = format!("ppsspp_{tool}");
+        let head = format!(
+            r#"{{"jsonrpc":"2.0","id":{last_id},"method":"tools/call","params":{{"name":"{tool}","arguments":"#
+        );
+        self.write_line(&[head.as_bytes(), arguments, b"}}"].concat());
+        Pending { id: *last_id, tool, reply }
     }
 
     pub fn notify(&self, method: &str, params: Value) {
