@@ -2,8 +2,7 @@
 
 use crate::error::Result;
 use parking_lot::Mutex;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 /// Leaves time to clean up and answer within 45 s.
@@ -15,12 +14,49 @@ type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
 #[derive(Clone)]
 pub struct Call {
     deadline: Instant,
-    cancelled: Arc<AtomicBool>,
+    cancellation: Arc<Cancellation>,
     progress: Option<Progress>,
     images: Arc<Mutex<Vec<Vec<u8>>>>,
     notices: Arc<Mutex<Vec<String>>>,
     /// How many batches and scripts enclose this call.
     pub depth: u32,
+    /// This is the work that an earlier call with `background` left to be done.
+    pub is_job: bool,
+}
+
+#[derive(Default)]
+struct Cancellation {
+    cause: OnceLock<&'static str>,
+    /// That of the enclosing call.
+    outer: Option<Arc<Cancellation>>,
+}
+
+impl Cancellation {
+    fn cause(&self) -> Option<&'static str> {
+        self.cause.get().copied().or_else(|| self.outer.as_ref()?.cause())
+    }
+}
+
+/// Lets others cancel a call and see that it has ended.
+#[derive(Clone)]
+pub struct CallHandle(Weak<Cancellation>);
+
+impl CallHandle {
+    pub fn is_running(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+
+    pub fn cancel(&self, cause: &'static str) {
+        if let Some(cancellation) = self.0.upgrade() {
+            _ = cancellation.cause.set(cause);
+        }
+    }
+
+    /// Whether this is `call` or a batch or script that it is a step of.
+    pub fn encloses(&self, call: &Call) -> bool {
+        let mut chain = std::iter::successors(Some(&call.cancellation), |inner| inner.outer.as_ref());
+        chain.any(|cancellation| Arc::as_ptr(cancellation) == self.0.as_ptr())
+    }
 }
 
 impl Call {
@@ -28,12 +64,18 @@ impl Call {
         let deadline = Instant::now() + time_limit;
         Self {
             deadline,
-            cancelled: Arc::default(),
+            cancellation: Arc::default(),
             progress: None,
             images: Arc::default(),
             notices: Arc::default(),
             depth: 0,
+            is_job: false,
         }
+    }
+
+    /// A job counts as a step of the call that submitted it.
+    pub fn for_job() -> Self {
+        Self { depth: 1, is_job: true, ..Self::new(BACKGROUND) }
     }
 
     pub fn with_progress(self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
@@ -52,11 +94,21 @@ impl Call {
 
     /// For a step of this call, whose own progress would confuse the whole's.
     pub fn nested(&self) -> Self {
-        Self { progress: None, depth: self.depth + 1, ..self.clone() }
+        Self { progress: None, depth: self.depth + 1, is_job: false, ..self.clone() }
+    }
+
+    /// The same call, which can now also be cancelled without cancelling what encloses it.
+    pub fn scoped(&self) -> Self {
+        let cancellation = Cancellation { cause: OnceLock::new(), outer: Some(self.cancellation.clone()) };
+        Self { cancellation: Arc::new(cancellation), ..self.clone() }
+    }
+
+    pub fn handle(&self) -> CallHandle {
+        CallHandle(Arc::downgrade(&self.cancellation))
     }
 
     pub fn cancel(&self) {
-        self.cancelled.store(true, Ordering::Relaxed);
+        self.handle().cancel("the call was cancelled");
     }
 
     pub fn time_left(&self) -> Duration {
@@ -69,10 +121,10 @@ impl Call {
 
     /// For waits, which treat the deadline as a normal end.
     pub fn check_cancelled(&self) -> Result<()> {
-        if self.cancelled.load(Ordering::Relaxed) {
-            bail!(Cancelled, "the call was cancelled");
+        match self.cancellation.cause() {
+            Some(cause) => bail!(Cancelled, "{cause}"),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     pub fn check(&self) -> Result<()> {
@@ -106,6 +158,10 @@ impl Call {
 
     pub fn take_images(&self) -> Vec<Vec<u8>> {
         std::mem::take(&mut self.images.lock())
+    }
+
+    pub fn notices(&self) -> Vec<String> {
+        self.notices.lock().clone()
     }
 
     pub fn take_notices(&self) -> Vec<String> {

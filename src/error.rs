@@ -12,11 +12,13 @@ pub struct Error {
     pub code: Code,
     pub cause: String,
     next_step: Option<String>,
+    /// What was done before the failure, which a background job still reports.
+    pub partial_result: Option<Box<serde_json::Value>>,
 }
 
 impl Error {
     pub fn new(code: Code, cause: String) -> Self {
-        Self { code, cause, next_step: None }
+        Self { code, cause, next_step: None, partial_result: None }
     }
 
     /// Replaces the catalog's next step.

@@ -7,17 +7,20 @@ mod bytes;
 mod call;
 mod cli;
 mod contract;
-mod debugger;
+#[cfg(test)]
+mod fixtures;
 mod mcp;
+mod media;
+mod picture;
 mod platform;
 mod ppsspp;
 mod project;
 mod psp;
+mod search;
 mod session;
-mod sim;
 mod text;
 mod tools;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    cli::main::<tools::Ppsspp>()
 }

@@ -1,7 +1,8 @@
 type: object
 additionalProperties: false
-required: [instructions, resources, prompts]
+required: [instructions, resources, prompts, events_preface]
 properties:
+  events_preface: {type: string}
   instructions: {type: string, maxLength: 2000}
   resources:
     type: array

@@ -1,179 +1,456 @@
-definitions:
-  Game:
-    type: object
-    required: [id, version, title]
-    properties:
-      id: {type: string}
-      version: {type: string}
-      title: {type: string}
-  CpuBreakpoint:
-    type: object
-    required: [address, enabled, log, condition, logFormat]
-    properties:
-      address: {type: integer, format: uint32}
-      enabled: {type: boolean}
-      log: {type: boolean}
-      condition: {anyOf: [{type: string}, {type: 'null'}]}
-      logFormat: {anyOf: [{type: string}, {type: 'null'}]}
-      symbol: {anyOf: [{type: string}, {type: 'null'}]}
-      code: {type: string}
-      hits: {type: integer, format: uint32}
-  MemoryBreakpoint:
-    type: object
-    required: [address, size, enabled, log, condition, logFormat, read, write, change, hits]
-    properties:
-      address: {type: integer, format: uint32}
-      size: {type: integer, format: uint32}
-      enabled: {type: boolean}
-      log: {type: boolean}
-      condition: {anyOf: [{type: string}, {type: 'null'}]}
-      logFormat: {anyOf: [{type: string}, {type: 'null'}]}
-      read: {type: boolean}
-      write: {type: boolean}
-      change: {type: boolean}
-      hits: {type: integer, format: uint32}
-      symbol: {anyOf: [{type: string}, {type: 'null'}]}
-  RegisterBreakpoint:
-    type: object
-    required: [register, name, hits, enabled, log, condition, logFormat]
-    properties:
-      register: {type: integer, format: uint32}
-      name: {type: string}
-      hits: {type: integer, format: uint32}
-      enabled: {type: boolean}
-      log: {type: boolean}
-      condition: {anyOf: [{type: string}, {type: 'null'}]}
-      logFormat: {anyOf: [{type: string}, {type: 'null'}]}
-  RegisterCategory:
-    type: object
-    required: [id, name, registerNames, uintValues, floatValues]
-    properties:
-      id: {type: integer, format: uint32}
-      name: {type: string}
-      registerNames: {type: array, items: {type: string}}
-      uintValues: {type: array, items: {type: integer, format: uint32}}
-      floatValues: {type: array, items: {type: string}}
-  MemoryRange:
-    type: object
-    required: [type, subtype, name, address, size]
-    properties:
-      type: {type: string}
-      subtype: {type: string}
-      name: {type: string}
-      address: {type: integer, format: uint32}
-      size: {type: integer, format: uint32}
-  Extent:
-    type: object
-    required: [type, address, size, ticks, pc, tag, allocated]
-    properties:
-      type: {type: string}
-      address: {type: integer, format: uint32}
-      size: {type: integer, format: uint32}
-      ticks: {type: number}
-      pc: {type: integer, format: uint32}
-      tag: {type: string}
-      allocated: {type: boolean}
-  Thread:
-    type: object
-    required: [id, name, status, statuses, pc, entry, currentStackSize, priority, waitType, isCurrent]
-    properties:
-      id: {type: integer, format: uint32}
-      name: {type: string}
-      status: {type: integer, format: int64}
-      statuses: {type: array, items: {type: string}}
-      pc: {type: integer, format: uint32}
-      entry: {type: integer, format: uint32}
-      initialStackSize: {type: integer, format: uint32, description: 'Before master: really the stack address.'}
-      initialStack: {type: integer, format: uint32}
-      currentStackSize: {type: integer, format: uint32}
-      priority: {type: integer, format: int64}
-      waitType: {type: integer, format: int64}
-      isCurrent: {type: boolean}
-  Symbol:
-    type: object
-    required: [address, size, name]
-    properties:
-      address: {type: integer, format: uint32}
-      size: {type: integer, format: uint32}
-      name: {type: string}
-      type: {type: string}
-  Module:
-    type: object
-    required: [address, size, name, isActive]
-    properties:
-      address: {type: integer, format: uint32}
-      size: {type: integer, format: uint32}
-      name: {type: string}
-      isActive: {type: boolean}
-  StackFrame:
-    type: object
-    required: [entry, pc, sp, stackSize, code]
-    properties:
-      entry: {type: integer, format: uint32}
-      pc: {type: integer, format: uint32}
-      sp: {type: integer, format: uint32}
-      stackSize: {type: integer, format: int64}
-      code: {type: string}
-      file: {anyOf: [{type: string}, {type: 'null'}]}
-      line: {anyOf: [{type: integer, format: uint32}, {type: 'null'}]}
-  DisasmLine:
-    type: object
-    required: [type, address, addressSize, encoding, name, params]
-    properties:
-      type: {type: string}
-      address: {type: integer, format: uint32}
-      addressSize: {type: integer, format: uint32}
-      encoding: {type: integer, format: uint32}
-      name: {type: string}
-      params: {type: string}
-  GeCommand:
-    type: object
-    required: [address, cmd, op, desc]
-    properties:
-      address: {type: integer, format: uint32}
-      cmd: {type: integer, format: uint32}
-      op: {type: integer, format: uint32}
-      desc: {type: string}
-  Rate:
-    type: object
-    required: [actual, target]
-    properties:
-      actual: {type: number}
-      target: {type: number}
-  FrameTiming:
-    type: object
-    required: [frames, sleep, pos]
-    properties:
-      frames: {type: array, items: {type: number}}
-      sleep: {type: array, items: {type: number}}
-      pos: {type: integer, format: int64}
-  KernelObject:
-    type: object
-    required: [uid, name]
-    properties:
-      uid: {type: integer, format: uint32}
-      name: {type: string}
-      type: {type: string}
-      quickInfo: {type: string}
-      numWaitThreads: {type: integer, format: int64}
-  Waiter:
-    type: object
-    required: [threadId]
-    properties:
-      threadId: {type: integer, format: int64}
-  LogChannel:
-    type: object
-    required: [name, level, enabled]
-    properties:
-      name: {type: string}
-      level: {type: string}
-      enabled: {type: boolean}
-  BreakpointHit:
-    type: object
-    required: [kind, pc]
-    properties:
-      kind: {type: string}
-      pc: {type: integer, format: uint32}
-      address: {type: integer, format: uint32}
-      hits: {type: integer, format: uint32}
-      paused: {type: boolean}
+# Shared by the PSP's tools, beside those of common/definitions.yaml.
+Button:
+  type: string
+  enum: [cross, circle, triangle, square, up, down, left, right, start, select, home, screen, note, ltrigger, rtrigger,
+    hold, wlan, remote_hold, vol_up, vol_down, disc, memstick, forward, back, playpause]
+StopReason:
+  type: string
+  enum: [cpu.breakpoint, memory.breakpoint, step, frames, condition, pause, entry, timeout, crash, exit, external, resumed]
+EventKind:
+  type: string
+  enum: [stop, log, module, output, crash, input, io, session]
+Tap:
+  type: string
+  enum: [output, io]
+CheckName:
+  type: string
+  enum: [iso_loaded, cpu_running, ws_connected, game_mode_valid]
+TrustLevel:
+  type: string
+  enum: [high]
+PictureFormat:
+  type: string
+  enum: [png]
+Game:
+  type: object
+  required: [id, version, title]
+  properties:
+    id: {type: string}
+    version: {type: string}
+    title: {type: string}
+EmulatorVersion:
+  type: object
+  required: [name, version]
+  properties:
+    name: {type: string}
+    version: {type: string}
+SessionInfo:
+  type: object
+  required: [session_id, iso_path, pid, ws_url, created_at, last_active_at, exec_count, ws_connected, recovered, restored,
+    ppsspp_version, emulator, state, notes]
+  properties:
+    session_id: {type: string}
+    iso_path: {type: string}
+    pid: {anyOf: [{type: integer, format: uint32}, {type: 'null'}]}
+    ws_url: {type: string}
+    created_at: {type: string}
+    last_active_at: {type: string}
+    exec_count: {type: integer, format: uint64}
+    ws_connected: {type: boolean}
+    recovered: {type: integer, format: uint32, description: Times the emulator was launched again.}
+    restored: {type: integer, format: uint32, description: 1 if a checkpoint was restored.}
+    ppsspp_version: {anyOf: [{$ref: '#/$defs/EmulatorVersion'}, {type: 'null'}]}
+    emulator: {type: string, enum: [none, ppsspp, simulator], description: none is an opened image.}
+    state: {type: string, enum: [running, paused, menu, crashed, finished, frozen, unreachable, exited, stopped, static]}
+    game: {$ref: '#/$defs/Game'}
+    frame: {type: integer, format: uint64}
+    notes: {type: array, items: {type: string}, description: 'What this emulator cannot do, and whether it is exposed.'}
+    action: {type: string, enum: [start, attach, open, stop, get, wait_ready], x-type: SessionArgsAction}
+    ready: {type: boolean}
+    elapsed_s: {type: number}
+    probe_addr: {$ref: '#/$defs/Hex'}
+    probe_value: {$ref: '#/$defs/Hex'}
+    note: {type: string}
+Stop:
+  description: Where and why the CPU stopped.
+  type: object
+  required: [pc, instruction, reason, ticks, frame]
+  properties:
+    pc: {$ref: '#/$defs/Hex'}
+    symbol: {type: string}
+    instruction: {type: string}
+    reason: {$ref: '#/$defs/StopReason'}
+    related_address: {$ref: '#/$defs/Hex', description: The memory that was accessed.}
+    ticks: {type: integer, format: uint64}
+    frame: {type: integer, format: uint64}
+Instruction:
+  type: object
+  required: [address, text, encoding]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    text: {type: string}
+    encoding: {$ref: '#/$defs/Hex'}
+    label: {type: string}
+    comment: {type: string}
+Breakpoint:
+  type: object
+  required: [address, enabled, log, hits, filtered]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    symbol: {type: string}
+    enabled: {type: boolean}
+    log: {type: boolean}
+    condition: {type: string}
+    log_format: {type: string}
+    size: {type: integer, format: uint32}
+    read: {type: boolean}
+    write: {type: boolean}
+    change: {type: boolean}
+    hits: {type: integer, format: uint64}
+    filtered: {type: integer, format: uint64, description: 'Stops by the emulator that the range, condition or change
+        test ruled out.'}
+StackFrame:
+  type: object
+  required: [pc, entry, sp]
+  properties:
+    pc: {$ref: '#/$defs/Hex'}
+    symbol: {type: string}
+    entry: {$ref: '#/$defs/Hex'}
+    sp: {$ref: '#/$defs/Hex'}
+Thread:
+  type: object
+  required: [id, name, status, pc, entry, priority, isCurrent]
+  properties:
+    id: {type: integer, format: uint32}
+    name: {type: string}
+    status: {type: string}
+    pc: {$ref: '#/$defs/Hex'}
+    entry: {$ref: '#/$defs/Hex'}
+    priority: {type: integer, format: int64}
+    isCurrent: {type: boolean}
+NamedRange:
+  type: object
+  required: [name, address, size]
+  properties:
+    name: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    size: {type: integer, format: uint32}
+QueryData:
+  type: object
+  properties:
+    game: {$ref: '#/$defs/Game'}
+    paused: {type: boolean}
+    stepping: {type: boolean}
+    frame: {type: integer, format: uint64}
+    registers: {type: object, additionalProperties: {type: string}}
+    uintValue: {type: integer, format: uint32}
+    hex: {$ref: '#/$defs/Hex'}
+    floatValue: {type: string}
+    frames: {type: array, items: {$ref: '#/$defs/StackFrame'}}
+    modules: {type: array, items: {$ref: '#/$defs/NamedRange'}}
+    functions: {type: array, items: {$ref: '#/$defs/NamedRange'}}
+    total: {type: integer, format: uint32}
+    truncated: {type: boolean}
+PatternHit:
+  type: object
+  required: [address, context]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    context: {type: string}
+StringHit:
+  type: object
+  required: [address, text]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    text: {type: string}
+Probe:
+  type: object
+  required: [name, address, size, description]
+  properties:
+    name: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    size: {type: integer, format: uint32}
+    description: {type: string}
+Observation:
+  type: object
+  required: [name, address, size, value, error]
+  properties:
+    name: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    size: {type: integer, format: uint32}
+    value: {type: string}
+    values: {type: array, items: {type: integer, format: uint32}}
+    error: {type: string}
+AccessHit:
+  description: The accesses by one instruction, with details of its first.
+  type: object
+  required: [pc, instruction, count, related_address, reason, ticks]
+  properties:
+    pc: {$ref: '#/$defs/Hex'}
+    symbol: {type: string}
+    instruction: {type: string}
+    count: {type: integer, format: uint32}
+    related_address: {$ref: '#/$defs/Hex'}
+    reason: {$ref: '#/$defs/StopReason'}
+    ticks: {type: integer, format: uint64}
+    registers: {type: object, additionalProperties: {type: string}}
+    backtrace: {type: array, items: {$ref: '#/$defs/StackFrame'}}
+    strings: {type: object, additionalProperties: {type: string}, description: Text that the argument registers point
+        at.}
+BatchItem:
+  type: object
+  required: [type]
+  x-needs: {press: [button], wait: [frames], hold: [buttons], analog: [x, y], until: [expression, frames]}
+  properties:
+    type: {type: string, enum: [press, wait, state_probe, screenshot, cpu_step, hold, analog, until]}
+    button: {$ref: '#/$defs/Button'}
+    duration: {type: integer, format: uint32, minimum: 0, maximum: 18000}
+    frames: {type: integer, format: uint32, minimum: 0, maximum: 216000}
+    names: {type: string}
+    samples: {type: integer, format: uint32, minimum: 1, maximum: 600}
+    source: {type: string, enum: [render, output]}
+    mode: {type: string, enum: [into, over, out]}
+    count: {type: integer, format: uint32, minimum: 1, maximum: 1000}
+    buttons: {type: string, x-may-be-empty: true}
+    x: {type: integer, format: uint32, minimum: 0, maximum: 255}
+    y: {type: integer, format: uint32, minimum: 0, maximum: 255}
+    expression: {type: string, maxLength: 1000}
+BatchResult:
+  type: object
+  required: [index, type, status, error, data]
+  properties:
+    index: {type: integer, format: uint32}
+    type: {type: string, enum: [press, wait, state_probe, screenshot, cpu_step, hold, analog, until], x-type: BatchItemType}
+    status: {type: string, enum: [skipped, success, failure]}
+    error: {type: string}
+    data: {anyOf: [{anyOf: [{$ref: '#/$defs/PressButtonOutput'}, {$ref: '#/$defs/WaitFramesOutput'}, {$ref: '#/$defs/StateObserverOutput'},
+            {$ref: '#/$defs/ScreenshotOutput'}, {$ref: '#/$defs/StepOutput'}, {$ref: '#/$defs/HoldButtonsOutput'}, {$ref: '#/$defs/SendAnalogOutput'}]},
+        {type: 'null'}]}
+JobResult:
+  anyOf: [{$ref: '#/$defs/BatchStepOutput'}, {$ref: '#/$defs/ScanOutput'}, {$ref: '#/$defs/CheckpointOutput'}]
+Texture:
+  type: object
+  required: [index, address, width, height, pixel_format, swizzled, draws]
+  properties:
+    index: {type: integer, format: uint32}
+    address: {$ref: '#/$defs/Hex'}
+    width: {type: integer, format: uint32}
+    height: {type: integer, format: uint32}
+    pixel_format: {type: string}
+    swizzled: {type: boolean}
+    palette_address: {$ref: '#/$defs/Hex'}
+    draws: {type: integer, format: uint32}
+MemoryTag:
+  type: object
+  required: [type, address, size, tag, pc, allocated]
+  properties:
+    type: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    size: {type: integer, format: uint32}
+    tag: {type: string}
+    pc: {$ref: '#/$defs/Hex'}
+    allocated: {type: boolean}
+MemoryRegion:
+  type: object
+  required: [type, subtype, name, address, size]
+  properties:
+    type: {type: string, enum: [ram, vram, sram]}
+    subtype: {type: string, enum: [primary, module]}
+    name: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    size: {type: integer, format: uint32}
+Check:
+  type: object
+  required: [name, passed, detail]
+  properties:
+    name: {$ref: '#/$defs/CheckName'}
+    passed: {type: boolean}
+    detail: {type: string}
+LogLine:
+  type: object
+  required: [line_no, text]
+  properties:
+    line_no: {type: integer, format: uint64}
+    text: {type: string}
+Snapshot:
+  type: object
+  required: [handle, start, size_bytes, checksum]
+  properties:
+    handle: {type: string}
+    start: {$ref: '#/$defs/Hex'}
+    size_bytes: {type: integer, format: uint32}
+    checksum: {type: string}
+ByteChange:
+  type: object
+  required: [address, old, new]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    old: {type: integer, format: uint32}
+    new: {type: integer, format: uint32}
+ValueChange:
+  type: object
+  required: [frame, t_s, old, new]
+  properties:
+    frame: {type: integer, format: uint64}
+    t_s: {type: number}
+    old: {type: integer, format: uint32}
+    new: {type: integer, format: uint32}
+Identity:
+  type: object
+  required: [name, start, offset]
+  properties:
+    name: {type: string}
+    start: {$ref: '#/$defs/Hex'}
+    offset: {type: integer, format: uint32}
+FrameTimes:
+  type: object
+  required: [frames, sleep]
+  properties:
+    frames: {type: array, items: {type: number}}
+    sleep: {type: array, items: {type: number}}
+ReplayData:
+  type: object
+  properties:
+    file_path: {type: string}
+    event_count: {type: integer, format: uint32}
+    t0_s: {type: number}
+    estimated_end_s: {type: number}
+    session_note: {type: string}
+    stop: {$ref: '#/$defs/Stop'}
+Scalar:
+  anyOf:
+    - {type: string}
+    - {type: number}
+    - {type: boolean}
+Section:
+  description: Deeper nesting is given as JSON text.
+  anyOf:
+    - {$ref: '#/$defs/Scalar'}
+    - {type: array, items: {$ref: '#/$defs/Scalar'}}
+    - {type: object, additionalProperties: {anyOf: [{$ref: '#/$defs/Scalar'}, {type: array, items: {$ref: '#/$defs/Scalar'}},
+          {type: object, additionalProperties: {$ref: '#/$defs/Scalar'}}]}}
+TextHit:
+  type: object
+  required: [encoding, text]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    file: {type: string}
+    offset: {$ref: '#/$defs/Hex'}
+    encoding: {type: string}
+    start: {$ref: '#/$defs/Hex', description: Where the string that holds the match begins.}
+    text: {type: string, description: That string.}
+TextEntry:
+  type: object
+  required: [address, text, budget, referrers]
+  properties:
+    address: {$ref: '#/$defs/Hex', description: 'A file offset, in a disc file.'}
+    text: {type: string}
+    budget: {type: integer, format: uint32, description: 'Bytes that fit in its place, without the terminator.'}
+    referrers: {type: array, items: {$ref: '#/$defs/Hex'}}
+    index: {type: integer, format: uint32, description: Its first place in the pointer table.}
+WrittenText:
+  type: object
+  required: [address, size, budget, repointed]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    size: {type: integer, format: uint32}
+    budget: {type: integer, format: uint32}
+    moved_to: {$ref: '#/$defs/Hex'}
+    repointed: {type: array, items: {$ref: '#/$defs/Hex'}}
+DiscFile:
+  type: object
+  required: [path, size, sector]
+  properties:
+    path: {type: string}
+    size: {type: integer, format: uint64}
+    sector: {type: integer, format: uint64}
+DiscPlace:
+  type: object
+  required: [file, offset]
+  properties:
+    file: {type: string}
+    offset: {$ref: '#/$defs/Hex'}
+Reference:
+  type: object
+  required: [from, to, kind]
+  properties:
+    from: {$ref: '#/$defs/Hex'}
+    to: {$ref: '#/$defs/Hex'}
+    kind: {type: string, enum: [call, branch, pointer, stack, offset, lui_pair, manual]}
+    symbol: {type: string}
+    instruction: {type: string}
+    lui: {$ref: '#/$defs/Hex'}
+    shared: {type: boolean, description: The lui also serves other addresses.}
+Block:
+  type: object
+  required: [start, end, successors]
+  properties:
+    start: {$ref: '#/$defs/Hex'}
+    end: {$ref: '#/$defs/Hex'}
+    successors: {type: array, items: {$ref: '#/$defs/Hex'}}
+Callee:
+  type: object
+  required: [from, name]
+  properties:
+    from: {$ref: '#/$defs/Hex'}
+    to: {$ref: '#/$defs/Hex'}
+    name: {type: string}
+JumpTable:
+  type: object
+  required: [jump, table, targets]
+  properties:
+    jump: {$ref: '#/$defs/Hex'}
+    table: {$ref: '#/$defs/Hex'}
+    targets: {type: array, items: {$ref: '#/$defs/Hex'}}
+SymbolEntry:
+  type: object
+  required: [place]
+  properties:
+    place: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    name: {type: string}
+    comment: {type: string}
+    refers_to: {type: string}
+PatchEntry:
+  type: object
+  required: [id, note, place, changes, size, state]
+  properties:
+    id: {type: integer, format: uint32}
+    note: {type: string}
+    place: {type: string}
+    changes: {type: integer, format: uint32}
+    size: {type: integer, format: uint32}
+    state: {type: string, enum: [applied, absent, overwritten, not_loaded, disc_only, undone]}
+Skipped:
+  type: object
+  required: [id, place, reason]
+  properties:
+    id: {type: integer, format: uint32}
+    place: {type: string}
+    reason: {type: string}
+CheckpointEntry:
+  type: object
+  required: [name, game_id, frame, saved_at, ram_sha256]
+  properties:
+    name: {type: string}
+    game_id: {type: string}
+    frame: {type: integer, format: uint64}
+    saved_at: {type: string}
+    ram_sha256: {type: string}
+Event:
+  type: object
+  required: [sequence, kind, frame, usec, text]
+  properties:
+    sequence: {type: integer, format: uint64}
+    kind: {$ref: '#/$defs/EventKind'}
+    frame: {type: integer, format: uint64}
+    usec: {type: integer, format: uint64}
+    text: {type: string}
+HotFunction:
+  type: object
+  required: [name, address, samples, percent]
+  properties:
+    name: {type: string}
+    address: {$ref: '#/$defs/Hex'}
+    samples: {type: integer, format: uint32}
+    percent: {type: number}
+FrameSummary:
+  type: object
+  required: [frames, mean_busy_us, median_busy_us, max_busy_us, overruns, host_ms]
+  properties:
+    frames: {type: integer, format: uint32}
+    mean_busy_us: {type: integer, format: uint64}
+    median_busy_us: {type: integer, format: uint64}
+    max_busy_us: {type: integer, format: uint64}
+    overruns: {type: integer, format: uint32, description: Frames in which the game never waited.}
+    host_ms: {type: number}

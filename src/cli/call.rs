@@ -2,13 +2,14 @@
 
 use super::{Options, host, say};
 use crate::call::{Call, FOREGROUND};
-use crate::contract::{Spec, surface};
+use crate::contract::{Catalog, json, surface};
 use crate::error::{Error, Result};
+use crate::tools::Family;
 use serde_json::Value;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// With or without the ppsspp_ prefix; none lists them
+    /// With or without its prefix; none lists them
     tool: Option<String>,
     /// The arguments as JSON, or - to read them from stdin
     json: Option<String>,
@@ -17,34 +18,34 @@ pub struct Arguments {
     help: bool,
 }
 
-pub fn run(options: &Options, arguments: &Arguments) -> Result<()> {
-    let Some(tool) = arguments.tool.as_ref().map(|name| format!("ppsspp_{}", name.trim_start_matches("ppsspp_")))
-    else {
-        say(format!("Usage: emuprobe call TOOL [JSON] [--help]\n\n{}", surface::instructions()));
+pub fn run<F: Family>(options: &Options, arguments: &Arguments) -> Result<()> {
+    let Some(tool) = arguments.tool.as_ref().map(|name| F::catalog().full_name(name)) else {
+        say(format!("Usage: emuprobe call TOOL [JSON] [--help]\n\n{}", surface::instructions(F::catalog())));
         options
-            .app()?
+            .app::<F>()?
             .tools()
             .iter()
             .for_each(|tool| say(format!("{}: {}", text(&tool["name"]), text(&tool["description"]))));
         return Ok(());
     };
     if arguments.help {
-        let listing = options.app()?.tools().into_iter().find(|listing| listing["name"] == tool);
+        let listing = options.app::<F>()?.tools().into_iter().find(|listing| listing["name"] == tool);
         return listing
-            .map(|listing| say(help(&listing)))
+            .map(|listing| say(help(F::catalog(), &listing)))
             .ok_or_else(|| error!(ArgsInvalid, "there is no tool {tool}").then("List them with `emuprobe call`."));
     }
     let json = match arguments.json.as_deref() {
         Some("-") => std::io::read_to_string(std::io::stdin()).map_err(Error::file("stdin".as_ref()))?,
         json => json.unwrap_or("{}").into(),
     };
+    json::check_size(json.as_bytes())?;
     let given: Value = serde_json::from_str(json.trim_start_matches('\u{FEFF}'))
         .map_err(|error| error!(ArgsInvalid, "the arguments are not JSON: {error}"))?;
-    let begins_session =
-        tool == "ppsspp_session" && ["start", "attach", "open"].iter().any(|action| given["action"] == *action);
-    let result = match host::reach(options, begins_session)? {
+    let begins_session = F::catalog().short_name(&tool) == "session"
+        && ["start", "attach", "open"].iter().any(|action| given["action"] == *action);
+    let result = match host::reach::<F>(options, begins_session)? {
         Some(host) => host.call(&tool, &given)?,
-        None => options.app()?.call(&Call::new(FOREGROUND), &tool, given)?,
+        None => options.app::<F>()?.call(&Call::new(FOREGROUND), &tool, given)?,
     };
     say(result);
     Ok(())
@@ -54,8 +55,8 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn help(listing: &Value) -> String {
-    let example = Spec::named(text(&listing["name"])).map_or("{}", |spec| spec.example);
+fn help(catalog: &Catalog, listing: &Value) -> String {
+    let example = catalog.tool(text(&listing["name"])).map_or("{}", |spec| spec.example);
     format!(
         "{}\n\nemuprobe call {} '{example}'\n\n{}",
         text(&listing["description"]),

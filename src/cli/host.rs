@@ -6,7 +6,7 @@ use super::{Options, say};
 use crate::call::{Call, FOREGROUND};
 use crate::error::{Error, Result};
 use crate::project::{Project, files};
-use crate::tools::App;
+use crate::tools::{App, Family};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};
@@ -34,7 +34,7 @@ fn card_path(project: &Project) -> PathBuf {
 }
 
 /// The project's host, started first if `may_start`.
-pub fn reach(options: &Options, may_start: bool) -> Result<Option<Connection>> {
+pub fn reach<F: Family>(options: &Options, may_start: bool) -> Result<Option<Connection>> {
     let project = options.project()?;
     let path = card_path(&project);
     let _lock = may_start.then(|| files::lock(&path)).transpose()?;
@@ -55,7 +55,7 @@ pub fn reach(options: &Options, may_start: bool) -> Result<Option<Connection>> {
             .stderr(Stdio::null());
         crate::platform::isolate(&mut command);
         // What would stop the host is reported here, where someone is listening.
-        options.app()?;
+        options.app::<F>()?;
         let ready = command.spawn().map_err(Error::file(&path))?.stdout.take();
         ready.into_iter().for_each(|output| _ = BufReader::new(output).read_line(&mut String::new()));
         found =
@@ -94,7 +94,7 @@ impl Connection {
     }
 }
 
-pub fn serve(app: &Arc<App>, options: &Options) -> Result<()> {
+pub fn serve<F: Family>(app: &Arc<App<F>>, options: &Options) -> Result<()> {
     let (path, mut secret) = (card_path(&app.project), [0; 16]);
     let failed = Error::file(&path);
     getrandom::fill(&mut secret).map_err(|error| error!(Internal, "no randomness: {error}"))?;

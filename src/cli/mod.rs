@@ -1,17 +1,16 @@
 //! The command line.
 
 mod call;
-mod demo;
-mod doctor;
 mod eval;
 mod host;
 mod install;
 
 use crate::contract::diff::{self, Class};
-use crate::contract::{Evidence, Policy, surface};
+use crate::contract::{Catalog, Evidence, Policy, surface};
 use crate::error::{Error, Result};
+use crate::mcp::client::{Client, own_command};
 use crate::project::{Project, files, settings};
-use crate::tools::App;
+use crate::tools::{App, Family};
 use clap::{Parser, Subcommand};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -26,11 +25,11 @@ const TEMPLATES: [(&str, &str); 3] = [
 /// Lets AI agents debug, reverse-engineer and translate PSP games in PPSSPP. With no command, serves MCP on stdio.
 #[derive(Parser)]
 #[command(version)]
-struct Cli {
+struct Cli<Simulator: clap::Args> {
     #[command(flatten)]
     options: Options,
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<Command<Simulator>>,
 }
 
 #[derive(clap::Args, Clone, Default)]
@@ -46,7 +45,7 @@ struct Options {
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum Command<Simulator: clap::Args> {
     /// Serve MCP on stdio (the default)
     Serve,
     /// Run one tool. A session started so lasts until it is stopped
@@ -69,7 +68,7 @@ enum Command {
     #[command(hide = true)]
     Host,
     #[command(hide = true)]
-    Sim(crate::sim::Options),
+    Sim(Simulator),
     #[command(hide = true)]
     Confine { emulator: Vec<std::ffi::OsString> },
 }
@@ -88,24 +87,22 @@ fn say(text: impl std::fmt::Display) {
     _ = writeln!(std::io::stdout(), "{text}");
 }
 
-pub fn main() -> ExitCode {
-    let Cli { options, command } = Cli::parse();
+pub fn main<F: Family>() -> ExitCode {
+    let Cli { options, command } = Cli::<F::Simulator>::parse();
     start_logging();
     let done = |outcome: Result<()>| outcome.map(|()| true);
     let has_succeeded = match command.unwrap_or(Command::Serve) {
-        Command::Serve => done(options.app().and_then(|app| crate::mcp::serve(&app))),
-        Command::Call(arguments) => done(call::run(&options, &arguments)),
-        Command::Demo => done(demo::run(&options)),
-        Command::Doctor => doctor::run(&options),
+        Command::Serve => done(options.app::<F>().and_then(|app| crate::mcp::serve(&app))),
+        Command::Call(arguments) => done(call::run::<F>(&options, &arguments)),
+        Command::Demo => done(demo::<F>(&options)),
+        Command::Doctor => doctor::<F>(&options),
         Command::Init => done(init(&options)),
         Command::Install(arguments) => install::run(&options, &arguments),
-        Command::Surface(Surface::Dump) => {
-            done(options.policy.check_names().map(|()| say(format!("{:#}", surface::dump(&options.policy)))))
-        }
+        Command::Surface(Surface::Dump) => done(dump_surface(F::catalog(), &options.policy)),
         Command::Surface(Surface::Diff { old, new }) => compare_surfaces(&old, &new),
         Command::Eval(command) => eval::run(&command),
-        Command::Host => done(options.app().and_then(|app| host::serve(&app, &options))),
-        Command::Sim(options) => done(crate::sim::run(&options)),
+        Command::Host => done(options.app::<F>().and_then(|app| host::serve(&app, &options))),
+        Command::Sim(options) => done(F::simulate(&options)),
         Command::Confine { emulator } => done(
             crate::platform::enter_private_network(&emulator)
                 .map_err(Error::file("launching in a private network".as_ref())),
@@ -122,7 +119,7 @@ impl Options {
         Project::locate(self.project.as_deref())
     }
 
-    fn app(&self) -> Result<Arc<App>> {
+    fn app<F: Family>(&self) -> Result<Arc<App<F>>> {
         let app =
             App::new(self.project()?, self.policy.clone(), self.evidence.as_deref().map(Evidence::open).transpose()?)?;
         std::thread::spawn(crate::session::registry::reap);
@@ -157,6 +154,25 @@ fn start_logging() {
         layer.boxed()
     };
     tracing_subscriber::registry().with(layer.with_filter(filter)).init();
+}
+
+/// The demo is a client of a real server, as an agent is.
+fn demo<F: Family>(options: &Options) -> Result<()> {
+    let mut client = Client::start(own_command()?.arg("--project").arg(options.project()?.root).args(options.flags()))?;
+    F::demo(&mut |tool, arguments| client.call(&F::catalog().full_name(tool), arguments), say)
+}
+
+fn doctor<F: Family>(options: &Options) -> Result<bool> {
+    let app = App::new(options.project()?, Policy::default(), None)?;
+    let is_healthy = F::doctor(&app, say);
+    app.shut_down();
+    is_healthy
+}
+
+fn dump_surface(catalog: &'static Catalog, policy: &Policy) -> Result<()> {
+    policy.check_names(catalog)?;
+    say(format!("{:#}", surface::dump(catalog, policy)));
+    Ok(())
 }
 
 /// Makes a project of this folder, even inside another one.

@@ -16,7 +16,7 @@ pub fn tools(schema: &Schema) -> String {
         effects.extend(
             members(&body["effect_by_action"]).iter().map(|(name, effect)| format!("{name}: {}", text(effect))),
         );
-        page += &format!("\n## {}\n\n{}\n\n", tool.name, text(&body["description"]).trim());
+        page += &format!("\n## {}\n\n{}\n\n", schema.full_name(tool), text(&body["description"]).trim());
         page += &format!(
             "Toolset `{}`. Effect: {}. Example: `{}`\n",
             text(&body["toolset"]),
@@ -61,9 +61,9 @@ pub fn errors(schema: &Schema) -> String {
 
 pub fn events(schema: &Schema) -> String {
     let mut page = format!(
-        "{NOTICE}# PPSSPP's debugger events\n\n`master` means that no release up to 1.20.4 has the event. State is what the \
-         CPU must be doing. Names in bold are required.\n\n## Requests\n\n\
-         | Event | Since | State | Answer | Does | Parameters | Reply |\n|---|---|---|---|---|---|---|\n"
+        "{NOTICE}{}\n## Requests\n\n\
+         | Event | Since | State | Answer | Does | Parameters | Reply |\n|---|---|---|---|---|---|---|\n",
+        text(&schema.server["events_preface"])
     );
     for request in &schema.requests {
         let facts = ["since", "state", "answer", "summary"].map(|key| text(&request.body[key])).join(" | ");
@@ -97,7 +97,7 @@ fn type_name(node: &Value) -> String {
     } else if node.get("anyOf").is_some() {
         list(&node["anyOf"]).iter().map(type_name).collect::<Vec<_>>().join(" or ")
     } else if node.get("enum").is_some() {
-        list(&node["enum"]).iter().map(text).collect::<Vec<_>>().join(", ")
+        list(&node["enum"]).iter().map(text).filter(|choice| !choice.is_empty()).collect::<Vec<_>>().join(", ")
     } else if node["type"] == "array" {
         format!("list of {}", type_name(&node["items"]))
     } else if node["additionalProperties"].is_object() {

@@ -1,4 +1,4 @@
-//! The typed PPSSPP client: a struct for each request, reply and broadcast.
+//! The typed client of an emulator: a struct for each request, reply and broadcast.
 
 use super::source::{Schema, pascal_case};
 use super::{Problem, types};
@@ -41,6 +41,6 @@ pub fn rust(schema: &Schema) -> Result<String, Problem> {
         let fields = define(format!("{}Broadcast", pascal_case(event)), &broadcast.body["fields"]);
         items.push(quote!(impl super::Broadcast for #fields { const EVENT: &str = #event; }));
     }
-    let types = types::rust("ppsspp", &definitions, &[])?;
-    types::format("ppsspp", quote!(#types #(#items)*))
+    let types = types::rust(&schema.family, &definitions, &[])?;
+    types::format(&schema.family, quote!(#types #(#items)*))
 }

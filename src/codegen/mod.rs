@@ -2,6 +2,7 @@
 
 mod docs;
 mod events;
+mod needs;
 mod rules;
 mod source;
 mod tools;
@@ -15,28 +16,39 @@ use std::path::Path;
 pub type Files = BTreeMap<String, String>;
 
 pub fn generate(files: &Files) -> Result<Files, Problem> {
-    let schema = source::Schema::parse(files)?;
-    rules::check(&schema)?;
-    let outputs = [
-        ("wire.rs", tools::rust(&schema)?),
-        ("error_code.rs", tools::error_codes(&schema)?),
-        ("server.json", schema.server.to_string()),
-        ("events.rs", events::rust(&schema)?),
-        ("tools.md", docs::tools(&schema)),
-        ("errors.md", docs::errors(&schema)),
-        ("events.md", docs::events(&schema)),
-    ];
-    Ok(outputs.into_iter().map(|(name, text)| (name.to_owned(), text)).collect())
+    let common = source::Schema::common(files)?;
+    rules::check(&common)?;
+    let mut outputs = Files::from([
+        ("common_wire.rs".into(), tools::common_types(&common)?),
+        ("error_code.rs".into(), tools::error_codes(&common)?),
+        ("errors.md".into(), docs::errors(&common)),
+    ]);
+    for name in files.keys().filter_map(|file| file.strip_suffix("/server.yaml")).filter(|name| *name != "meta") {
+        let family = source::Schema::family(files, name)?;
+        rules::check(&family)?;
+        outputs.extend([
+            (format!("{name}_wire.rs"), tools::family(&family, &common)?),
+            (format!("{name}_events.rs"), events::rust(&family)?),
+            (format!("{name}_tools.md"), docs::tools(&family)),
+            (format!("{name}_events.md"), docs::events(&family)),
+        ]);
+    }
+    Ok(outputs)
 }
 
+/// Every YAML file below `root`.
 pub fn read_folder(root: &Path) -> Result<Files, Problem> {
     let mut files = Files::new();
-    for folder in ["", "meta/", "ppsspp/", "tools/"] {
-        let unreadable = |error| Problem::new(folder, "", "readable", error);
-        for entry in std::fs::read_dir(root.join(folder)).map_err(unreadable)? {
-            let name = format!("{folder}{}", entry.map_err(unreadable)?.file_name().to_string_lossy());
-            if name.ends_with(".yaml") {
-                let text = std::fs::read_to_string(root.join(&name));
+    let mut folders = vec![String::new()];
+    while let Some(folder) = folders.pop() {
+        let unreadable = |error| Problem::new(&folder, "", "readable", error);
+        for entry in std::fs::read_dir(root.join(&folder)).map_err(unreadable)? {
+            let entry = entry.map_err(unreadable)?;
+            let name = format!("{folder}{}", entry.file_name().to_string_lossy());
+            if entry.path().is_dir() {
+                folders.push(name + "/");
+            } else if name.ends_with(".yaml") {
+                let text = std::fs::read_to_string(entry.path());
                 files.insert(name.clone(), text.map_err(|error| Problem::new(&name, "", "readable", error))?);
             }
         }

@@ -1,15 +1,16 @@
 //! What a meta-schema cannot say: references that resolve, and the limits of MCP clients.
 
 use super::Problem;
+use super::needs::Needs;
 use super::source::{Entry, Object, Schema, children, list, members, referenced, text};
 use serde_json::Value;
 
 const MAX_TOOLS: usize = 64;
 const MAX_CORE_TOOLS: usize = 30;
 const MAX_INPUT_BYTES: usize = 4000;
-const MAX_LISTING_BYTES: usize = 48_000;
+const MAX_LISTING_BYTES: usize = 56_000;
 const KEYWORDS: &str = "$ref type enum properties required additionalProperties items anyOf description default format \
-                        minimum maximum maxLength maxItems pattern x-open x-integer-as-hex";
+                        minimum maximum maxLength maxItems pattern x-open x-integer-as-hex x-needs x-type x-may-be-empty";
 
 pub fn check(schema: &Schema) -> Result<(), Problem> {
     for tool in &schema.tools {
@@ -17,8 +18,9 @@ pub fn check(schema: &Schema) -> Result<(), Problem> {
             check_node(&tool.body[side], &tool.file, &format!("/{side}"), &schema.definitions, 0)?;
         }
     }
+    let definitions_file = format!("{}/definitions.yaml", schema.family);
     for (name, definition) in &schema.definitions {
-        check_node(definition, "definitions.yaml", &format!("/{name}"), &schema.definitions, 0)?;
+        check_node(definition, &definitions_file, &format!("/{name}"), &schema.definitions, 0)?;
     }
     let events = [("requests", &schema.requests), ("broadcasts", &schema.broadcasts)];
     for (kind, event) in events.into_iter().flat_map(|(kind, all)| all.iter().map(move |event| (kind, event))) {
@@ -62,6 +64,9 @@ fn check_node(node: &Value, file: &str, pointer: &str, definitions: &Object, dep
     if let Some(name) = list(&node["required"]).iter().find(|name| node["properties"].get(text(name)).is_none()) {
         return broken("required-exists", &format!("{name} is required but is not a property"));
     }
+    if let Some(name) = Needs::of(node).and_then(|needs| needs.unknown_name()) {
+        return broken("known-need", &format!("`x-needs` names `{name}`, which is no action or argument here"));
+    }
     if node.get("default").is_some_and(|default| !accepts(node, default)) {
         return broken("valid-default", "the default does not fit its own schema");
     }
@@ -72,7 +77,8 @@ fn check_node(node: &Value, file: &str, pointer: &str, definitions: &Object, dep
 fn check_tool(schema: &Schema, tool: &Entry) -> Result<(), Problem> {
     let broken = |pointer: &str, rule, detail: &str| Err(Problem::new(&tool.file, pointer, rule, detail));
     let input = schema.inlined(&tool.body["input"]);
-    if tool.name.len() > 32 || !tool.name.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == b'_') {
+    let name = schema.full_name(tool);
+    if name.len() > 32 || !name.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == b'_') {
         return broken("", "tool-name", "a name is snake_case and at most 32 characters");
     }
     if let Some(pointer) = find_union(&input, "/input") {
@@ -102,7 +108,9 @@ fn check_tool(schema: &Schema, tool: &Entry) -> Result<(), Problem> {
 
 fn check_budget(schema: &Schema) -> Result<(), Problem> {
     let size = |tool: &Entry| {
-        tool.name.len() + text(&tool.body["description"]).len() + schema.published_input(tool).to_string().len()
+        schema.full_name(tool).len()
+            + text(&tool.body["description"]).len()
+            + schema.published_input(tool).to_string().len()
     };
     let limits = [
         ("tools", schema.tools.len(), MAX_TOOLS),
@@ -110,7 +118,9 @@ fn check_budget(schema: &Schema) -> Result<(), Problem> {
         ("bytes of names, descriptions and inputs", schema.tools.iter().map(size).sum(), MAX_LISTING_BYTES),
     ];
     match limits.into_iter().find(|(_, count, limit)| count > limit) {
-        Some((what, count, limit)) => Err(Problem::new("tools", "", "budget", format!("{count} {what}; {limit} fit"))),
+        Some((what, count, limit)) => {
+            Err(Problem::new(&schema.family, "", "budget", format!("{count} {what}; {limit} fit")))
+        }
         None => Ok(()),
     }
 }

@@ -1,11 +1,19 @@
 //! The schema files, parsed and checked against their meta-schemas, and the forms derived from them.
 
+use super::needs::Needs;
 use super::{Files, Problem};
 use serde_json::{Map, Value, json};
 
 pub type Object = Map<String, Value>;
 
+const COMMON: &str = "common";
+
+/// What one family's server publishes: the common tools and definitions, and its own.
+#[derive(Default)]
 pub struct Schema {
+    /// Its folder, which is also what its tools' names begin with.
+    pub family: String,
+    /// Sorted by name, which has no family prefix here.
     pub tools: Vec<Entry>,
     pub requests: Vec<Entry>,
     pub broadcasts: Vec<Entry>,
@@ -23,34 +31,48 @@ pub struct Entry {
 }
 
 impl Schema {
-    pub fn parse(files: &Files) -> Result<Self, Problem> {
-        let mut schema = Self {
-            tools: Vec::new(),
-            requests: Vec::new(),
-            broadcasts: Vec::new(),
-            definitions: members(&checked(files, "definitions.yaml", "definitions")?),
-            event_definitions: Object::new(),
-            errors: members(&checked(files, "errors.yaml", "errors")?),
-            server: checked(files, "server.yaml", "server")?,
-        };
-        for file in files.keys() {
-            if let Some(name) = file.strip_prefix("tools/").and_then(|name| name.strip_suffix(".yaml")) {
-                let mut tool = Entry { name: name.into(), file: file.clone(), body: checked(files, file, "tool")? };
-                tool.body["input"]["additionalProperties"] = false.into();
-                let output = format!("{}Output", tool.tool_type());
-                if schema.definitions.insert(output.clone(), tool.body["output"].clone()).is_some() {
-                    return Err(Problem::new(file, "/output", "unique-type", format!("{output} is already defined")));
-                }
-                schema.tools.push(tool);
-            } else if file.starts_with("ppsspp/") {
-                let group = checked(files, file, "events")?;
-                let entry = |(name, body)| Entry { name, file: file.clone(), body };
-                schema.requests.extend(members(&group["requests"]).into_iter().map(entry));
-                schema.broadcasts.extend(members(&group["broadcasts"]).into_iter().map(entry));
-                schema.event_definitions.extend(members(&group["definitions"]));
-            }
+    /// The part that every family has.
+    pub fn common(files: &Files) -> Result<Self, Problem> {
+        let errors = members(&checked(files, "common/errors.yaml", "errors")?);
+        let mut schema = Self { errors, ..Self::default() };
+        schema.add_tools(files, COMMON)?;
+        Ok(schema)
+    }
+
+    pub fn family(files: &Files, name: &str) -> Result<Self, Problem> {
+        let mut schema = Self::common(files)?;
+        schema.add_tools(files, name)?;
+        schema.server = checked(files, &format!("{name}/server.yaml"), "server")?;
+        for (_, file) in files_in(files, &format!("{name}/events/")) {
+            let group = checked(files, file, "events")?;
+            let entry = |(name, body)| Entry { name, file: file.clone(), body };
+            schema.requests.extend(members(&group["requests"]).into_iter().map(entry));
+            schema.broadcasts.extend(members(&group["broadcasts"]).into_iter().map(entry));
+            schema.event_definitions.extend(members(&group["definitions"]));
         }
         Ok(schema)
+    }
+
+    fn add_tools(&mut self, files: &Files, folder: &str) -> Result<(), Problem> {
+        self.family = folder.into();
+        self.definitions.extend(members(&checked(files, &format!("{folder}/definitions.yaml"), "definitions")?));
+        for (name, file) in files_in(files, &format!("{folder}/tools/")) {
+            let mut tool = Entry { name: name.into(), file: file.clone(), body: checked(files, file, "tool")? };
+            tool.body["input"]["additionalProperties"] = false.into();
+            tool.fill_in_echoes()?;
+            let output = format!("{}Output", tool.tool_type());
+            if self.definitions.insert(output.clone(), tool.body["output"].clone()).is_some() {
+                return Err(Problem::new(file, "/output", "unique-type", format!("{output} is already defined")));
+            }
+            self.tools.push(tool);
+        }
+        self.tools.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(())
+    }
+
+    /// The name that clients see.
+    pub fn full_name(&self, tool: &Entry) -> String {
+        format!("{}_{}", self.family, tool.name)
     }
 
     /// What the server validates against: every reference replaced by its target.
@@ -68,6 +90,7 @@ impl Schema {
     /// Some clients drop defaults and ranges, so descriptions repeat them.
     pub fn published_input(&self, tool: &Entry) -> Value {
         rewrite(&self.inlined(&tool.body["input"]), &|node| {
+            describe_needs(node);
             let mut parts: Vec<String> = node.get("description").map(|said| text(said).into()).into_iter().collect();
             if let (Some(least), Some(most)) = (node.get("minimum"), node.get("maximum")) {
                 parts.push(format!("{least}-{most}"));
@@ -94,9 +117,38 @@ impl Schema {
 }
 
 impl Entry {
-    /// `ppsspp_read_memory` becomes `ReadMemory`.
+    /// `read_memory` becomes `ReadMemory`.
     pub fn tool_type(&self) -> String {
-        pascal_case(self.name.split_once('_').map_or(&self.name, |(_, rest)| rest))
+        pascal_case(&self.name)
+    }
+
+    /// A result field marked `x-echo` repeats an argument, and so has that argument's choices.
+    fn fill_in_echoes(&mut self) -> Result<(), Problem> {
+        for (field, node) in members(&self.body["output"]["properties"]) {
+            let Some(argument) = node["x-echo"].as_str() else { continue };
+            let Some(choices) = self.body["input"]["properties"][argument].get("enum").cloned() else {
+                let detail = format!("`{argument}` is not an argument with an enum of its own");
+                return Err(Problem::new(&self.file, &format!("/output/properties/{field}"), "known-echo", detail));
+            };
+            let rust_type = format!("{}Args{}", self.tool_type(), pascal_case(argument));
+            self.body["output"]["properties"][field] = json!({"type": "string", "enum": choices, "x-type": rust_type});
+        }
+        Ok(())
+    }
+}
+
+/// The stem and path of each file in a folder.
+fn files_in<'a>(files: &'a Files, folder: &'a str) -> impl Iterator<Item = (&'a str, &'a String)> {
+    files.keys().filter_map(move |file| Some((file.strip_prefix(folder)?.strip_suffix(".yaml")?, file)))
+}
+
+/// Clients take no conditional schemas, so the selecting argument's description says what each choice needs.
+fn describe_needs(node: &mut Object) {
+    let object = Value::Object(node.clone());
+    if let Some(needs) = Needs::of(&object)
+        && let Some(selector) = needs.selector
+    {
+        node["properties"][selector]["description"] = needs.summary().into();
     }
 }
 

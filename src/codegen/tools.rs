@@ -1,35 +1,43 @@
 //! The tools' types, handler trait, catalog and dispatch table, and the error enum.
 
-use super::source::{Entry, Schema, list, members, pascal_case, referenced, text};
+use super::source::{Entry, Object, Schema, list, members, pascal_case, referenced, text};
 use super::{Problem, types};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+use serde_json::Value;
 
-pub fn rust(schema: &Schema) -> Result<String, Problem> {
-    let mut definitions = schema.definitions.clone();
-    let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
-    for tool in &schema.tools {
-        let name = tool.tool_type();
-        if definitions.insert(format!("{name}Args"), tool.body["input"].clone()).is_some() {
-            return Err(Problem::new(&tool.file, "/input", "unique-type", format!("{name}Args is already defined")));
-        }
-        inputs.push(format_ident!("{name}Args"));
-        let shared = tool.body["output"].get("$ref").map(|target| referenced(target).to_owned());
-        outputs.push(format_ident!("{}", shared.unwrap_or(format!("{name}Output"))));
-    }
-    let replacements = [("Address", "crate::contract::Address"), ("Hex", "crate::contract::Hex")];
-    let types = types::rust("tools", &definitions, &replacements)?;
-    let names: Vec<_> = schema.tools.iter().map(|tool| &tool.name).collect();
+/// The definitions whose types are written by hand in `contract`.
+const HAND_WRITTEN: [&str; 2] = ["Address", "Hex"];
+
+pub fn common_types(common: &Schema) -> Result<String, Problem> {
+    let replacements = HAND_WRITTEN.map(|name| (name.to_owned(), format!("crate::contract::{name}")));
+    let tools: Vec<_> = common.tools.iter().collect();
+    types::format("common", tool_types(common, &tools, &replacements)?)
+}
+
+/// A family's own types, and the catalog and dispatch of its tools and the common ones.
+pub fn family(schema: &Schema, common: &Schema) -> Result<String, Problem> {
+    let existing_type = |name: &String| {
+        let module = if HAND_WRITTEN.contains(&name.as_str()) { "crate::contract" } else { "crate::contract::wire" };
+        (name.clone(), format!("{module}::{name}"))
+    };
+    let replacements: Vec<_> = common.definitions.keys().map(existing_type).collect();
+    let is_own = |tool: &&Entry| tool.file.starts_with(&format!("{}/", schema.family));
+    let types = tool_types(schema, &schema.tools.iter().filter(is_own).collect::<Vec<_>>(), &replacements)?;
+    let inputs: Vec<_> = schema.tools.iter().map(input_type).collect();
+    let names = schema.tools.iter().map(|tool| schema.full_name(tool));
     let specs = schema.tools.iter().map(|tool| spec(schema, tool));
+    let prefix = format!("{}_", schema.family);
+    let server = schema.server.to_string();
     let source = quote! {
+        pub use crate::contract::wire::*;
         #types
-        #(impl super::Arguments for #inputs { type Output = #outputs; })*
 
         /// Holds only for a type that handles every tool.
-        pub trait Handlers: #(super::Handle<#inputs>)+* {}
-        impl<H: #(super::Handle<#inputs>)+*> Handlers for H {}
+        pub trait Handlers: #(crate::contract::Handle<#inputs>)+* {}
+        impl<H: #(crate::contract::Handle<#inputs>)+*> Handlers for H {}
 
-        pub static TOOLS: &[super::Spec] = &[#(#specs),*];
+        pub static CATALOG: crate::contract::Catalog = crate::contract::Catalog::new(#prefix, &[#(#specs),*], #server);
 
         pub fn dispatch<H: Handlers>(
             handlers: &H,
@@ -38,33 +46,69 @@ pub fn rust(schema: &Schema) -> Result<String, Problem> {
             arguments: ::serde_json::Value,
         ) -> Option<crate::error::Result<::serde_json::Value>> {
             match tool {
-                #(#names => Some(super::run::<#inputs, H>(handlers, call, arguments)),)*
+                #(#names => Some(crate::contract::run::<#inputs, H>(handlers, call, arguments)),)*
                 _ => None,
             }
         }
     };
-    types::format("tools", source)
+    types::format(&schema.family, source)
+}
+
+fn input_type(tool: &Entry) -> Ident {
+    format_ident!("{}Args", tool.tool_type())
+}
+
+/// The types of the schema's definitions and of these tools' arguments.
+fn tool_types(schema: &Schema, tools: &[&Entry], replacements: &[(String, String)]) -> Result<TokenStream, Problem> {
+    let mut definitions: Object = schema.definitions.clone();
+    for tool in tools {
+        let name = input_type(tool).to_string();
+        if definitions.insert(name.clone(), tool.body["input"].clone()).is_some() {
+            return Err(Problem::new(&tool.file, "/input", "unique-type", format!("{name} is already defined")));
+        }
+    }
+    let types = types::rust(&schema.family, &definitions, replacements)?;
+    let implementations = tools.iter().map(|tool| arguments_trait(tool));
+    Ok(quote!(#types #(#implementations)*))
+}
+
+fn arguments_trait(tool: &Entry) -> TokenStream {
+    let input = input_type(tool);
+    let shared = tool.body["output"].get("$ref").map(|target| referenced(target).to_owned());
+    let output = format_ident!("{}", shared.unwrap_or(format!("{}Output", tool.tool_type())));
+    let name = &tool.name;
+    let check = tool.body["input"].get("x-needs").map(|_| {
+        quote!(
+            fn check(&self) -> Result<(), crate::contract::Missing> {
+                self.request().map(drop)
+            }
+        )
+    });
+    quote!(impl crate::contract::Arguments for #input { type Output = #output; const TOOL: &str = #name; #check })
 }
 
 fn spec(schema: &Schema, tool: &Entry) -> TokenStream {
-    let effect = |name: &serde_json::Value| format_ident!("{}", pascal_case(text(name)));
-    let (name, body) = (&tool.name, &tool.body);
-    let (description, toolset, usual) =
-        (text(&body["description"]).trim(), text(&body["toolset"]), effect(&body["effect"]));
+    let effect = |name: &Value| format_ident!("{}", pascal_case(text(name)));
+    let body = &tool.body;
+    let name = schema.full_name(tool);
+    let description = text(&body["description"]).trim();
+    let toolset = text(&body["toolset"]);
+    let usual = effect(&body["effect"]);
     let (actions, effects): (Vec<_>, Vec<_>) =
         members(&body["effect_by_action"]).into_iter().map(|(action, name)| (action, effect(&name))).unzip();
     let never_refused = list(&body["never_refused"]).iter().map(text);
     let errors = list(&body["errors"]).iter().map(text);
     let strict_input = schema.inlined(&body["input"]).to_string();
-    let (input, output) = (schema.published_input(tool).to_string(), schema.published_output(tool).to_string());
+    let input = schema.published_input(tool).to_string();
+    let output = schema.published_output(tool).to_string();
     let example = body["examples"][0].to_string();
     quote! {
-        super::Spec {
+        crate::contract::Spec {
             name: #name,
             description: #description,
             toolset: #toolset,
-            effect: super::Effect::#usual,
-            effect_by_action: &[#((#actions, super::Effect::#effects)),*],
+            effect: crate::contract::Effect::#usual,
+            effect_by_action: &[#((#actions, crate::contract::Effect::#effects)),*],
             never_refused: &[#(#never_refused),*],
             errors: &[#(#errors),*],
             example: #example,
@@ -93,5 +137,5 @@ pub fn error_codes(schema: &Schema) -> Result<String, Problem> {
             fn next_step(self) -> &'static str { match self { #(Self::#variants => #next_steps),* } }
         }
     };
-    types::format("errors.yaml", source)
+    types::format("common/errors.yaml", source)
 }

@@ -1,5 +1,6 @@
 //! Forgives what clients do to arguments, then validates them and explains a refusal.
 
+use super::surface::entries;
 use crate::error::{Result, excerpt, suggestion};
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
@@ -17,8 +18,13 @@ impl Checker {
         Ok(Self { schema, validator })
     }
 
-    pub fn normalise(&self, value: &mut Value) {
-        normalise(&self.schema, value);
+    pub fn normalise(&self, value: &mut Value) -> Result<()> {
+        normalise(&self.schema, value)
+    }
+
+    /// Models fill the arguments that they do not mean with `""` or `[]`.
+    pub fn drop_empty_arguments(&self, value: &mut Value) {
+        drop_empty_arguments(&self.schema, value);
     }
 
     pub fn validate(&self, value: &Value) -> Result<()> {
@@ -76,7 +82,28 @@ fn takes(node: &Value) -> String {
     }
 }
 
-fn normalise(schema: &Value, value: &mut Value) {
+fn drop_empty_arguments(schema: &Value, value: &mut Value) {
+    match value {
+        Value::Object(fields) if schema.get("properties").is_some() => {
+            fields.retain(|name, field| {
+                let is_empty = *field == "" || field.as_array().is_some_and(Vec::is_empty);
+                let is_required = entries(&schema["required"]).any(|required| required == name);
+                let property = &schema["properties"][name];
+                !is_empty || is_required || property.is_null() || *field == "" && property["x-may-be-empty"] == true
+            });
+            for (name, field) in fields {
+                drop_empty_arguments(&schema["properties"][name], field);
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| drop_empty_arguments(&schema["items"], item)),
+        _ => {}
+    }
+}
+
+fn normalise(schema: &Value, value: &mut Value) -> Result<()> {
+    if let Some(text) = value.as_str().filter(|_| schema["type"].as_str().is_some_and(|kind| kind != "string")) {
+        super::json::check_size(text.as_bytes())?;
+    }
     let replacement = match (schema["type"].as_str().unwrap_or_default(), &*value) {
         ("string", Value::Number(number)) => match number.as_u64() {
             Some(address) if schema["x-integer-as-hex"] == true => Some(format!("0x{address:08X}").into()),
@@ -98,47 +125,60 @@ fn normalise(schema: &Value, value: &mut Value) {
     match value {
         Value::Object(fields) if schema.get("properties").is_some() => {
             fields.retain(|_, field| !field.is_null());
-            fields.iter_mut().for_each(|(name, field)| normalise(&schema["properties"][name], field));
+            fields.iter_mut().try_for_each(|(name, field)| normalise(&schema["properties"][name], field))
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| normalise(&schema["items"], item)),
-        _ => {}
+        Value::Array(items) => items.iter_mut().try_for_each(|item| normalise(&schema["items"], item)),
+        _ => Ok(()),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::contract::Spec;
     use serde_json::json;
 
-    fn checked(tool: &str, mut arguments: Value) -> Result<Value, String> {
-        let checker = Checker::new(Spec::named(tool).unwrap().strict_input()).unwrap();
-        checker.normalise(&mut arguments);
+    fn checked(mut arguments: Value) -> Result<Value, String> {
+        let frames = json!({"type": "integer", "minimum": 0, "maximum": 600});
+        let properties = json!({
+            "address": {"type": "string", "x-integer-as-hex": true},
+            "action": {"type": "string", "enum": ["into", "over"]},
+            "comment": {"type": "string", "x-may-be-empty": true},
+            "background": {"type": "boolean"},
+            "frames": frames,
+            "steps": {"type": "array", "items": {"type": "object", "properties": {"frames": frames}}},
+        });
+        let schema =
+            json!({"type": "object", "required": ["frames"], "properties": properties, "additionalProperties": false});
+        let checker = Checker::new(schema).unwrap();
+        checker.normalise(&mut arguments).unwrap();
+        checker.drop_empty_arguments(&mut arguments);
         checker.validate(&arguments).map(|()| arguments).map_err(|error| error.cause)
     }
 
     #[test]
     fn stringified_values_and_nulls_are_forgiven() {
-        let sent = json!({"address": 142622720, "count": "0x10", "session_id": null});
-        assert_eq!(checked("ppsspp_disassemble", sent), Ok(json!({"address": "0x08804000", "count": 16})));
-        let sent = json!({"steps": r#"[{"type": "wait", "frames": 2.0}]"#, "background": "True"});
-        let expected = json!({"steps": [{"type": "wait", "frames": 2}], "background": true});
-        assert_eq!(checked("ppsspp_batch_step", sent), Ok(expected));
+        let sent = json!({"address": 142622720, "frames": "0x10", "action": null});
+        assert_eq!(checked(sent), Ok(json!({"address": "0x08804000", "frames": 16})));
+        let sent = json!({"frames": 1, "steps": r#"[{"frames": 2.0}]"#, "background": "True"});
+        assert_eq!(checked(sent), Ok(json!({"frames": 1, "steps": [{"frames": 2}], "background": true})));
+    }
+
+    #[test]
+    fn an_empty_argument_is_absent_unless_it_is_required_or_means_something() {
+        let sent = json!({"frames": 1, "address": "", "action": [], "comment": "", "steps": [{"frames": ""}]});
+        assert_eq!(checked(sent), Ok(json!({"frames": 1, "comment": "", "steps": [{}]})));
+        assert!(checked(json!({"frames": ""})).unwrap_err().contains("`frames` takes an integer"));
     }
 
     #[test]
     fn a_refusal_names_the_field_what_it_takes_and_the_nearest_name() {
-        for (tool, sent, expected) in [
-            ("ppsspp_disassemble", json!({"adress": "0"}), "`adress` is not an argument (did you mean `address`?)"),
-            ("ppsspp_wait_frames", json!({}), "`frames` is missing; it takes an integer from 0 to 216000"),
-            ("ppsspp_step", json!({"action": "ovr"}), "not \"ovr\" (did you mean `over`?)"),
-            (
-                "ppsspp_batch_step",
-                json!({"steps": [{"type": "wait", "frames": -1}]}),
-                "`steps.0.frames` takes an integer",
-            ),
+        for (sent, expected) in [
+            (json!({"adress": "0"}), "`adress` is not an argument (did you mean `address`?)"),
+            (json!({}), "`frames` is missing; it takes an integer from 0 to 600"),
+            (json!({"frames": 1, "action": "ovr"}), "not \"ovr\" (did you mean `over`?)"),
+            (json!({"frames": 1, "steps": [{"frames": -1}]}), "`steps.0.frames` takes an integer"),
         ] {
-            let cause = checked(tool, sent).unwrap_err();
+            let cause = checked(sent).unwrap_err();
             assert!(cause.contains(expected), "{cause}");
         }
     }

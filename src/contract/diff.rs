@@ -131,6 +131,9 @@ impl Diff {
             match keyword.as_str() {
                 "description" | "title" => self.note(WORDING, &at),
                 "properties" => self.properties(&at, old, new, side),
+                "x-needs" => self.needs(&at, old, new),
+                // It only keeps an empty string from counting as absent.
+                "x-may-be-empty" if old.is_null() => self.note(side.rule(true), &at),
                 "items" | "additionalProperties" => self.schema(&at, old, new, side),
                 "default" if old.is_null() => self.note(("default-added", Compatible), &at),
                 "default" => self.note(("default-changed", Breaking), &at),
@@ -142,6 +145,10 @@ impl Diff {
                     if old.is_null() || new.is_null() =>
                 {
                     self.note(side.rule(new.is_null()), &at);
+                }
+                // A result repeats the action that was asked for, so an old client never sees a new one.
+                "enum" if side == Side::Output && at.ends_with("/outputSchema/properties/action/enum") => {
+                    self.members(&at, old, new, [side.rule(false), ("echo-widened", Compatible)])
                 }
                 "enum" => self.members(&at, old, new, [side.rule(false), side.rule(true)]),
                 "minimum" => self.note(side.rule(!is_larger), &at),
@@ -157,6 +164,16 @@ impl Diff {
                 }
                 _ => self.note(UNKNOWN, &at),
             }
+        }
+    }
+
+    /// The first surface did not record what its actions need, though they refused a call without it.
+    fn needs(&mut self, at: &str, old: &Value, new: &Value) {
+        if old.is_null() {
+            return self.note(("needs-recorded", Compatible), at);
+        }
+        for (_, at, old, new) in differing(at, old, new) {
+            self.members(&at, old, new, [Side::Input.rule(true), Side::Input.rule(false)]);
         }
     }
 

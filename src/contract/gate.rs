@@ -2,7 +2,7 @@
 
 use super::evidence::{Evidence, Record};
 use super::policy::{Budget, Policy};
-use super::{Checker, Spec, wire};
+use super::{Catalog, Checker, Spec};
 use crate::call::Call;
 use crate::error::{Result, excerpt, suggestion};
 use serde_json::{Value, json};
@@ -13,8 +13,10 @@ use std::time::Instant;
 /// Scripts that call scripts stop here.
 const DEEPEST_NESTING: u32 = 8;
 
-pub trait Host: wire::Handlers + Sized {
+pub trait Host {
     fn gate(&self) -> &Gate;
+    /// Runs a tool's handler. `None` if there is no such tool.
+    fn dispatch(&self, call: &Call, tool: &str, arguments: Value) -> Option<Result<Value>>;
     /// The last known state of the CPU that these arguments name, without asking the emulator.
     fn cpu_state(&self, arguments: &Value) -> Value;
     /// The static call that a call to an added tool stands for.
@@ -22,37 +24,35 @@ pub trait Host: wire::Handlers + Sized {
 }
 
 pub struct Gate {
+    pub catalog: &'static Catalog,
     budget: Budget,
     evidence: Option<Evidence>,
     checkers: Vec<OnceLock<Result<Checker>>>,
 }
 
 impl Gate {
-    pub fn new(policy: Policy, calls_per_minute: usize, evidence: Option<Evidence>) -> Self {
-        let checkers = wire::TOOLS.iter().map(|_| OnceLock::new()).collect();
-        Self { budget: Budget::new(policy, calls_per_minute), evidence, checkers }
+    pub fn new(catalog: &'static Catalog, policy: Policy, calls_per_minute: usize, evidence: Option<Evidence>) -> Self {
+        let checkers = catalog.tools.iter().map(|_| OnceLock::new()).collect();
+        Self { catalog, budget: Budget::new(catalog, policy, calls_per_minute), evidence, checkers }
     }
 
     pub fn policy(&self) -> &Policy {
         &self.budget.policy
     }
 
-    /// The call, ending no later than the server's deadline.
-    pub fn bounded(&self, call: &Call) -> Call {
-        self.budget.time_left().map_or(call.clone(), |left| call.within(left))
-    }
-
     pub fn would_admit(&self, tool: &str, arguments: &Value) -> bool {
-        Spec::named(tool)
+        self.catalog
+            .tool(tool)
             .is_some_and(|spec| self.budget.check(tool, spec, arguments["action"].as_str().unwrap_or_default()).is_ok())
     }
 
     fn checker(&self, spec: &Spec) -> Result<&Checker> {
-        let index = wire::TOOLS.iter().position(|other| other.name == spec.name).unwrap_or_default();
+        let index = self.catalog.tools.iter().position(|other| other.name == spec.name).unwrap_or_default();
         self.checkers[index].get_or_init(|| Checker::new(spec.strict_input())).as_ref().map_err(Clone::clone)
     }
 }
 
+/// Foreground calls, batch steps, scripts' calls and background jobs all come through here.
 pub fn invoke(host: &impl Host, call: &Call, tool: &str, arguments: Value) -> Result<Value> {
     let started = Instant::now();
     let evidence = host.gate().evidence.as_ref().map(|evidence| (evidence, arguments.clone()));
@@ -74,29 +74,35 @@ pub fn invoke(host: &impl Host, call: &Call, tool: &str, arguments: Value) -> Re
 fn admit_and_run(host: &impl Host, call: &Call, tool: &str, arguments: Value) -> Result<Value> {
     let gate = host.gate();
     let arguments = if arguments.is_null() { json!({}) } else { arguments };
-    let (spec, mut arguments) = match Spec::named(tool) {
+    let (spec, mut arguments) = match gate.catalog.tool(tool) {
         Some(spec) => (spec, arguments),
-        None => host.expand_added_tool(tool, &arguments).ok_or_else(|| unknown_tool(tool))?,
+        None => host.expand_added_tool(tool, &arguments).ok_or_else(|| unknown_tool(gate.catalog, tool))?,
     };
     let checker = gate.checker(spec)?;
-    checker.normalise(&mut arguments);
+    checker.normalise(&mut arguments)?;
+    checker.drop_empty_arguments(&mut arguments);
     checker.validate(&arguments)?;
     if call.depth > DEEPEST_NESTING {
         bail!(ArgsInvalid, "scripts and batches nest more than {DEEPEST_NESTING} deep");
     }
     let action = arguments["action"].as_str().unwrap_or_default();
-    let mut call = call.clone();
+    let mut call = call.scoped();
     if !spec.never_refused.contains(&action) {
         gate.evidence.as_ref().map_or(Ok(()), Evidence::check)?;
-        gate.budget.admit(tool, spec, action)?;
-        call = gate.bounded(&call);
+        // A job was charged when it was submitted.
+        if !call.is_job {
+            gate.budget.admit(tool, spec, action)?;
+        }
+        if let Some(time_left) = gate.budget.time_left() {
+            call = call.within(time_left);
+        }
     }
-    wire::dispatch(host, &call, spec.name, arguments).unwrap_or_else(|| Err(unknown_tool(tool)))
+    host.dispatch(&call, spec.name, arguments).unwrap_or_else(|| Err(unknown_tool(gate.catalog, tool)))
 }
 
-fn unknown_tool(tool: &str) -> crate::error::Error {
-    let short_names = wire::TOOLS.iter().map(|spec| spec.name.trim_start_matches("ppsspp_"));
-    let hint = suggestion(tool.trim_start_matches("ppsspp_"), short_names).replacen('`', "`ppsspp_", 1);
+fn unknown_tool(catalog: &Catalog, tool: &str) -> crate::error::Error {
+    let short_names = catalog.tools.iter().map(|spec| catalog.short_name(spec.name));
+    let hint = suggestion(catalog.short_name(tool), short_names).replacen('`', &format!("`{}", catalog.prefix), 1);
     error!(ArgsInvalid, "there is no tool `{}`{hint}", excerpt(tool, 80))
 }
 

@@ -1,30 +1,83 @@
-//! The generated surface and the one path that every call takes. Nothing here knows the PSP.
+//! The generated surface and the one path that every call takes. Nothing here knows an emulator.
 
 mod arguments;
+mod catalog;
 pub mod diff;
 mod evidence;
 mod gate;
+pub mod json;
 mod policy;
 pub mod surface;
 
 pub use arguments::Checker;
+pub use catalog::{Catalog, Effect, Spec};
 pub use evidence::Evidence;
 pub use gate::{Gate, Host, invoke};
 pub use policy::Policy;
 
 use crate::call::Call;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use std::fmt;
 
+/// The types of the tools that every family has.
 #[allow(dead_code, clippy::all)]
 pub mod wire {
-    include!(concat!(env!("OUT_DIR"), "/wire.rs"));
+    include!(concat!(env!("OUT_DIR"), "/common_wire.rs"));
 }
 
-pub trait Arguments: DeserializeOwned {
+pub trait Arguments: Serialize + DeserializeOwned {
     type Output: Serialize;
+    /// Without its family's prefix.
+    const TOOL: &str;
+
+    /// Whether the action has what the schema's `x-needs` asks for.
+    fn check(&self) -> Result<(), Missing> {
+        Ok(())
+    }
+}
+
+/// An argument that an action cannot do without.
+#[derive(Debug)]
+pub struct Missing {
+    /// Such as "action save".
+    pub subject: &'static str,
+    /// A name, or alternatives with `|` between them.
+    pub need: &'static str,
+}
+
+impl fmt::Display for Missing {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} needs `{}`", self.subject, self.need.replace('|', "` or `"))
+    }
+}
+
+impl From<Missing> for Error {
+    fn from(missing: Missing) -> Self {
+        error!(ArgsInvalid, "{missing}")
+    }
+}
+
+pub fn needed<T: Clone>(value: &Option<T>, subject: &'static str, need: &'static str) -> Result<T, Missing> {
+    value.clone().ok_or(Missing { subject, need })
+}
+
+pub trait Given {
+    fn is_given(&self) -> bool;
+}
+
+impl<T> Given for Option<T> {
+    fn is_given(&self) -> bool {
+        self.is_some()
+    }
+}
+
+/// A size whose default is 0.
+impl Given for u32 {
+    fn is_given(&self) -> bool {
+        *self != 0
+    }
 }
 
 #[diagnostic::on_unimplemented(
@@ -35,50 +88,9 @@ pub trait Handle<A: Arguments> {
     fn handle(&self, call: &Call, args: A) -> Result<A::Output>;
 }
 
-pub struct Spec {
-    pub name: &'static str,
-    pub description: &'static str,
-    pub toolset: &'static str,
-    effect: Effect,
-    effect_by_action: &'static [(&'static str, Effect)],
-    never_refused: &'static [&'static str],
-    errors: &'static [&'static str],
-    pub example: &'static str,
-    /// JSON text, like the two published schemas, so that starting the server parses nothing.
-    strict_input: &'static str,
-    input: &'static str,
-    output: &'static str,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Effect {
-    Read,
-    Control,
-    Run,
-    Write,
-    Script,
-}
-
-impl Spec {
-    pub fn named(name: &str) -> Option<&'static Self> {
-        wire::TOOLS.iter().find(|spec| spec.name == name)
-    }
-
-    pub fn strict_input(&self) -> Value {
-        serde_json::from_str(self.strict_input).unwrap_or_default()
-    }
-
-    fn effect_of(&self, action: &str) -> Effect {
-        self.effect_by_action.iter().find(|(name, _)| *name == action).map_or(self.effect, |(_, effect)| *effect)
-    }
-
-    fn effects(&self) -> impl Iterator<Item = Effect> {
-        self.effect_by_action.iter().map(|(_, effect)| *effect).chain([self.effect])
-    }
-}
-
-fn run<A: Arguments, H: Handle<A>>(handlers: &H, call: &Call, arguments: Value) -> Result<Value> {
-    let args = serde_json::from_value(arguments).map_err(|error| error!(ArgsInvalid, "{error}"))?;
+pub fn run<A: Arguments, H: Handle<A>>(handlers: &H, call: &Call, arguments: Value) -> Result<Value> {
+    let args: A = serde_json::from_value(arguments).map_err(|error| error!(ArgsInvalid, "{error}"))?;
+    args.check()?;
     Ok(to_value(&handlers.handle(call, args)?))
 }
 

@@ -1,6 +1,6 @@
 //! The limits that the server's flags set. No tool can change them.
 
-use super::{Effect, Spec, wire};
+use super::{Catalog, Effect, Spec};
 use crate::error::{Result, suggestion};
 use parking_lot::Mutex;
 use std::collections::{HashMap, VecDeque};
@@ -11,7 +11,7 @@ pub struct Policy {
     /// Offer only these toolsets: core, input, analysis, graphics, text, project
     #[arg(long, value_delimiter = ',', global = true, value_name = "LIST")]
     pub toolsets: Vec<String>,
-    /// Offer only these tools, with or without the ppsspp_ prefix
+    /// Offer only these tools, with or without their prefix
     #[arg(long, value_delimiter = ',', global = true, value_name = "LIST")]
     pub allow_tools: Vec<String>,
     /// Refuse writes to game memory, registers and discs, and project scripts
@@ -29,29 +29,29 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub fn check_names(&self) -> Result<()> {
-        let toolsets = || wire::TOOLS.iter().map(|spec| spec.toolset);
+    pub fn check_names(&self, catalog: &Catalog) -> Result<()> {
+        let toolsets = || catalog.tools.iter().map(|spec| spec.toolset);
         if let Some(name) = self.toolsets.iter().find(|name| !toolsets().any(|known| known == *name)) {
             bail!(ConfigInvalid, "--toolsets: no toolset `{name}`{}", suggestion(name, toolsets()));
         }
-        let tools = || wire::TOOLS.iter().map(|spec| unprefixed(spec.name));
+        let tools = || catalog.tools.iter().map(|spec| catalog.short_name(spec.name));
         let is_known = |name: &str| name.starts_with("script_") || tools().any(|known| known == name);
-        match self.allow_tools.iter().map(|name| unprefixed(name)).find(|name| !is_known(name)) {
+        match self.allow_tools.iter().map(|name| catalog.short_name(name)).find(|name| !is_known(name)) {
             Some(name) => bail!(ConfigInvalid, "--allow-tools: no tool `{name}`{}", suggestion(name, tools())),
             None => Ok(()),
         }
     }
 
     /// `name` differs from the spec's for a tool that the project adds.
-    pub fn offers(&self, name: &str, spec: &Spec) -> bool {
-        self.refusal(name, spec).is_none() && !(self.read_only && spec.effects().all(alters))
+    pub fn offers(&self, catalog: &Catalog, name: &str, spec: &Spec) -> bool {
+        self.refusal(catalog, name, spec).is_none() && !(self.read_only && spec.effects().all(alters))
     }
 
-    fn refusal(&self, name: &str, spec: &Spec) -> Option<&'static str> {
+    fn refusal(&self, catalog: &Catalog, name: &str, spec: &Spec) -> Option<&'static str> {
         if !self.toolsets.is_empty() && !self.toolsets.iter().any(|toolset| toolset == spec.toolset) {
             return Some("--toolsets");
         }
-        let is_allowed = self.allow_tools.iter().any(|allowed| unprefixed(allowed) == unprefixed(name));
+        let is_allowed = self.allow_tools.iter().any(|allowed| catalog.short_name(allowed) == catalog.short_name(name));
         (!self.allow_tools.is_empty() && !is_allowed).then_some("--allow-tools")
     }
 
@@ -70,16 +70,13 @@ impl Policy {
     }
 }
 
-fn unprefixed(name: &str) -> &str {
-    name.strip_prefix("ppsspp_").unwrap_or(name)
-}
-
 fn alters(effect: Effect) -> bool {
     matches!(effect, Effect::Write | Effect::Script)
 }
 
 /// A policy, and how much of it is used up.
 pub struct Budget {
+    catalog: &'static Catalog,
     pub policy: Policy,
     calls_per_minute: usize,
     started: Instant,
@@ -94,8 +91,8 @@ struct Spent {
 }
 
 impl Budget {
-    pub fn new(policy: Policy, calls_per_minute: usize) -> Self {
-        Self { policy, calls_per_minute, started: Instant::now(), spent: Mutex::default() }
+    pub fn new(catalog: &'static Catalog, policy: Policy, calls_per_minute: usize) -> Self {
+        Self { catalog, policy, calls_per_minute, started: Instant::now(), spent: Mutex::default() }
     }
 
     pub fn time_left(&self) -> Option<Duration> {
@@ -126,7 +123,7 @@ impl Budget {
 
     fn judge(&self, spent: &Spent, name: &str, spec: &Spec, action: &str) -> Result<()> {
         let (policy, effect) = (&self.policy, spec.effect_of(action));
-        if let Some(flag) = policy.refusal(name, spec) {
+        if let Some(flag) = policy.refusal(self.catalog, name, spec) {
             bail!(PolicyDenied, "{flag} leaves out {name}");
         }
         if policy.read_only && alters(effect) {

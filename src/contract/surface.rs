@@ -1,22 +1,19 @@
 //! Everything that the server publishes, as the JSON that MCP carries.
 
-use super::{Effect, Policy, Spec, wire};
+use super::{Catalog, Effect, Policy, Spec};
 use crate::error::{Code, Result};
 use serde_json::{Map, Value, json};
-use std::sync::LazyLock;
 
-static SERVER: LazyLock<Value> = LazyLock::new(|| parse(include_str!(concat!(env!("OUT_DIR"), "/server.json"))));
-
-pub fn dump(policy: &Policy) -> Value {
-    let errors: Map<_, _> = wire::TOOLS.iter().map(|spec| (spec.name.to_owned(), json!(spec.errors))).collect();
-    let accepts: Map<_, _> = wire::TOOLS.iter().map(|spec| (spec.name.to_owned(), spec.strict_input())).collect();
+pub fn dump(catalog: &'static Catalog, policy: &Policy) -> Value {
+    let errors: Map<_, _> = catalog.tools.iter().map(|spec| (spec.name.to_owned(), json!(spec.errors))).collect();
+    let accepts: Map<_, _> = catalog.tools.iter().map(|spec| (spec.name.to_owned(), spec.strict_input())).collect();
     json!({
         "version": 1,
         "capabilities": capabilities(),
-        "instructions": instructions(),
-        "tools": tools(policy),
-        "resources": resources(),
-        "prompts": prompts(),
+        "instructions": instructions(catalog),
+        "tools": tools(catalog, policy),
+        "resources": resources(catalog),
+        "prompts": prompts(catalog),
         "accepts": accepts,
         "errors": {"common": Code::COMMON, "by_tool": errors},
     })
@@ -26,12 +23,12 @@ pub fn capabilities() -> Value {
     json!({"completions": {}, "prompts": {}, "resources": {}, "tools": {"listChanged": true}})
 }
 
-pub fn instructions() -> &'static str {
-    SERVER["instructions"].as_str().unwrap_or_default()
+pub fn instructions(catalog: &'static Catalog) -> &'static str {
+    catalog.server()["instructions"].as_str().unwrap_or_default()
 }
 
-pub fn tools(policy: &Policy) -> Vec<Value> {
-    wire::TOOLS.iter().filter(|spec| policy.offers(spec.name, spec)).map(listing).collect()
+pub fn tools(catalog: &'static Catalog, policy: &Policy) -> Vec<Value> {
+    catalog.tools.iter().filter(|spec| policy.offers(catalog, spec.name, spec)).map(listing).collect()
 }
 
 pub fn listing(spec: &Spec) -> Value {
@@ -48,29 +45,29 @@ pub fn listing(spec: &Spec) -> Value {
     })
 }
 
-pub fn resources() -> Vec<Value> {
+pub fn resources(catalog: &'static Catalog) -> Vec<Value> {
     let listed = |it: &Value| json!({"uri": it["uri"], "name": it["name"], "description": it["description"], "mimeType": "application/json"});
-    entries(&SERVER["resources"]).map(listed).collect()
+    entries(&catalog.server()["resources"]).map(listed).collect()
 }
 
 /// The tool call whose result a resource is.
-pub fn resource_call(uri: &str) -> Option<(&'static str, Value)> {
-    let resource = entries(&SERVER["resources"]).find(|resource| resource["uri"] == uri)?;
+pub fn resource_call(catalog: &'static Catalog, uri: &str) -> Option<(&'static str, Value)> {
+    let resource = entries(&catalog.server()["resources"]).find(|resource| resource["uri"] == uri)?;
     Some((resource["tool"].as_str()?, resource["arguments"].clone()))
 }
 
-pub fn prompts() -> Vec<Value> {
+pub fn prompts(catalog: &'static Catalog) -> Vec<Value> {
     let argument =
         |it: &Value| json!({"name": it["name"], "description": it["description"], "required": it["required"] == true});
     let listed = |it: &Value| {
         let arguments: Vec<_> = entries(&it["arguments"]).map(argument).collect();
         json!({"name": it["name"], "description": it["description"], "arguments": arguments})
     };
-    entries(&SERVER["prompts"]).map(listed).collect()
+    entries(&catalog.server()["prompts"]).map(listed).collect()
 }
 
-pub fn prompt_text(name: &str, given: &Value) -> Result<String> {
-    let Some(prompt) = entries(&SERVER["prompts"]).find(|prompt| prompt["name"] == name) else {
+pub fn prompt_text(catalog: &'static Catalog, name: &str, given: &Value) -> Result<String> {
+    let Some(prompt) = entries(&catalog.server()["prompts"]).find(|prompt| prompt["name"] == name) else {
         bail!(ArgsInvalid, "there is no prompt `{name}`");
     };
     let mut text = prompt["text"].as_str().unwrap_or_default().to_owned();

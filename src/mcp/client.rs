@@ -9,6 +9,7 @@ pub struct Client {
     server: Child,
     output: BufReader<ChildStdout>,
     last_id: u64,
+    prefix: String,
     pub instructions: String,
 }
 
@@ -25,7 +26,7 @@ impl Client {
             .spawn()
             .map_err(Error::file(command.get_program().as_ref()))?;
         let output = BufReader::new(server.stdout.take().ok_or_else(|| error!(Internal, "the server has no output"))?);
-        let mut client = Self { server, output, last_id: 0, instructions: String::new() };
+        let mut client = Self { server, output, last_id: 0, prefix: String::new(), instructions: String::new() };
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "emuprobe", "version": env!("CARGO_PKG_VERSION")}});
         client.instructions = client.request("initialize", hello)?["instructions"].as_str().unwrap_or_default().into();
         client.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
@@ -53,6 +54,15 @@ impl Client {
 
     pub fn tools(&mut self) -> Result<Vec<Value>> {
         Ok(self.request("tools/list", json!({}))?["tools"].as_array().cloned().unwrap_or_default())
+    }
+
+    /// Like `call`, for a name that may lack the prefix that this server's tools have.
+    pub fn call_by_any_name(&mut self, tool: &str, arguments: Value) -> Result<Value> {
+        if self.prefix.is_empty() {
+            let first_name = self.tools()?.first().map(|tool| tool["name"].clone()).unwrap_or_default();
+            self.prefix = first_name.as_str().unwrap_or_default().split_inclusive('_').take(1).collect();
+        }
+        self.call(&format!("{}{}", self.prefix, tool.trim_start_matches(&self.prefix)), arguments)
     }
 
     /// A tool's result, or its error.

@@ -2,5 +2,6 @@
 
 pub mod client;
 mod server;
+mod transport;
 
 pub use server::serve;

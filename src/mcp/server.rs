@@ -1,7 +1,10 @@
+//! MCP's methods, each passed to the app on a thread of its own.
+
+use super::transport::Stdio;
 use crate::call::{Call, FOREGROUND};
 use crate::contract::surface;
 use crate::error::{Error, Result};
-use crate::tools::App;
+use crate::tools::{App, Family};
 use rmcp::model::*;
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -17,7 +20,7 @@ type Context = RequestContext<RoleServer>;
 type Answer<T> = Result<T, ErrorData>;
 
 /// Returns when the client goes or the process is asked to end, with every session stopped.
-pub fn serve(app: &Arc<App>) -> Result<()> {
+pub fn serve<F: Family>(app: &Arc<App<F>>) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
@@ -25,10 +28,7 @@ pub fn serve(app: &Arc<App>) -> Result<()> {
     let is_closing = watch::Sender::new(false);
     runtime.block_on(async {
         let serving = async {
-            match (Server { app: app.clone(), closing: is_closing.clone() })
-                .serve(rmcp::transport::io::stdio_pipes())
-                .await
-            {
+            match (Server { app: app.clone(), closing: is_closing.clone() }).serve(Stdio::open()).await {
                 Ok(service) => drop(service.waiting().await),
                 Err(error) => tracing::info!(%error, "the client left before it began"),
             }
@@ -43,8 +43,8 @@ pub fn serve(app: &Arc<App>) -> Result<()> {
     Ok(())
 }
 
-struct Server {
-    app: Arc<App>,
+struct Server<F: Family> {
+    app: Arc<App<F>>,
     /// Each running call subscribes to it.
     closing: watch::Sender<bool>,
 }
@@ -57,8 +57,8 @@ fn refused(error: Error) -> ErrorData {
     ErrorData::invalid_params(error.to_string(), None)
 }
 
-impl Server {
-    async fn blocking<T: Send + 'static>(&self, work: impl FnOnce(&App) -> T + Send + 'static) -> Answer<T> {
+impl<F: Family> Server<F> {
+    async fn blocking<T: Send + 'static>(&self, work: impl FnOnce(&App<F>) -> T + Send + 'static) -> Answer<T> {
         let app = self.app.clone();
         tokio::task::spawn_blocking(move || work(&app))
             .await
@@ -98,12 +98,12 @@ impl Server {
     }
 }
 
-impl ServerHandler for Server {
+impl<F: Family> ServerHandler for Server<F> {
     fn get_info(&self) -> ServerConfig {
         let mut info = ServerConfig::default();
         info.capabilities = typed(surface::capabilities()).unwrap_or_default();
         info.server_info = Implementation::new("emuprobe", env!("CARGO_PKG_VERSION"));
-        info.instructions = Some(surface::instructions().into());
+        info.instructions = Some(surface::instructions(F::catalog()).into());
         info
     }
 
@@ -129,7 +129,7 @@ impl ServerHandler for Server {
     }
 
     async fn list_resources(&self, _: Option<PaginatedRequestParams>, _: Context) -> Answer<ListResourcesResult> {
-        Ok(ListResourcesResult::with_all_items(typed(surface::resources())?))
+        Ok(ListResourcesResult::with_all_items(typed(surface::resources(F::catalog()))?))
     }
 
     async fn read_resource(
@@ -139,7 +139,7 @@ impl ServerHandler for Server {
     ) -> Answer<ReadResourceResponse> {
         let unknown =
             || ErrorData::resource_not_found(error!(ArgsInvalid, "there is no such resource").to_string(), None);
-        let (tool, arguments) = surface::resource_call(&request.uri).ok_or_else(unknown)?;
+        let (tool, arguments) = surface::resource_call(F::catalog(), &request.uri).ok_or_else(unknown)?;
         let mut result = self.run(tool.into(), arguments, &context).await?.0.map_err(refused)?;
         let contents =
             json!([{"uri": request.uri, "mimeType": "application/json", "text": result["data"].take().to_string()}]);
@@ -147,19 +147,20 @@ impl ServerHandler for Server {
     }
 
     async fn list_prompts(&self, _: Option<PaginatedRequestParams>, _: Context) -> Answer<ListPromptsResult> {
-        Ok(ListPromptsResult::with_all_items(typed(surface::prompts())?))
+        Ok(ListPromptsResult::with_all_items(typed(surface::prompts(F::catalog()))?))
     }
 
     async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Answer<GetPromptResponse> {
-        let text = surface::prompt_text(&request.name, &request.arguments.map_or(Value::Null, Value::Object))
-            .map_err(refused)?;
+        let text =
+            surface::prompt_text(F::catalog(), &request.name, &request.arguments.map_or(Value::Null, Value::Object))
+                .map_err(refused)?;
         Ok(GetPromptResult::new(typed(json!([{"role": "user", "content": {"type": "text", "text": text}}]))?).into())
     }
 
     async fn complete(&self, request: CompleteRequestParams, _: Context) -> Answer<CompleteResult> {
         let ArgumentInfo { name, value, .. } = request.argument;
         let mut values = if name == "address" {
-            self.blocking(move |app| app.complete_address(&value)).await?.map_err(refused)?
+            self.blocking(move |app| F::complete_address(app, &value)).await?.map_err(refused)?
         } else {
             Vec::new()
         };

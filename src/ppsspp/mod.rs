@@ -1,30 +1,10 @@
-//! PPSSPP's WebSocket debugger: the generated requests and a connection that pipelines them.
+//! Everything that knows PPSSPP. Each part imports only those after it: target, launch, debugger, link.
 
-mod link;
-mod raw_text;
+pub mod debugger;
+mod game;
+pub mod launch;
+pub mod link;
+pub mod sim;
+pub mod target;
 
-pub use link::{Endpoint, Link};
-
-use serde::{Serialize, de::DeserializeOwned};
-use std::time::Duration;
-
-#[allow(dead_code, clippy::all)]
-pub mod events {
-    include!(concat!(env!("OUT_DIR"), "/events.rs"));
-}
-
-pub trait Request: Serialize {
-    const EVENT: &str;
-    const TIMEOUT: Duration;
-    /// False if success is silent.
-    const IS_ANSWERED: bool;
-    type Reply: DeserializeOwned;
-}
-
-pub trait Broadcast: DeserializeOwned {
-    const EVENT: &str;
-
-    fn read(message: &serde_json::Value) -> Option<Self> {
-        (message["event"] == Self::EVENT).then(|| Self::deserialize(message).ok())?
-    }
-}
+pub use game::{DEMO_ID, DEMO_ISO, Game};

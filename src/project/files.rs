@@ -17,13 +17,9 @@ pub fn expand(base: &Path, given: &str) -> PathBuf {
     }
 }
 
-/// Follows links. Windows' `\\?\` prefix is dropped, since PPSSPP does not take it.
+/// Follows links. Windows' `\\?\` prefix is dropped, since emulators do not take it.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
-    let real = path.canonicalize()?;
-    let plain = real.to_str().and_then(|real| real.strip_prefix(r"\\?\"));
-    Ok(plain
-        .map(|plain| plain.strip_prefix("UNC").map_or(plain.into(), |share| format!(r"\{share}").into()))
-        .unwrap_or(real))
+    dunce::canonicalize(path)
 }
 
 /// `name`, if it can only be a file in the folder that it is joined to.

@@ -40,7 +40,7 @@ impl Script {
         self.entry.as_deref().unwrap_or("run")
     }
 
-    pub fn status(&self) -> &str {
+    fn status(&self) -> &str {
         self.status.as_deref().unwrap_or(if self.description.starts_with("[skeleton]") {
             "skeleton"
         } else {
@@ -48,8 +48,12 @@ impl Script {
         })
     }
 
+    pub fn is_skeleton(&self) -> bool {
+        self.status() == "skeleton"
+    }
+
     pub fn is_tool(&self) -> bool {
-        self.exposed && self.status() != "skeleton"
+        self.exposed && !self.is_skeleton()
     }
 
     fn fault(&self) -> Option<String> {

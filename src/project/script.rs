@@ -101,10 +101,8 @@ impl Project {
 
 /// The first of `names` on PATH or in `more_folders`.
 pub fn find_program(names: &[&str], more_folders: &[PathBuf]) -> Option<PathBuf> {
-    let folders: Vec<_> =
-        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).chain(more_folders.to_vec()).collect();
-    let files = names.iter().map(|name| format!("{name}{}", std::env::consts::EXE_SUFFIX));
-    files.flat_map(|file| folders.iter().map(move |folder| folder.join(&file))).find(|path| path.is_file())
+    let in_more_folders = |name| more_folders.iter().find_map(|folder| which::which(folder.join(name)).ok());
+    names.iter().find_map(|name| which::which(name).ok().or_else(|| in_more_folders(name)))
 }
 
 /// A thread for each pipe, so that a script that stops reading or floods its output blocks only itself.

@@ -191,8 +191,8 @@ fn imports(memory: &Span, header: u32) -> Option<Vec<Named>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::psp::disc::Disc;
-    use crate::psp::fixtures::{DEMO_ISO, damaged};
+    use crate::fixtures::{DEMO_ISO, damaged};
+    use crate::media::disc::Disc;
     use crate::psp::layout::MODULE_BASE;
 
     fn demo_program() -> Vec<u8> {

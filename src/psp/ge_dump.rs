@@ -1,8 +1,8 @@
 //! The textures that a frame draws with, read from PPSSPP's GE dump (`.ppdmp`).
 
-use super::pixels::{Format, Palette, Picture, Texture};
 use crate::bytes::{u32_at, words};
 use crate::error::Result;
+use crate::picture::{Format, Palette, Picture, Texture};
 use std::io::Read;
 
 const LARGEST_PART: u64 = 256 << 20;

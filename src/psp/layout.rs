@@ -3,6 +3,7 @@
 use crate::error::Result;
 use std::ops::Range;
 
+pub const SCRATCHPAD: Range<u32> = 0x0001_0000..0x0001_4000;
 pub const VRAM: Range<u32> = 0x0400_0000..0x0420_0000;
 pub const KERNEL: Range<u32> = 0x0800_0000..0x0840_0000;
 pub const USER_RAM: Range<u32> = 0x0880_0000..0x0A00_0000;
@@ -44,7 +45,7 @@ pub struct Layout {
 
 pub fn regions(user_size: u32) -> Vec<Named> {
     vec![
-        Named::new("Scratchpad", 0x0001_0000..0x0001_4000),
+        Named::new("Scratchpad", SCRATCHPAD),
         Named::new("VRAM", VRAM),
         Named::new("Kernel Memory", KERNEL),
         Named::new("Volatile Memory", KERNEL.end..USER_RAM.start),

@@ -1,8 +1,7 @@
 //! The PSP's formats and instruction set: pure code over bytes.
 
-pub mod container;
 pub mod disassembly;
-pub mod disc;
+mod disc;
 pub mod elf;
 pub mod executable;
 pub mod flow;
@@ -10,9 +9,7 @@ pub mod ge_dump;
 pub mod layout;
 pub mod mips;
 mod nids;
-pub mod pixels;
 mod relocation;
-pub mod scan;
 pub mod unwind;
 pub mod xrefs;
 
@@ -63,24 +60,6 @@ impl Span {
 }
 
 #[cfg(test)]
-pub mod fixtures {
-    pub const DEMO_ISO: &[u8] = include_bytes!("../../examples/demo-game/demo.iso");
-
-    pub fn code(address: u32, words: &[u32]) -> super::Span {
-        super::Span { address, bytes: words.iter().flat_map(|word| word.to_le_bytes()).collect() }
-    }
-
-    /// Seeded copies of `original`, cut short or with a few bytes changed inside `hot`.
-    pub fn damaged(original: &[u8], hot: std::ops::Range<usize>, count: u64) -> impl Iterator<Item = Vec<u8>> {
-        (0..count).map(move |seed| {
-            let (mut random, mut copy) = (fastrand::Rng::with_seed(seed), original.to_vec());
-            for _ in 0..random.usize(1..12) {
-                copy[random.usize(hot.clone())] = [0, 0xFF, 0x7F, random.u8(..)][random.usize(..4)];
-            }
-            if seed % 4 == 0 {
-                copy.truncate(random.usize(..original.len()));
-            }
-            copy
-        })
-    }
+pub fn code(address: u32, words: &[u32]) -> Span {
+    Span { address, bytes: words.iter().flat_map(|word| word.to_le_bytes()).collect() }
 }

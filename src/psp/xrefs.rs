@@ -130,7 +130,7 @@ pub fn repointed_pair(lui: u32, low: Instruction, target: u32) -> (u32, u32) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::psp::fixtures::code;
+    use crate::psp::code;
 
     fn pairs(words: &[u32], target: u32) -> Vec<(u32, Kind)> {
         let found = find(&code(0x100, words), &(target..target + 1), |_| true);

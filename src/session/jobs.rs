@@ -1,6 +1,6 @@
 //! Work that outlasts a call. The jobs of one session run one after another.
 
-use crate::call::{BACKGROUND, Call};
+use crate::call::Call;
 use crate::error::{Code, Result, excerpt};
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -42,19 +42,39 @@ pub enum Status {
     Cancelled,
 }
 
-impl Status {
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-}
-
 impl Job {
     pub fn report(&self) -> Report {
         self.report.lock().clone()
     }
 
+    /// What has happened to the session while the job ran.
+    pub fn notices(&self) -> Vec<String> {
+        self.call.notices()
+    }
+
     pub fn is_finished(&self) -> bool {
         self.report.lock().status > Status::Running
+    }
+
+    fn run(&self, ahead: Vec<Arc<Self>>, work: impl FnOnce(&Call) -> Result<Value>) {
+        while ahead.iter().any(|job| !job.is_finished()) && self.call.check().is_ok() {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        drop(ahead);
+        self.report.lock().status = Status::Running;
+        let outcome = self.call.check().and_then(|()| work(&self.call));
+        let mut report = self.report.lock();
+        match outcome {
+            Ok(result) => {
+                report.status = Status::Completed;
+                report.result = Some(result);
+            }
+            Err(error) => {
+                report.status = if error.code == Code::Cancelled { Status::Cancelled } else { Status::Failed };
+                report.error = error.to_string();
+                report.result = error.partial_result.map(|result| *result);
+            }
+        }
     }
 
     /// Returns once the job has cleaned up, or has had long enough to.
@@ -68,12 +88,11 @@ impl Job {
 }
 
 impl Jobs {
-    /// `work` returns its result, which a failed job may have too, and its outcome.
     pub fn submit(
         &self,
         session_id: &str,
         total: u64,
-        work: impl FnOnce(&Call) -> (Option<Value>, Result<()>) + Send + 'static,
+        work: impl FnOnce(&Call) -> Result<Value> + Send + 'static,
     ) -> Result<Arc<Job>> {
         let mut all = self.all.lock();
         let ahead: Vec<_> =
@@ -81,39 +100,23 @@ impl Jobs {
         if ahead.len() >= KEPT_JOBS {
             bail!(SessionBusy, "{KEPT_JOBS} jobs are already waiting for this session");
         }
-        let mut excess = all.iter().filter(|job| job.is_finished()).count().saturating_sub(KEPT_JOBS - 1);
         let number = all.back().map_or(1, |last| last.number + 1);
-        all.retain(|job| !job.is_finished() || excess.checked_sub(1).map(|left| excess = left).is_none());
+        while all.iter().filter(|job| job.is_finished()).count() >= KEPT_JOBS
+            && let Some(oldest) = all.iter().position(|job| job.is_finished())
+        {
+            all.remove(oldest);
+        }
 
         let report = Arc::new(Mutex::new(Report { total, ..Default::default() }));
         let progress = report.clone();
-        let call = Call::new(BACKGROUND).with_progress(move |done, total| {
+        let call = Call::for_job().with_progress(move |done, total| {
             let mut report = progress.lock();
             (report.done, report.total) = (done, total);
         });
         let job = Arc::new(Job { id: format!("job-{number}"), session_id: session_id.into(), number, call, report });
         all.push_back(job.clone());
         let running = job.clone();
-        std::thread::spawn(move || {
-            while ahead.iter().any(|job| !job.is_finished()) && running.call.check().is_ok() {
-                std::thread::sleep(Duration::from_millis(5));
-            }
-            drop(ahead);
-            running.report.lock().status = Status::Running;
-            let guarded = || std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&running.call)));
-            let (result, outcome) = match running.call.check() {
-                Ok(()) => guarded().unwrap_or((None, Err(error!(Internal, "the job panicked")))),
-                cancelled => (None, cancelled),
-            };
-            let mut report = running.report.lock();
-            report.result = result;
-            report.error = outcome.as_ref().err().map(ToString::to_string).unwrap_or_default();
-            report.status = match outcome {
-                Ok(()) => Status::Completed,
-                Err(error) if error.code == Code::Cancelled => Status::Cancelled,
-                Err(_) => Status::Failed,
-            };
-        });
+        std::thread::spawn(move || running.run(ahead, work));
         Ok(job)
     }
 

@@ -1,12 +1,26 @@
 //! sessions.json: dfx's list of sessions, shared by all servers. It lets one clean up after a killed one.
 
-use super::launch::{Emulator, HOME_PREFIX, SERVER_LOCK};
 use crate::call::Call;
 use crate::error::Result;
 use crate::project::{FOLDER, files, settings};
 use serde_json::{Map, Value, json};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+
+/// What the name of a launched emulator's private home begins with.
+pub const HOME_PREFIX: &str = "emuprobe-";
+/// A file in that home, which its server keeps locked for as long as it lives.
+pub const SERVER_LOCK: &str = "server.lock";
+
+pub struct Launch<'a> {
+    pub session_id: &'a str,
+    pub game: String,
+    pub pid: Option<u32>,
+    pub url: String,
+    pub created_at: SystemTime,
+    pub home: Option<PathBuf>,
+    pub log: &'a Path,
+}
 
 pub type Entries = Map<String, Value>;
 
@@ -43,19 +57,19 @@ fn edit(change: impl FnOnce(&mut Entries)) -> Result<()> {
 }
 
 /// Only a launched emulator can be left behind, so only it is listed.
-pub fn record(emulator: &Emulator, call: &Call) {
+pub fn record(launch: Launch, call: &Call) {
     let entry = json!({
-        "session_id": emulator.session_id,
-        "iso_path": emulator.setup.game.name(),
-        "pid": emulator.pid(),
-        "ws_url": emulator.url(),
-        "created_at": timestamp(emulator.created_at),
+        "session_id": launch.session_id,
+        "iso_path": launch.game,
+        "pid": launch.pid,
+        "ws_url": launch.url,
+        "created_at": timestamp(launch.created_at),
         "last_active_at": timestamp(SystemTime::now()),
         "exec_count": 0,
         "ws_connected": true,
-        "extra": {"emuprobe": {"version": 1, "home": emulator.home(), "log": emulator.log}},
+        "extra": {"emuprobe": {"version": 1, "home": launch.home, "log": launch.log}},
     });
-    if let Err(error) = edit(|entries| drop(entries.insert(emulator.session_id.clone(), entry))) {
+    if let Err(error) = edit(|entries| drop(entries.insert(launch.session_id.into(), entry))) {
         call.notice(format!("The session is not in the registry: {}.", error.cause));
     }
 }

@@ -4,7 +4,6 @@ mod encoding;
 pub mod file;
 mod guess;
 pub mod po;
-pub mod relative;
 pub mod strings;
 mod table;
 

@@ -1,4 +1,4 @@
-"""The calls that both client checks make: every example in schema/tools/, each on a newly booted demo game.
+"""The calls that both client checks make: every example in the tools' schemas, each on a newly booted demo game.
 
 `python plan.py FOLDER` makes FOLDER a project and prints the plan as JSON.
 """
@@ -60,8 +60,8 @@ def make_plan(project: Path) -> Plan:
     shutil.copy(ROOT / "examples/config/addresses.yaml", config)
 
     calls = []
-    for path in sorted((ROOT / "schema/tools").glob("*.yaml")):
-        tool = path.stem.removeprefix("ppsspp_")
+    for path in sorted((ROOT / "schema").glob("*/tools/*.yaml")):
+        tool = path.stem
         # The example of `session` that attaches would reach whatever listens on that port.
         if tool != "session":
             examples = [call(tool, **example) for example in yaml.safe_load(path.read_bytes())["examples"]]

@@ -6,6 +6,8 @@ fn before() -> Value {
         "kind": {"type": "string", "enum": ["a", "b"], "description": "Which."},
         "size": {"type": "integer", "minimum": 1, "maximum": 8, "default": 4},
         "rates": {"type": "array", "maxItems": 4, "items": {"type": "number"}},
+        "action": {"type": "string", "enum": ["get"]},
+        "step": {"type": "object", "x-needs": {"wait": ["frames"]}},
         "name": {"anyOf": [{"type": "string"}, {"type": "null"}]},
     }});
     json!({
@@ -51,6 +53,10 @@ IN/properties/size/default          | null                              | breaki
 IN/properties/size/type             | "string"                          | breaking type-changed /size/type
 OUT/properties/name/anyOf/0/type    | "integer"                         | breaking type-changed /name/anyOf/0/type
 /accepts/t/properties/size/maximum  | 4                                 | breaking input-narrowed /accepts/t/properties/size/maximum
+/accepts/t/x-needs                  | {"get": ["size"]}                 | compatible needs-recorded /x-needs
+IN/properties/step/x-needs/wait/1   | "until"                           | breaking input-narrowed /x-needs/wait/until
+IN/properties/step/x-needs/wait/0   | null                              | compatible input-widened /x-needs/wait/frames
+OUT/properties/action/enum/1        | "put"                             | compatible echo-widened /action/enum/put
 /errors/by_tool/t/1                 | "FULL"                            | compatible error-added /errors/FULL
 /errors/common/0                    | null                              | breaking error-removed /errors/INTERNAL
 /version                            | 2                                 | unclassified unclassified /version

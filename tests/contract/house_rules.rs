@@ -80,7 +80,7 @@ fn every_tool_and_action_appears_in_a_test() {
 
 #[test]
 fn every_error_code_appears_in_a_test() {
-    let codes: Value = serde_yaml::from_str(include_str!("../../schema/errors.yaml")).unwrap();
+    let codes: Value = serde_yaml::from_str(include_str!("../../schema/common/errors.yaml")).unwrap();
     let unit_tests = sources(&in_repository("src"))
         .into_iter()
         .filter_map(|(_, code)| Some(code.split_once("#[cfg(test)]")?.1.to_owned()));

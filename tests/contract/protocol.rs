@@ -140,7 +140,6 @@ fn an_address_is_completed_from_known_names() {
 }
 
 #[test]
-#[should_panic]
 fn a_request_that_cannot_be_parsed_gets_a_parse_error_with_its_id() {
     let server = World::new().serve(&[]);
     let nested = format!("{}{}", "[".repeat(200), "]".repeat(200));
@@ -153,7 +152,6 @@ fn a_request_that_cannot_be_parsed_gets_a_parse_error_with_its_id() {
 }
 
 #[test]
-#[should_panic]
 fn a_request_with_too_many_values_is_refused_by_its_limit() {
     let server = World::new().serve(&[]);
     let steps = format!("[{}0]", "0,".repeat(2_000_000));

@@ -59,8 +59,10 @@ fn no_released_surface_is_broken() {
 #[test]
 fn the_reference_pages_are_current() {
     let generated = |page: &str| std::fs::read_to_string(Path::new(env!("OUT_DIR")).join(page)).unwrap();
-    let pages = ["tools.md", "errors.md", "events.md"].into_iter();
-    let stale: Vec<_> = pages.filter(|page| !is_current(&format!("docs/{page}"), &generated(page))).collect();
+    let pages =
+        [("tools.md", "ppsspp_tools.md"), ("errors.md", "errors.md"), ("events.md", "ppsspp_events.md")].into_iter();
+    let stale: Vec<_> =
+        pages.filter(|(page, source)| !is_current(&format!("docs/{page}"), &generated(source))).collect();
     assert!(stale.is_empty(), "{stale:?} in docs/ differ from schema/. {REFRESH}");
 }
 

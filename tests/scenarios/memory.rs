@@ -223,7 +223,6 @@ fn a_compiling_core_shows_no_markers_and_still_stops_and_filters() {
 }
 
 #[test]
-#[should_panic]
 fn bytes_are_written_in_the_form_that_the_caller_names() {
     let game = playing();
     let write = |format, data| game.call("write_memory", json!({"address": FREE_RAM, "format": format, "data": data}));

@@ -68,7 +68,6 @@ fn a_long_trace_ends_where_a_single_run_does() {
 }
 
 #[test]
-#[should_panic]
 fn a_background_job_reports_the_relaunch_too() {
     let game = stand_in();
     inject(&game, "quit", "cpu.resume");

@@ -186,7 +186,6 @@ fn a_launched_emulator_is_out_of_reach_or_said_to_be_exposed() {
 }
 
 #[test]
-#[should_panic]
 fn stopping_cancels_a_running_call_and_then_takes_everything_back() {
     let mut emulator = Emulator::start();
     emulator.tell(json!({"event": "cpu.resume"}));

@@ -70,12 +70,6 @@ pub fn chosen(ids: &[String]) -> Result<Vec<Card>> {
     Ok(cards)
 }
 
-impl Step {
-    pub fn tool(&self) -> String {
-        format!("ppsspp_{}", self.0.trim_start_matches("ppsspp_"))
-    }
-}
-
 /// A call that fails is part of the play. A job is waited for, as an agent would poll it.
 pub fn play(client: &mut Client, steps: &[Step]) -> Result<()> {
     let mut sessions = HashMap::<&str, Value>::new();
@@ -84,10 +78,10 @@ pub fn play(client: &mut Client, steps: &[Step]) -> Result<()> {
         if let Some(real) = arguments["session_id"].as_str().and_then(|name| sessions.get(name)) {
             arguments["session_id"] = real.clone();
         }
-        let mut result = client.call(&step.tool(), arguments.clone()).unwrap_or_default();
-        while step.tool() == "ppsspp_batch_status" && (result["status"] == "running" || result["status"] == "queued") {
+        let mut result = client.call_by_any_name(&step.0, arguments.clone()).unwrap_or_default();
+        while step.0.ends_with("batch_status") && (result["status"] == "running" || result["status"] == "queued") {
             std::thread::sleep(std::time::Duration::from_millis(100));
-            result = client.call(&step.tool(), arguments.clone())?;
+            result = client.call_by_any_name(&step.0, arguments.clone())?;
         }
         if let Some(name) = &step.2 {
             sessions.entry(name).or_insert(result["session_id"].clone());

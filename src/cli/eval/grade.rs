@@ -84,7 +84,9 @@ pub fn grade(card: &Card, evidence: &Path, answer: &str) -> Result<Verdict> {
 
 /// Runs are deterministic, so the log alone is enough to reach the agent's last state again.
 fn final_state(log: &[&Value], probes: &[Step]) -> Result<Value> {
-    let is_stop = |line: &&&Value| line["tool"] == "ppsspp_session" && line["arguments"]["action"] == "stop";
+    let is_stop = |line: &&&Value| {
+        line["tool"].as_str().is_some_and(|tool| tool.ends_with("_session")) && line["arguments"]["action"] == "stop"
+    };
     let before_last_stops = log.len() - log.iter().rev().take_while(is_stop).count();
     let step = |line: &&Value| {
         Step(
@@ -95,6 +97,8 @@ fn final_state(log: &[&Value], probes: &[Step]) -> Result<Value> {
     };
     super::with_server(|client, _| {
         play(client, &log[..before_last_stops].iter().map(step).collect::<Vec<_>>())?;
-        Ok(probes.iter().fold(Value::Null, |_, probe| client.call(&probe.tool(), probe.1.clone()).unwrap_or_default()))
+        Ok(probes
+            .iter()
+            .fold(Value::Null, |_, probe| client.call_by_any_name(&probe.0, probe.1.clone()).unwrap_or_default()))
     })
 }

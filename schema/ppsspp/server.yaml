@@ -1,0 +1,62 @@
+instructions: |
+  Debug, reverse-engineer and translate PSP games in PPSSPP.
+
+  Begin with ppsspp_session: start (iso_path "demo" is built in), attach, or open for a disc with no emulator. session_id is optional while there is one session.
+
+  Time is emulated. A headless game starts paused and moves only when you call wait_frames, press_button or a step, so the same calls give the same game. Run about 30 frames before looking. Reads and screenshots need no pause.
+
+  An address is a string: 0x08804000, a symbol, symbol+0x10, or module:0x1234. User RAM is 0x08800000-0x0A000000 and VRAM starts at 0x04000000. Let evaluate do arithmetic.
+
+  - A variable: scan (mode value), play, then narrow.
+  - A line on screen: find_text; if nothing matches, again with relative. Then origin for its file, xrefs for its pointers, trace_memory_access for the code that draws it.
+  - Translating: dump_text, write_text, screenshot; patches undoes writes or builds a patched disc.
+  - A scene: batch_step plays it, checkpoint keeps it, events says what happened meanwhile.
+  - Name what you find with symbols.
+
+  An error reads "[CODE] cause. Next step." A cut result says truncated.
+
+# Each resource is the result of a tool call.
+resources:
+  - uri: ppsspp://game-state
+    name: game-state
+    description: The loaded game and whether it runs, in the only session.
+    tool: ppsspp_query
+    arguments: {action: game_state}
+  - uri: ppsspp://registers
+    name: registers
+    description: The general registers, in the only session.
+    tool: ppsspp_query
+    arguments: {action: registers}
+
+prompts:
+  - name: memory-breakpoint-wizard
+    description: Stop the game when an address is accessed, and explain the stop.
+    arguments:
+      - {name: address, description: An address or symbol., required: true}
+      - {name: size, description: Bytes to watch., default: "4"}
+      - {name: purpose, description: What you want to learn., default: explain the access}
+    text: |
+      Catch an access to {address} ({size} bytes). Goal: {purpose}.
+      1. Read it with ppsspp_read_memory to check that it holds what you expect.
+      2. Call ppsspp_breakpoint with action mem_set, address {address} and size {size}.
+      3. Provoke the access with ppsspp_press_button or ppsspp_wait_frames. Their result has `stop` on a hit.
+      4. Call ppsspp_context on the stop's pc with include_backtrace.
+      5. Remove the breakpoint with action mem_remove, and report the instruction and its callers.
+      If nothing hits, the game may use a copy of the data, or only the GPU reads it.
+  - name: memory-trace-wizard
+    description: List the code that touches an address, without leaving a breakpoint.
+    arguments:
+      - {name: address, description: An address or symbol., required: true}
+      - {name: purpose, description: What you want to learn., default: name the code that uses it}
+    text: |
+      Find the code that touches {address}. Goal: {purpose}.
+      1. Bring the game to a scene that uses it.
+      2. Call ppsspp_trace_memory_access with address {address}, access read_write, max_hits 50, frames 60 and want_backtrace.
+      3. Set aside copying and length loops, and read the other hits with ppsspp_context.
+      4. Name the functions with ppsspp_symbols, and report what each does with the data.
+
+# The opening of the generated page of events.
+events_preface: |
+  # PPSSPP's debugger events
+
+  `master` means that no release up to 1.20.4 has the event. State is what the CPU must be doing. Names in bold are required.

@@ -1,0 +1,26 @@
+description: Writes a number or bytes and reads them back. Code and kernel memory need force.
+toolset: core
+effect: write
+errors: [PROTECTED_ADDRESS, VERIFY_MISMATCH]
+examples:
+  - {address: '0x088056F0', data: '99'}
+input:
+  type: object
+  required: [address]
+  x-needs: {'*': [data|value]}
+  properties:
+    address: {$ref: '#/$defs/Address'}
+    data: {type: string, maxLength: 2097152, description: 'a number, or bytes'}
+    value: {type: string, maxLength: 2097152, description: same as data}
+    format: {type: string, enum: [u8, u16, u32, bytes, hex, base64], default: u32, description: 'bytes: hex if it can be, else base64'}
+    force: {type: boolean, default: false}
+    session_id: {type: string}
+output:
+  type: object
+  required: [address, format, bytes_written, value, text]
+  properties:
+    address: {$ref: '#/$defs/Hex'}
+    format: {x-echo: format}
+    bytes_written: {type: integer, format: uint32}
+    value: {anyOf: [{$ref: '#/$defs/Hex'}, {type: 'null'}]}
+    text: {type: string}

@@ -1,0 +1,32 @@
+description: >-
+  Writes one string, or every translation in a dump file, as one undoable patch. Text that does not fit is refused, or
+  moved to free_space with every reference repointed.
+toolset: core
+effect: write
+errors: [TEXT_OVERFLOW, TEXT_UNENCODABLE, PROTECTED_ADDRESS, VERIFY_MISMATCH]
+examples:
+  - {address: '0x0880530C', text: Good evening.}
+input:
+  type: object
+  x-needs: {'*': [address|dump, text|dump]}
+  properties:
+    address: {$ref: '#/$defs/Address'}
+    text: {type: string, x-may-be-empty: true, maxLength: 65536}
+    dump: {type: string, maxLength: 4096, description: a json or po file from dump_text}
+    encoding: {type: string, maxLength: 256, description: 'default: that of the old text'}
+    free_space: {$ref: '#/$defs/Address'}
+    free_size: {type: integer, format: uint32, minimum: 1, maximum: 8388608}
+    base: {$ref: '#/$defs/Address', description: references are offsets from here}
+    file: {type: string, maxLength: 512, description: patch this disc file for patches build; address is an offset}
+    force: {type: boolean, default: false}
+    session_id: {type: string}
+output:
+  type: object
+  required: [patch_id, encoding, written, count, skipped, truncated]
+  properties:
+    patch_id: {type: integer, format: uint32}
+    encoding: {type: string}
+    written: {type: array, items: {$ref: '#/$defs/WrittenText'}}
+    count: {type: integer, format: uint32}
+    skipped: {type: integer, format: uint32, description: Entries that are untranslated or fuzzy.}
+    truncated: {type: boolean}

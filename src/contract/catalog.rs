@@ -1,0 +1,74 @@
+//! What the schema says of one family of tools.
+
+use serde_json::Value;
+use std::sync::OnceLock;
+
+pub struct Catalog {
+    /// What each tool's name begins with.
+    pub prefix: &'static str,
+    pub tools: &'static [Spec],
+    server_json: &'static str,
+    server: OnceLock<Value>,
+}
+
+impl Catalog {
+    pub const fn new(prefix: &'static str, tools: &'static [Spec], server_json: &'static str) -> Self {
+        Self { prefix, tools, server_json, server: OnceLock::new() }
+    }
+
+    pub fn tool(&self, name: &str) -> Option<&'static Spec> {
+        self.tools.iter().find(|spec| spec.name == name)
+    }
+
+    pub fn short_name<'a>(&self, name: &'a str) -> &'a str {
+        name.strip_prefix(self.prefix).unwrap_or(name)
+    }
+
+    /// With the prefix, whether or not `name` has it.
+    pub fn full_name(&self, name: &str) -> String {
+        format!("{}{}", self.prefix, self.short_name(name))
+    }
+
+    /// The instructions, resources and prompts.
+    pub(super) fn server(&self) -> &Value {
+        self.server.get_or_init(|| serde_json::from_str(self.server_json).unwrap_or_default())
+    }
+}
+
+pub struct Spec {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub toolset: &'static str,
+    pub effect: Effect,
+    pub effect_by_action: &'static [(&'static str, Effect)],
+    pub never_refused: &'static [&'static str],
+    pub errors: &'static [&'static str],
+    pub example: &'static str,
+    /// JSON text, like the two published schemas, so that starting the server parses nothing.
+    pub strict_input: &'static str,
+    pub input: &'static str,
+    pub output: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Effect {
+    Read,
+    Control,
+    Run,
+    Write,
+    Script,
+}
+
+impl Spec {
+    pub fn strict_input(&self) -> Value {
+        serde_json::from_str(self.strict_input).unwrap_or_default()
+    }
+
+    pub(super) fn effect_of(&self, action: &str) -> Effect {
+        self.effect_by_action.iter().find(|(name, _)| *name == action).map_or(self.effect, |(_, effect)| *effect)
+    }
+
+    pub(super) fn effects(&self) -> impl Iterator<Item = Effect> {
+        self.effect_by_action.iter().map(|(_, effect)| *effect).chain([self.effect])
+    }
+}

@@ -1,0 +1,289 @@
+//! The cruder breakpoints that are armed in the emulator to catch the user's, and our own.
+//!
+//! The emulator only has to stop at least as often as it should. `examine` decides what a stop means.
+
+use super::breakpoints::Owner;
+use super::{Breakpoint, Cpu, Place, Watch};
+use crate::error::Result;
+use crate::ppsspp::link::{Link, events as ev};
+use crate::psp::mips::is_replacement_marker;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// A stop that an operation wants for itself.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Hook {
+    /// `None` is the next load or store in user memory, wherever it is.
+    pub address: Option<u32>,
+    pub condition: Option<String>,
+}
+
+impl Hook {
+    pub fn at(address: u32, condition: Option<&str>) -> Self {
+        Self { address: Some(address), condition: condition.map(String::from) }
+    }
+}
+
+/// A condition that holds in this thread alone.
+pub(super) fn in_thread(id: u32) -> String {
+    format!("threadid == 0x{id:X}")
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Armed {
+    stops: bool,
+    logs: bool,
+    watch: Watch,
+    condition: Option<String>,
+    log_format: Option<String>,
+}
+
+impl Armed {
+    fn stopping(watch: Watch, condition: Option<String>) -> Self {
+        Self { stops: true, watch, condition, ..Default::default() }
+    }
+
+    fn as_found(entry: &Breakpoint) -> Self {
+        let Breakpoint { stops, logs, watch, .. } = *entry;
+        Self { stops, logs, watch, condition: entry.condition.clone(), log_format: entry.log_format.clone() }
+    }
+
+    /// Makes this stop whenever `other` would, too.
+    fn absorb(&mut self, other: Self) {
+        if !self.stops {
+            *self = other;
+            return;
+        }
+        self.condition =
+            self.condition.take().zip(other.condition).map(|(a, b)| if a == b { a } else { format!("({a}) || ({b})") });
+        self.watch = Watch {
+            read: self.watch.read || other.watch.read,
+            write: self.watch.write || other.watch.write,
+            change: false,
+        };
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Table {
+    pub entries: Vec<Breakpoint>,
+    /// `None` where a request may or may not have arrived.
+    armed: BTreeMap<Place, Option<Armed>>,
+    /// The emulator's own count for each armed range.
+    pub counted: BTreeMap<Place, u32>,
+}
+
+impl Table {
+    pub fn is_anything_armed(&self) -> bool {
+        !self.armed.is_empty()
+    }
+
+    pub fn armed(&self) -> impl Iterator<Item = Place> + '_ {
+        self.armed.keys().copied()
+    }
+
+    pub fn doubt_what_is_armed(&mut self) {
+        self.armed.values_mut().for_each(|armed| *armed = None);
+    }
+
+    pub fn keep_only_foreign(&mut self) {
+        self.entries.retain(|entry| entry.owner == Owner::Foreign);
+    }
+
+    /// True if there was one.
+    pub fn remove_temporary(&mut self) -> bool {
+        self.entries.extract_if(.., |entry| entry.owner == Owner::Temporary).count() > 0
+    }
+
+    fn wanted(&self, hooks: &[Hook], user_memory: Range<u32>) -> Vec<(Place, Armed)> {
+        let (foreign, ours): (Vec<_>, Vec<_>) = self.entries.iter().partition(|entry| entry.owner == Owner::Foreign);
+        let mut fixed: BTreeMap<Place, Armed> = foreign.iter().map(|it| (it.place, Armed::as_found(it))).collect();
+        let mut ranges = Vec::new();
+        for entry in ours.iter().filter(|entry| entry.is_active()) {
+            let armed = Armed::stopping(Watch { change: false, ..entry.watch }, entry.condition.clone());
+            match entry.place {
+                Place::Code(_) => fixed.entry(entry.place).or_default().absorb(armed),
+                // The interpreter rounds each access down to a word.
+                memory => ranges.push((memory.range().start & !3..memory.range().end.next_multiple_of(4), armed)),
+            }
+        }
+        let mut anywhere = Armed::default();
+        for hook in hooks {
+            let (armed, watch) = match hook.address {
+                Some(address) => (fixed.entry(Place::Code(address)).or_default(), Watch::default()),
+                None => (&mut anywhere, Watch { read: true, write: true, change: false }),
+            };
+            armed.absorb(Armed::stopping(watch, hook.condition.clone()));
+        }
+        let mut ranges = merged(ranges);
+        // The catch-all goes last, so that it hides no other range.
+        if anywhere.stops {
+            ranges.push((user_memory, anywhere));
+        }
+        let mut wanted: Vec<_> = fixed.into_iter().collect();
+        for (Range { start: address, end }, armed) in ranges {
+            // Two at the same place would become one in the emulator.
+            let mut size = end - address;
+            while wanted.iter().any(|(place, _)| *place == Place::Memory { address, size }) {
+                size += 4;
+            }
+            wanted.push((Place::Memory { address, size }, armed));
+        }
+        wanted
+    }
+
+    /// What to remove and what to add. Adding merges with what is there, so a change is a removal first.
+    fn difference(&self, mut wanted: Vec<(Place, Armed)>) -> (Vec<Place>, Vec<(Place, Armed)>) {
+        let is_current = |place: &Place, armed: &Option<Armed>| {
+            wanted.iter().any(|it| it.0 == *place && Some(&it.1) == armed.as_ref())
+        };
+        let stale: Vec<Place> =
+            self.armed.iter().filter(|(place, armed)| !is_current(place, armed)).map(|(place, _)| *place).collect();
+        wanted.retain(|(place, _)| stale.contains(place) || !self.armed.contains_key(place));
+        (stale, wanted)
+    }
+}
+
+/// The emulator consults only the first range that an access touches, and a quad load can touch two.
+fn merged(mut ranges: Vec<(Range<u32>, Armed)>) -> Vec<(Range<u32>, Armed)> {
+    ranges.sort_by_key(|(range, _)| range.start);
+    let mut merged: Vec<(Range<u32>, Armed)> = Vec::new();
+    for (range, armed) in ranges {
+        match merged.last_mut().filter(|(earlier, _)| range.start < earlier.end.next_multiple_of(16)) {
+            Some((earlier, both)) => {
+                earlier.end = earlier.end.max(range.end);
+                both.absorb(armed);
+            }
+            None => merged.push((range, armed)),
+        }
+    }
+    merged
+}
+
+/// Returns once the emulator has done it all.
+fn send_difference(link: &mut Link, stale: &[Place], new: &[(Place, Armed)]) -> Result<()> {
+    for place in stale {
+        match *place {
+            Place::Code(address) => drop(link.send(&ev::CpuBreakpointRemove { address })),
+            Place::Memory { address, size } => drop(link.send(&ev::MemoryBreakpointRemove { address, size })),
+        }
+    }
+    if new.is_empty() {
+        return link.ask(&ev::CpuStatus {}).map(drop);
+    }
+    let (mut code, mut memory) = (Vec::new(), Vec::new());
+    for (place, Armed { stops, logs, watch, condition, log_format }) in new.iter().cloned() {
+        let (enabled, log) = (Some(stops), Some(logs));
+        match place {
+            Place::Code(address) => {
+                code.push(link.send(&ev::CpuBreakpointAdd { address, enabled, log, condition, log_format }))
+            }
+            Place::Memory { address, size } => memory.push(link.send(&ev::MemoryBreakpointAdd {
+                address,
+                size,
+                enabled,
+                log,
+                read: Some(watch.read),
+                write: Some(watch.write),
+                change: Some(watch.change),
+                condition,
+                // Without a format, a condition cancels the recompilation that the JIT needs.
+                log_format: log_format.or(Some(String::new())),
+            })),
+        }
+    }
+    code.into_iter().try_for_each(|added| link.wait(added).map(drop))?;
+    memory.into_iter().try_for_each(|added| link.wait(added).map(drop))
+}
+
+impl Cpu<'_> {
+    /// Makes the emulator's breakpoints those of the table, the taps and `hooks`, sending only the difference.
+    pub(super) fn arm(&mut self, hooks: &[Hook]) -> Result<()> {
+        self.has_hooks = !hooks.is_empty();
+        let state = &mut *self.state;
+        // A game in a window that is left to run may quit as its player wishes.
+        let holds_exit = !hooks.is_empty() || state.traits.is_headless;
+        let mut hooks = [hooks, &state.taps.hooks(&state.layout)].concat();
+        if holds_exit {
+            hooks.extend(state.exits().map(|address| Hook::at(address, None)));
+        }
+        let table = &mut state.breakpoints;
+        let (stale, new) = table.difference(table.wanted(&hooks, state.layout.user_memory()));
+        if stale.is_empty() && new.is_empty() {
+            return Ok(());
+        }
+        for place in stale.iter().chain(new.iter().map(|(place, _)| place)) {
+            table.armed.insert(*place, None);
+            table.counted.remove(place);
+        }
+        send_difference(&mut state.link, &stale, &new)?;
+        table.armed.retain(|_, armed| armed.is_some());
+        table.armed.extend(new.iter().map(|(place, armed)| (*place, Some(armed.clone()))));
+        if state.traits.may_compile && !state.traits.has_cpu_queue {
+            new.iter().try_for_each(|(place, _)| self.recompile(*place))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn adopt_foreign_breakpoints(&mut self) -> Result<()> {
+        if !self.state.traits.is_shared {
+            return Ok(());
+        }
+        let memory = self.link().send(&ev::MemoryBreakpointList {});
+        let code = self.link().ask(&ev::CpuBreakpointList {})?.breakpoints.into_iter().map(|it| {
+            (
+                Place::Code(it.address),
+                Armed {
+                    stops: it.enabled,
+                    logs: it.log,
+                    watch: Watch::default(),
+                    condition: it.condition,
+                    log_format: it.log_format,
+                },
+            )
+        });
+        let memory = self.link().wait(memory)?.breakpoints.into_iter().map(|it| {
+            let (place, watch) = (
+                Place::Memory { address: it.address, size: it.size },
+                Watch { read: it.read, write: it.write, change: it.change },
+            );
+            (
+                place,
+                Armed { stops: it.enabled, logs: it.log, watch, condition: it.condition, log_format: it.log_format },
+            )
+        });
+        let found: BTreeMap<Place, Armed> = code.chain(memory).collect();
+        let table = &mut self.state.breakpoints;
+        // What the person deleted in the window stays deleted if it was theirs, and comes back if it was ours.
+        table.entries.retain(|entry| entry.owner != Owner::Foreign || found.contains_key(&entry.place));
+        table.armed.retain(|place, _| found.contains_key(place));
+        for (place, armed) in found {
+            if table.armed.contains_key(&place) {
+                continue;
+            }
+            let Armed { stops, logs, watch, condition, log_format } = armed.clone();
+            table.entries.push(Breakpoint {
+                stops,
+                logs,
+                condition,
+                log_format,
+                owner: Owner::Foreign,
+                ..Breakpoint::new(place, watch)
+            });
+            table.armed.insert(place, Some(armed));
+        }
+        Ok(())
+    }
+
+    /// Releases forget to recompile around a new breakpoint, but do so for a write.
+    fn recompile(&mut self, place: Place) -> Result<()> {
+        let Place::Code(address) = place else { return Ok(()) };
+        if self.state.layout.room(address) >= 4
+            && !is_replacement_marker(self.link().ask(&ev::MemoryReadU32 { address })?.value)
+        {
+            let word = self.read(address, 4)?;
+            self.store(address, &word)?;
+        }
+        Ok(())
+    }
+}

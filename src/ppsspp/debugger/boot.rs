@@ -1,0 +1,135 @@
+//! The start and end of a game's life under the debugger.
+
+use super::events::Kind;
+use super::taps::Taps;
+use super::{Cpu, Debugger, Reason, State, Tapped};
+use crate::call::Call;
+use crate::error::{Code, Result};
+use crate::ppsspp::link::{Link, events as ev};
+use std::time::Duration;
+
+impl Debugger {
+    /// Has `launch` start a new emulator, and returns it stopped at the game's entry point. Breakpoints are kept.
+    pub fn boot(&self, call: &Call, launch: impl FnOnce() -> Result<()>) -> Result<Cpu<'_>> {
+        let mut cpu = Cpu::lock(self, call, true)?;
+        cpu.forget_game();
+        launch()?;
+        cpu.await_entry(|_| true)?;
+        Ok(cpu)
+    }
+
+    /// Reboots an emulator that we did not launch.
+    pub fn reset(&self, call: &Call) -> Result<Cpu<'_>> {
+        let mut cpu = self.drive(call)?;
+        let before = cpu.stop()?.ticks;
+        // An armed watchpoint can lock up the reset.
+        cpu.state.taps = Taps::new(Tapped::default());
+        cpu.release_pad()?;
+        cpu.without_breakpoints(|cpu| cpu.arm(&[]))?;
+        cpu.link().ask(&ev::GameReset { break_: Some(true) })?;
+        let was_running = cpu.is_running();
+        cpu.forget_game();
+        cpu.call = call.within(Duration::from_secs(8));
+        let outcome = cpu.await_entry(|status| status.ticks as u64 == 0 || (status.ticks as u64) < before);
+        cpu.call = call.clone();
+        if outcome.is_err() {
+            cpu.connect()?;
+            cpu.refresh()?;
+            cpu.arm(&[])?;
+        }
+        cpu.resumes = was_running;
+        match outcome {
+            Err(error) if error.code == Code::BootTimeout => {
+                Err(error!(BootTimeout, "the emulator accepted the reset and did not reboot")
+                    .then("Headless PPSSPP cannot be reset when attached; use ppsspp_session action start."))
+            }
+            outcome => outcome.map(|()| cpu),
+        }
+    }
+
+    /// Takes back our breakpoints and buttons from an emulator that will go on without us.
+    pub fn detach(&self, call: &Call) -> Result<()> {
+        let outcome = Cpu::lease(self, call, true).and_then(Cpu::withdraw);
+        let mut state = self.state.lock();
+        state.debts = Default::default();
+        state.link.close();
+        outcome
+    }
+}
+
+impl State {
+    /// PPSSPP ends with its game if headless, and 1.20 crashes if it is asked anything meanwhile.
+    pub(super) fn exits(&self) -> impl Iterator<Item = u32> {
+        self.layout.stubs(|name| name.starts_with("sceKernelExitGame")).map(|stub| stub.address)
+    }
+
+    pub(super) fn is_exit(&self, pc: u32) -> bool {
+        self.exits().any(|exit| exit == pc)
+    }
+}
+
+impl Cpu<'_> {
+    fn forget_game(&mut self) {
+        let mut fresh = State::new(Link::new(self.debugger.endpoint.clone()), self.state.traits);
+        fresh.breakpoints.entries = std::mem::take(&mut self.state.breakpoints.entries);
+        fresh.taps = Taps::new(self.tapped());
+        *self.state = fresh;
+        self.resumes = false;
+    }
+
+    /// The socket accepts before the game has booted, and requests made that early are lost or hang.
+    pub(super) fn await_entry(&mut self, is_new_run: impl Fn(&ev::CpuStatusReply) -> bool) -> Result<()> {
+        let has_booted = |link: &mut Link| -> Result<bool> {
+            if !link.is_open() {
+                link.open()?;
+            }
+            let has_game = link.ask(&ev::GameStatus {})?.game.is_some();
+            Ok(has_game
+                && link
+                    .ask(&ev::CpuStatus {})
+                    .map(|status| status.stepping && !status.paused && is_new_run(&status))?)
+        };
+        loop {
+            match has_booted(self.link()) {
+                Ok(true) => break,
+                Err(error) if error.code == Code::SessionExpired => bail!(BootTimeout, "{}", error.cause),
+                _ if self.call.is_overdue() => bail!(BootTimeout, "the game did not boot in time"),
+                _ => self.call.check_cancelled()?,
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        // A connection older than the boot gets no statistics.
+        self.connect()?;
+        self.refresh()?;
+        self.note(Kind::Session, "booted".into());
+        self.layout()?;
+        self.arm(&[])
+    }
+
+    /// A save state given at launch loads just after the boot.
+    pub fn await_state(&mut self) -> Result<()> {
+        self.spoil_journal("the session began with a PPSSPP save state");
+        let waiting = self.call.within(Duration::from_secs(5));
+        while self.stop()?.ticks == 0 {
+            if waiting.is_overdue() {
+                bail!(BootTimeout, "the emulator did not load the save state");
+            }
+            std::thread::sleep(Duration::from_millis(20));
+            self.refresh()?;
+        }
+        self.set_reason(Reason::Entry);
+        Ok(())
+    }
+
+    fn withdraw(mut self) -> Result<()> {
+        // With the pause menu open the CPU cannot be stopped, and need not be.
+        let is_stopped = self.refresh().and_then(|()| self.pause()).is_ok();
+        let is_ours = |reason| !matches!(reason, Reason::External | Reason::Entry | Reason::Crash);
+        self.resumes |= is_stopped && self.state.stop.as_ref().is_some_and(|stop| is_ours(stop.reason));
+        self.state.breakpoints.keep_only_foreign();
+        self.state.taps = Taps::new(Tapped::default());
+        self.release_pad()?;
+        self.arm(&[])?;
+        self.finish()
+    }
+}

@@ -1,0 +1,73 @@
+//! Pictures and GE dumps. PPSSPP's own `gpu.buffer.*` requests always fail from 1.19 on.
+
+use super::{Cpu, Reason};
+use crate::bytes::from_base64;
+use crate::error::Result;
+use crate::picture::{Format, Picture, Texture};
+use crate::ppsspp::link::{Request, events as ev};
+use crate::psp::layout::{VRAM, canonical};
+
+const SCREEN: (u32, u32) = (480, 272);
+const MOST_FRAMES_FOR_A_CAPTURE: u32 = 30;
+
+impl Cpu<'_> {
+    pub fn screenshot(&mut self) -> Result<Picture> {
+        let Some([address, stride, format]) = self.frame_buffer()? else {
+            bail!(CaptureEmpty, "the game does not use the display")
+        };
+        let Some(format) = Format::from_ge(format).filter(|_| address != 0 && (1..=4096).contains(&stride)) else {
+            bail!(CaptureEmpty, "the game has turned the display off");
+        };
+        if self.hardware_frame_buffers()?.iter().any(|range| range.contains(&canonical(address))) {
+            bail!(HardwareRenderer, "PPSSPP draws with a hardware renderer, which leaves an old picture in VRAM");
+        }
+        let texture = Texture::plain(format, SCREEN.0, SCREEN.1, stride);
+        let mut picture = texture.decode(&self.read_up_to(address, texture.size_in_bytes())?);
+        // A frame buffer's alpha is the stencil.
+        picture.pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
+        Ok(picture)
+    }
+
+    /// The parts of VRAM whose real contents are on the host's GPU.
+    pub fn hardware_frame_buffers(&mut self) -> Result<Vec<std::ops::Range<u32>>> {
+        let owned = self.tags(VRAM, Some("alloc"))?.into_iter().filter(|extent| extent.tag.contains("FB_"));
+        Ok(owned
+            .map(|extent| canonical(extent.address)..canonical(extent.address).saturating_add(extent.size))
+            .collect())
+    }
+
+    /// One frame's GE commands, as a `.ppdmp` file.
+    pub fn record_frame(&mut self) -> Result<Vec<u8>> {
+        let uri = self.run_until_answered(&ev::GpuRecordDump {})?.uri;
+        let dump = uri.split_once(',').and_then(|(_, base64)| from_base64(base64));
+        dump.ok_or_else(|| error!(PpssppProtocolError, "gpu.record.dump sent no data"))
+    }
+
+    pub fn statistics(&mut self) -> Result<ev::GpuStatsGetReply> {
+        self.run_until_answered(&ev::GpuStatsGet {})
+    }
+
+    fn run_until_answered<R: Request>(&mut self, request: &R) -> Result<R::Reply> {
+        let mut pending = self.link().send(request);
+        for _ in 0..MOST_FRAMES_FOR_A_CAPTURE {
+            // The emulator may have been launched again.
+            if !self.link().awaits(&pending) {
+                pending = self.link().send(request);
+            }
+            let stop = self.advance(1)?;
+            // A late reply is sent after the lap that follows its frame.
+            self.status()?;
+            if self.link().has_reply(&pending) {
+                return self.link().wait(pending);
+            }
+            if stop.reason != Reason::Frames {
+                return Err(error!(
+                    CaptureEmpty,
+                    "the game stopped ({}) at 0x{:08X} before a frame was drawn", stop.reason, stop.pc
+                )
+                .then("Disable the breakpoint and call again."));
+            }
+        }
+        bail!(CaptureEmpty, "the game drew nothing through the GE in {MOST_FRAMES_FOR_A_CAPTURE} frames")
+    }
+}

@@ -1,0 +1,222 @@
+//! Works out why the CPU stopped. 1.20 does not say, and no build filters exactly.
+
+use super::breakpoints::{Breakpoint, Owner};
+use super::events::Kind;
+use super::{Cpu, Place, Reason, Stop};
+use crate::bytes::u32_at;
+use crate::error::{Code, Result};
+use crate::ppsspp::link::events as ev;
+use crate::psp::layout::overlaps;
+use crate::psp::mips::{self, Access, Instruction};
+use std::ops::Range;
+
+/// How the current stop touched armed memory.
+enum Touch {
+    Instruction(Instruction, Access),
+    /// Somewhere in this range.
+    SystemCall(Range<u32>),
+}
+
+impl Cpu<'_> {
+    /// Records the stop. `otherwise` is its reason if no breakpoint explains it.
+    pub(super) fn examine(&mut self, status: &ev::CpuStatusReply, otherwise: Reason) -> Result<Stop> {
+        // After a bad jump the CPU may still be in the system call of its delay slot, which can change threads.
+        let settled = if self.state.layout.room(status.pc) < 4 { self.settle()? } else { None };
+        let status = settled.as_ref().unwrap_or(status);
+        self.state.registers = None;
+        let is_watching = self.state.breakpoints.armed().any(|place| !matches!(place, Place::Code(_)));
+        let counts = is_watching.then(|| self.link().send(&ev::MemoryBreakpointList {}));
+        let mut stop = self.locate(status, otherwise)?;
+        let counts =
+            counts.map(|counts| self.link().wait(counts)).transpose()?.map_or(Vec::new(), |list| list.breakpoints);
+        // A pause that came before anything ran must not count the same hit twice.
+        let is_repeat =
+            self.state.previous_stop.as_ref().is_some_and(|last| (last.pc, last.ticks) == (stop.pc, stop.ticks));
+        self.state.stop = Some(stop.clone());
+        if self.has_crashed(&stop) {
+            stop.reason = Reason::Crash;
+            self.note(Kind::Crash, format!("at 0x{:08X}", stop.pc));
+        } else if stop.ticks == 0 && otherwise == Reason::External {
+            stop.reason = Reason::Entry;
+        } else if !is_repeat {
+            let touch = self.touch(&stop, &counts)?;
+            if let Some(Touch::SystemCall(_)) = touch
+                && let Some(settled) = self.settle()?
+            {
+                stop = self.locate(&settled, otherwise)?;
+                (self.state.stop, self.state.registers) = (Some(stop.clone()), None);
+            }
+            let is_armed_here = self.state.breakpoints.armed().any(|place| place == Place::Code(stop.pc));
+            if otherwise == Reason::External && (is_armed_here || touch.is_some()) {
+                stop.reason = Reason::Passing;
+            }
+            self.serve_taps(&stop)?;
+            self.judge_breakpoints(&mut stop, touch.as_ref())?;
+            if self.state.is_exit(stop.pc) && stop.reason != Reason::Breakpoint {
+                stop.reason = Reason::Exit;
+            }
+            if stop.reason.interrupts() {
+                let accessed = stop.accessed.map(|address| format!(" on 0x{address:08X}")).unwrap_or_default();
+                self.note(Kind::Stop, format!("{} at 0x{:08X}{accessed}", stop.reason, stop.pc));
+            }
+        }
+        self.state.stop = Some(stop.clone());
+        Ok(stop)
+    }
+
+    /// Reads the time and the code at a stop.
+    pub(super) fn locate(&mut self, status: &ev::CpuStatusReply, reason: Reason) -> Result<Stop> {
+        let (pc, ticks) = (status.pc, status.ticks as u64);
+        let usec = self.link().send(&ev::CpuEvaluate { expression: "usec".into(), thread: None });
+        let first = if self.state.layout.room(pc.wrapping_sub(4)) > 0 { pc - 4 } else { pc };
+        let bytes = self.fetch(first, self.state.layout.room(first).min(12))?;
+        let usec = self.link().wait(usec)?.uint_value;
+        self.state.clock.observe(ticks, usec);
+        let code = [pc.wrapping_sub(4), pc, pc.wrapping_add(4)].map(|address| Instruction {
+            address,
+            word: u32_at(&bytes, address.wrapping_sub(first) as usize).unwrap_or_default(),
+        });
+        Ok(Stop {
+            pc,
+            ticks,
+            usec: self.state.clock.usec(),
+            frame: self.state.clock.frame(),
+            reason,
+            accessed: None,
+            code,
+        })
+    }
+
+    fn has_crashed(&mut self, stop: &Stop) -> bool {
+        self.state.hear(&self.debugger.events);
+        let said = self.state.heard.last_stop.as_ref().filter(|heard| heard.ticks as u64 == stop.ticks);
+        let is_fatal = |reason: &str| reason.contains("xception") || reason == "cpu.breakInstruction";
+        self.state.layout.room(stop.pc) < 4
+            || !stop.pc.is_multiple_of(4)
+            || said.and_then(|heard| heard.reason.as_deref()).is_some_and(is_fatal)
+            || stop.reason == Reason::External && stop.code[0].is_break()
+    }
+
+    fn touch(&mut self, stop: &Stop, counts: &[ev::MemoryBreakpoint]) -> Result<Option<Touch>> {
+        let mut tripped = None;
+        for count in counts {
+            let place = Place::Memory { address: count.address, size: count.size };
+            if self.state.breakpoints.counted.insert(place, count.hits).unwrap_or(0) < count.hits {
+                tripped = tripped.or(Some(place.range()));
+            }
+        }
+        // A compiled block stops at the branch for an access in its delay slot.
+        let is_in_slot = self.state.traits.may_compile && tripped.is_some() && stop.code[1].jump().is_some();
+        let instruction = stop.code[if is_in_slot { 2 } else { 1 }];
+        if !counts.is_empty() && instruction.touches_memory() {
+            let access = instruction.access(self.registers()?.general[instruction.rs()]);
+            let words = |access: &Access| access.range.start & !3..access.range.end;
+            let is_armed =
+                |access: &Access| self.state.breakpoints.armed().any(|place| overlaps(&place.range(), &words(access)));
+            if let Some(access) = access.filter(is_armed) {
+                return Ok(Some(Touch::Instruction(instruction, access)));
+            }
+        }
+        Ok(tripped.map(Touch::SystemCall))
+    }
+
+    fn judge_breakpoints(&mut self, stop: &mut Stop, touch: Option<&Touch>) -> Result<()> {
+        for index in 0..self.state.breakpoints.entries.len() {
+            let mut entry = self.state.breakpoints.entries[index].clone();
+            let (reason, accessed) = match (entry.place, touch) {
+                _ if !entry.is_active() => continue,
+                (Place::Code(address), _) if address == stop.pc => (Some(Reason::Breakpoint), None),
+                (Place::Memory { .. }, Some(touch)) if touch.is_near(&entry.place.range()) => {
+                    let reason = if entry.owner == Owner::Temporary { Reason::Traced } else { Reason::Watchpoint };
+                    let accessed = self.watched_access(&mut entry, touch)?;
+                    (accessed.map(|_| reason), accessed)
+                }
+                _ => continue,
+            };
+            match reason {
+                Some(reason) if self.holds(entry.condition.as_deref())? => {
+                    entry.hits += 1;
+                    if entry.logs {
+                        let message = entry.log_format.as_deref().map(|format| self.format_log(format)).transpose()?;
+                        let accessed = accessed.map(|address| format!(" on 0x{address:08X}")).unwrap_or_default();
+                        self.note(
+                            Kind::Log,
+                            format!("0x{:08X}{accessed} {}", stop.pc, message.unwrap_or_default()).trim_end().into(),
+                        );
+                    }
+                    if entry.stops && !matches!(stop.reason, Reason::Breakpoint | Reason::Watchpoint) {
+                        (stop.reason, stop.accessed) = (reason, accessed);
+                    }
+                }
+                _ => entry.filtered += 1,
+            }
+            self.state.breakpoints.entries[index] = entry;
+        }
+        Ok(())
+    }
+
+    /// The address accessed, if the access is one that this watch wants.
+    fn watched_access(&mut self, entry: &mut Breakpoint, touch: &Touch) -> Result<Option<u32>> {
+        let (range, watch) = (entry.place.range(), entry.watch);
+        let Touch::Instruction(instruction, access) = touch else {
+            if entry.last_bytes.is_empty() || watch.read {
+                return Ok(Some(range.start));
+            }
+            let now = self.read(range.start, range.len() as u32)?;
+            let changed = now.iter().zip(&entry.last_bytes).position(|(now, before)| now != before);
+            entry.last_bytes = now;
+            return Ok(changed.map(|offset| range.start + offset as u32));
+        };
+        if !overlaps(&range, &access.range) || !if access.is_write { watch.write } else { watch.read } {
+            return Ok(None);
+        }
+        let shared = range.start.max(access.range.start)..range.end.min(access.range.end);
+        if access.is_write && watch.change {
+            let stored = self.stored_bytes(*instruction, access)?;
+            let new = &stored[(shared.start - access.range.start) as usize..][..shared.len()];
+            if let Some(copy) =
+                entry.last_bytes.get_mut((shared.start - range.start) as usize..(shared.end - range.start) as usize)
+            {
+                copy.copy_from_slice(new);
+            }
+            if self.read(shared.start, shared.len() as u32)? == new {
+                return Ok(None);
+            }
+        }
+        Ok(Some(shared.start))
+    }
+
+    /// What a store is about to write, as many bytes as it touches.
+    fn stored_bytes(&mut self, store: Instruction, access: &Access) -> Result<Vec<u8>> {
+        let registers = self.registers()?;
+        let all = match store.opcode() {
+            mips::SWC1 => registers.float[store.rt()].to_le_bytes().to_vec(),
+            0x3A => registers.vector(store.rt() | (store.word as usize & 3) << 5, 1),
+            0x3D | 0x3E => registers.vector(store.rt() | (store.word as usize & 1) << 5, 4),
+            _ => registers.general[store.rt()].to_le_bytes().to_vec(),
+        };
+        // The "left" stores write a register's upper end.
+        let is_left = store.opcode() == 0x2A || store.opcode() == 0x3D && store.word & 2 == 0;
+        let size = access.range.len();
+        Ok(all[if is_left { all.len() - size } else { 0 }..][..size].to_vec())
+    }
+
+    /// A condition that cannot be evaluated, say through a bad pointer, does not hold.
+    pub(super) fn holds(&mut self, condition: Option<&str>) -> Result<bool> {
+        match condition.map(|condition| self.evaluate(condition)) {
+            None => Ok(true),
+            Some(Err(error)) if error.code == Code::ArgsInvalid => Ok(false),
+            Some(value) => Ok(value? != 0),
+        }
+    }
+}
+
+impl Touch {
+    fn is_near(&self, watched: &Range<u32>) -> bool {
+        let words = watched.start & !3..watched.end.next_multiple_of(4);
+        match self {
+            Self::Instruction(_, access) => overlaps(&words, &access.range),
+            Self::SystemCall(range) => overlaps(&words, range) && range.len() < 0x180_0000 || *range == words,
+        }
+    }
+}

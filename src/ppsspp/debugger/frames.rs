@@ -1,0 +1,161 @@
+//! Runs an exact number of vblanks, which no PPSSPP request does.
+//!
+//! The CPU stops at the first rest after the last vblank: a call that waits for the next one, or the idle
+//! thread. A game that computes through that whole frame is stopped late in it, at a load or store.
+
+use super::arming::Hook;
+use super::clock::{FRAME_USEC, LINE_USEC, ROUNDING_USEC, VBLANK_USEC};
+use super::run::{Goal, Outcome};
+use super::{Clock, Cpu, Reason, Stop};
+use crate::error::Result;
+use crate::ppsspp::link::events as ev;
+use crate::psp::layout::Layout;
+use crate::psp::mips::A0;
+
+pub(super) const IDLE_LOOP: u32 = 0x0800_0000;
+/// How long into the last frame a game may run before the slow catch-all is armed.
+const BUSY_AFTER_USEC: f64 = 2000.0;
+/// Where in the last frame the catch-all stops a busy game, and where a pause does if even that has not.
+const LATE_USEC: f64 = 0.9 * FRAME_USEC;
+const LATEST_USEC: f64 = 0.92 * FRAME_USEC;
+/// A wait longer than the first is timed by the emulator, where it can, up to the second before its end.
+const FAR_USEC: f64 = 4.0 * FRAME_USEC;
+const APPROACH_USEC: f64 = 2.5 * FRAME_USEC;
+
+/// The argument that holds the CPU's speed, for the calls that set it.
+fn speed_argument(import: &str) -> Option<usize> {
+    match import {
+        "scePowerSetCpuClockFrequency" => Some(A0),
+        "scePowerSetClockFrequency" | "scePowerSetClockFrequency350" | "scePower_A4E93389" => Some(A0 + 1),
+        _ => None,
+    }
+}
+
+impl Cpu<'_> {
+    /// The number of vblanks since boot.
+    pub fn frame(&mut self) -> Result<u64> {
+        self.pause()?;
+        if self.state.clock.wants_measuring() && self.check_runnable().is_ok() {
+            let line = self.scan_line()?;
+            self.state.clock.measure(line);
+            let frame = self.state.clock.frame();
+            self.state.stop.iter_mut().for_each(|stop| stop.frame = frame);
+        }
+        Ok(self.state.clock.frame())
+    }
+
+    /// Does `work` with no speed limit. Only newer builds can lift a window's; headless has none.
+    pub fn hurrying<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let set_speed = |cpu: &mut Self, is_fast| {
+            if cpu.traits().has_cpu_queue && !cpu.traits().is_headless {
+                _ = cpu.link().ask(&ev::GameSpeedSet { fast_forward: Some(is_fast), percent: None });
+            }
+        };
+        set_speed(self, true);
+        let result = work(self);
+        set_speed(self, false);
+        result
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.state.clock
+    }
+
+    pub fn advance(&mut self, frames: u32) -> Result<Stop> {
+        let target = self.frame()? + u64::from(frames);
+        self.run_to_frame(target, None)
+    }
+
+    /// The stop's reason is `Frames` if the frame was reached, and `Condition` if `until` came to hold first.
+    pub fn run_to_frame(&mut self, target: u64, until: Option<&str>) -> Result<Stop> {
+        let first = self.frame()?;
+        if let Some(until) = until
+            && self.evaluate(until)? != 0
+        {
+            return self.stop().map(|stop| Stop { reason: Reason::Condition, ..stop });
+        }
+        if first >= target {
+            return self.stop().map(|stop| Stop { reason: Reason::Frames, ..stop });
+        }
+        self.finish_frame(target, until)
+    }
+
+    /// Like `run_to_frame`, but a stop in the middle of that frame has not reached it yet.
+    pub fn finish_frame(&mut self, target: u64, until: Option<&str>) -> Result<Stop> {
+        let first = self.frame()?.min(target);
+        let layout = self.layout()?;
+        loop {
+            let due = self.state.clock.start_of(target) + LINE_USEC + ROUNDING_USEC;
+            let goal = Goal { progress: Some(first..target), ..self.goal_at(due, until, &layout) };
+            let mut outcome = self.run(&goal)?;
+            if goal.is_timed_by_emulator && outcome == Outcome::Woken && self.state.clock.wants_measuring() {
+                outcome = self.measure_at_rest()?;
+                if outcome != Outcome::Interrupted {
+                    continue;
+                }
+            }
+            if outcome == Outcome::Reached && self.notes_speed_change(&layout)? {
+                continue;
+            }
+            let is_past = self.state.clock.usec() as f64 >= due + LATE_USEC;
+            let frame = self.frame()?;
+            let reason = match outcome {
+                Outcome::Interrupted => self.stop()?.reason,
+                Outcome::Reached if until.is_some() && self.holds(until)? => Reason::Condition,
+                Outcome::Woken if !is_past => continue,
+                _ if frame < target => continue,
+                _ => Reason::Frames,
+            };
+            self.set_reason(reason);
+            return self.stop();
+        }
+    }
+
+    /// The next leg of a run that is to end at the first rest after `due`.
+    fn goal_at(&self, due: f64, until: Option<&str>, layout: &Layout) -> Goal {
+        let clock = &self.state.clock;
+        let now = clock.usec() as f64;
+        if due - now > FAR_USEC && until.is_none() && self.state.traits.has_cpu_queue {
+            // Without breakpoints the interpreter is much faster, but an attached emulator may end with its game.
+            let exits = self.state.exits().filter(|_| self.state.traits.is_shared);
+            let hooks = exits.map(|address| Hook::at(address, None)).collect();
+            return Goal { hooks, wake_at_usec: Some(due - APPROACH_USEC), is_timed_by_emulator: true, progress: None };
+        }
+        let after = |usec| until.map_or(clock.reached(usec), |it| format!("({}) || ({it})", clock.reached(usec)));
+        let speed_changes = layout.stubs(|name| speed_argument(name).is_some());
+        let waits = layout.stubs(|name| name.starts_with("sceDisplayWaitVblank"));
+        let mut goal = Goal { wake_at_usec: Some(due + BUSY_AFTER_USEC), ..Default::default() };
+        goal.hooks.extend(speed_changes.map(|stub| Hook::at(stub.address, None)));
+        goal.hooks.extend(waits.map(|stub| Hook::at(stub.address, Some(&after(due)))));
+        // The pad is sampled when the vblank ends, and a game that waits for it has done nothing before.
+        goal.hooks.push(Hook::at(IDLE_LOOP, Some(&after(due + VBLANK_USEC))));
+        if now >= (due + BUSY_AFTER_USEC).floor() {
+            goal.hooks.push(Hook { address: None, condition: Some(clock.reached(due + LATE_USEC)) });
+            goal.wake_at_usec = Some(due + LATEST_USEC);
+        }
+        goal
+    }
+
+    /// Measuring is journalled, and a run without the emulator's timer never passes the cycle on which that fired.
+    fn measure_at_rest(&mut self) -> Result<Outcome> {
+        let wake_at_usec = Some(self.state.clock.usec() as f64 + FRAME_USEC / 2.0);
+        let outcome = self.run(&Goal { hooks: vec![Hook::at(IDLE_LOOP, None)], wake_at_usec, ..Default::default() })?;
+        if outcome != Outcome::Interrupted {
+            self.frame()?;
+        }
+        Ok(outcome)
+    }
+
+    /// True if the CPU stands at a call that sets its speed.
+    fn notes_speed_change(&mut self, layout: &Layout) -> Result<bool> {
+        let pc = self.stop()?.pc;
+        let Some(argument) = layout.function(pc).and_then(|stub| speed_argument(stub.import()?)) else {
+            return Ok(false);
+        };
+        let megahertz = self.registers()?.general[argument];
+        if (1..=333).contains(&megahertz) {
+            self.state.clock.change_speed(megahertz.into());
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,123 @@
+//! What is loaded where: regions, modules, functions and the emulator's tags.
+
+use super::Cpu;
+use super::events::Kind;
+use crate::error::Result;
+use crate::ppsspp::link::events as ev;
+use crate::psp::layout::{self, Layout, Named};
+use crate::psp::mips::is_marker;
+use std::sync::Arc;
+
+impl Cpu<'_> {
+    /// Whether a compiling core has left its markers in the code that it ran.
+    pub fn shows_compiled_code(&mut self) -> Result<bool> {
+        let mut blocks: Vec<u32> = self.layout()?.stubs(|_| true).map(|stub| stub.address).take(200).collect();
+        blocks.push(super::frames::IDLE_LOOP);
+        self.pause()?;
+        let reads: Vec<_> =
+            blocks.into_iter().map(|address| self.link().send(&ev::MemoryReadU32 { address })).collect();
+        let words = reads.into_iter().map(|read| self.link().wait(read)).collect::<Result<Vec<_>>>()?;
+        self.state.traits.may_compile = words.iter().any(|word| is_marker(word.value)) || self.stop()?.ticks == 0;
+        Ok(words.iter().any(|word| is_marker(word.value)))
+    }
+
+    /// As last seen, without asking.
+    pub fn known_layout(&self) -> Arc<Layout> {
+        self.state.layout.clone()
+    }
+
+    pub fn layout(&mut self) -> Result<Arc<Layout>> {
+        self.pause()?;
+        let loaded = self.link().ask(&ev::HleModuleList {})?.modules.into_iter().filter(|module| module.is_active);
+        let modules: Vec<Named> =
+            loaded.map(|it| Named { name: it.name, address: it.address, size: it.size }).collect();
+        let modules = self.without_unloaded(modules)?;
+        let known = self.known_layout();
+        if modules != known.modules {
+            let gone =
+                known.modules.iter().filter(|module| !modules.contains(module)).map(|module| (module, "unloaded from"));
+            let new =
+                modules.iter().filter(|module| !known.modules.contains(module)).map(|module| (module, "loaded at"));
+            gone.chain(new).for_each(|(it, verb)| {
+                self.note(Kind::Module, format!("{} {verb} 0x{:08X}, {} bytes", it.name, it.address, it.size))
+            });
+            self.reload_functions()?;
+            Arc::make_mut(&mut self.state.layout).modules = modules;
+        }
+        Ok(self.known_layout())
+    }
+
+    /// PPSSPP takes an unloaded module for active again when another ends at the same address.
+    fn without_unloaded(&mut self, modules: Vec<Named>) -> Result<Vec<Named>> {
+        let mut loaded = Vec::new();
+        for module in &modules {
+            let has_rival = modules.iter().any(|other| other != module && other.range().end == module.range().end);
+            let name = [module.name.as_bytes(), &[0]].concat();
+            if !has_rival || memchr::memmem::find(&self.read_up_to(module.address, module.size)?, &name).is_some() {
+                loaded.push(module.clone());
+            }
+        }
+        Ok(loaded)
+    }
+
+    pub fn scan_functions(&mut self, range: std::ops::Range<u32>) -> Result<()> {
+        self.link().ask(&ev::HleFuncScan { address: range.start, size: range.len() as u32, remove: None })?;
+        self.reload_functions()
+    }
+
+    /// Renames the function that starts here, or adds one. With no size it takes the rest of the one that it is in.
+    pub fn add_function(&mut self, address: u32, name: String, size: Option<u32>) -> Result<()> {
+        let layout = self.known_layout();
+        let existing = layout.function(address);
+        if existing.is_some_and(|function| function.address == address) {
+            self.link().ask(&ev::HleFuncRename { address, name })?;
+        } else {
+            // Without a size, 1.20 makes a function of none.
+            let rest = existing.map_or(4, |function| function.range().end.saturating_sub(address));
+            let size = Some(size.unwrap_or(rest).min(layout.room(address)));
+            self.link().ask(&ev::HleFuncAdd { address, size, name: Some(name) })?;
+        }
+        self.reload_functions()
+    }
+
+    pub fn remove_function(&mut self, address: u32) -> Result<()> {
+        if self.state.layout.function(address).is_none() {
+            bail!(FuncNotFound, "no function holds 0x{address:08X}");
+        }
+        self.link().ask(&ev::HleFuncRemove { address })?;
+        self.reload_functions()
+    }
+
+    fn reload_functions(&mut self) -> Result<()> {
+        let listed = self.link().ask(&ev::HleFuncList {})?.functions.into_iter();
+        let mut functions: Vec<_> =
+            listed.map(|it| Named { name: it.name, address: it.address, size: it.size }).collect();
+        functions.sort_by_key(|function| function.address);
+        Arc::make_mut(&mut self.state.layout).functions = functions;
+        Ok(())
+    }
+
+    pub(super) fn load_regions(&mut self) -> Result<()> {
+        let ranges = self.link().ask(&ev::MemoryMapping {})?.ranges;
+        let user_size =
+            ranges.iter().find(|range| range.address == layout::USER_RAM.start).map(|range| range.size.min(56 << 20));
+        self.state.layout =
+            Arc::new(Layout { regions: layout::regions(user_size.unwrap_or(24 << 20)), ..Default::default() });
+        Ok(())
+    }
+
+    /// PPSSPP's notes on who allocated and wrote a range.
+    pub fn tags(&mut self, range: std::ops::Range<u32>, kind: Option<&str>) -> Result<Vec<ev::Extent>> {
+        self.pause()?;
+        let (layout, mut extents) = (self.state.layout.clone(), Vec::new());
+        // PPSSPP refuses a range that crosses a gap.
+        for region in &layout.regions {
+            let (address, end) = (range.start.max(region.address), range.end.min(region.range().end));
+            if address < end {
+                let request = ev::MemoryInfoList { address, size: end - address, type_: kind.map(String::from) };
+                extents.extend(self.link().ask(&request)?.extents);
+            }
+        }
+        Ok(extents)
+    }
+}

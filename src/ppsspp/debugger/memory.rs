@@ -1,0 +1,86 @@
+//! Reading and writing memory.
+
+use super::Cpu;
+use super::journal::Act;
+use crate::bytes::{from_base64, to_base64};
+use crate::error::Result;
+use crate::ppsspp::link::events as ev;
+use crate::psp::layout::{self, overlaps};
+use std::collections::VecDeque;
+
+/// PPSSPP's time for a read grows with the square of its size.
+const CHUNK: u32 = 256 * 1024;
+const CHUNKS_IN_FLIGHT: usize = 8;
+
+impl Cpu<'_> {
+    /// The game's own bytes, never JIT markers.
+    pub fn read(&mut self, address: u32, size: u32) -> Result<Vec<u8>> {
+        self.state.layout.check_mapped(address, size)?;
+        self.pause()?;
+        self.fetch(address, size)
+    }
+
+    /// As many of the bytes as are mapped.
+    pub fn read_up_to(&mut self, address: u32, size: u32) -> Result<Vec<u8>> {
+        self.pause()?;
+        self.fetch(address, size.min(self.state.layout.room(address)))
+    }
+
+    pub(super) fn fetch(&mut self, address: u32, size: u32) -> Result<Vec<u8>> {
+        let address = layout::canonical(address);
+        let mut bytes = Vec::with_capacity(size as usize);
+        let mut offsets = (0..size).step_by(CHUNK as usize);
+        let mut in_flight = VecDeque::new();
+        loop {
+            for offset in offsets.by_ref().take(CHUNKS_IN_FLIGHT - in_flight.len()) {
+                let request = ev::MemoryRead {
+                    address: address + offset,
+                    size: CHUNK.min(size - offset),
+                    replacements: Some(false),
+                };
+                in_flight.push_back((request.size, self.link().send(&request)));
+            }
+            let Some((expected, pending)) = in_flight.pop_front() else { return Ok(bytes) };
+            match from_base64(&self.link().wait(pending)?.base64).filter(|chunk| chunk.len() == expected as usize) {
+                Some(chunk) => bytes.extend(chunk),
+                None => bail!(PpssppProtocolError, "memory.read did not return the {expected} bytes asked for"),
+            }
+            if size > CHUNK {
+                self.call.check_cancelled()?;
+            }
+        }
+    }
+
+    /// Writes and reads back.
+    pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<()> {
+        self.state.layout.check_mapped(address, bytes.len() as u32)?;
+        self.record(Act::Write { address, base64: to_base64(bytes) })?;
+        // Part of a word must not be merged into a JIT marker.
+        let range = address & !3..(address + bytes.len() as u32).next_multiple_of(4);
+        let mut words = self.read(range.start, range.len() as u32)?;
+        words[(address - range.start) as usize..][..bytes.len()].copy_from_slice(bytes);
+        self.store(range.start, &words)?;
+        if let Some(at) =
+            self.fetch(address, bytes.len() as u32)?.iter().zip(bytes).position(|(found, written)| found != written)
+        {
+            bail!(VerifyMismatch, "the byte at 0x{:08X} did not take the value written", address + at as u32);
+        }
+        for entry in self.state.breakpoints.entries.iter_mut() {
+            let watched = entry.place.range().zip(&mut entry.last_bytes);
+            watched
+                .for_each(|(at, copy)| *copy = bytes.get(at.wrapping_sub(address) as usize).copied().unwrap_or(*copy));
+        }
+        let stop = self.stop()?;
+        if overlaps(&range, &(stop.pc.saturating_sub(4)..stop.pc.saturating_add(8))) {
+            self.relocate(stop.reason)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn store(&mut self, address: u32, bytes: &[u8]) -> Result<()> {
+        let mut chunks = bytes.chunks(CHUNK as usize).zip((layout::canonical(address)..).step_by(CHUNK as usize));
+        chunks.try_for_each(|(chunk, address)| {
+            self.link().ask(&ev::MemoryWrite { address, base64: to_base64(chunk) }).map(drop)
+        })
+    }
+}

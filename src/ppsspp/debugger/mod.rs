@@ -1,0 +1,182 @@
+//! Operations on an emulator that confirm their effect. Every workaround for PPSSPP lives here.
+//!
+//! All of them go through a [`Cpu`], a lease whose drop puts the emulator back as it was found.
+
+mod arming;
+mod assembler;
+mod boot;
+mod breakpoints;
+mod calendar;
+mod capture;
+mod clock;
+mod cpu;
+pub mod events;
+mod examine;
+mod file_tap;
+mod frames;
+pub mod journal;
+mod layout;
+mod log_format;
+mod memory;
+mod pad;
+mod profile;
+mod recovery;
+mod registers;
+mod replay;
+mod run;
+mod stack;
+mod step;
+mod stop;
+mod system_call;
+mod taps;
+
+pub use breakpoints::{Breakpoint, Place, Watch};
+pub use clock::{Clock, FRAME_USEC};
+pub use cpu::Cpu;
+pub use recovery::Launcher;
+pub use registers::Registers;
+pub use replay::Replay;
+pub use stack::StackFrame;
+pub use step::Move;
+pub use stop::{Reason, Stop};
+pub use taps::Tapped;
+
+use crate::call::{Call, FOREGROUND};
+use crate::ppsspp::link::{Endpoint, Link, events as ev};
+use crate::psp::layout::Layout;
+use parking_lot::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+pub struct Debugger {
+    endpoint: Arc<dyn Endpoint>,
+    /// `None` for someone else's emulator.
+    launcher: Option<Arc<dyn Launcher>>,
+    state: Mutex<State>,
+    /// Held by the one call that moves the CPU. It lets `visitors` at the state between its runs.
+    driver: Mutex<()>,
+    visitors: AtomicUsize,
+    seen: Mutex<Seen>,
+    pub events: events::Log,
+}
+
+/// What was last known, for those who must not wait or ask.
+#[derive(Clone, Default)]
+pub struct Seen {
+    /// `None` while the CPU runs.
+    pub stop: Option<Stop>,
+    pub is_connected: bool,
+    pub version: Option<ev::VersionReply>,
+    pub game: Option<ev::Game>,
+}
+
+struct State {
+    link: Link,
+    traits: Traits,
+    version: Option<ev::VersionReply>,
+    game: Option<ev::Game>,
+    /// `None` while the CPU is believed to run.
+    stop: Option<Stop>,
+    previous_stop: Option<Stop>,
+    registers: Option<Arc<Registers>>,
+    heard: cpu::Heard,
+    layout: Arc<Layout>,
+    clock: Clock,
+    breakpoints: arming::Table,
+    pad: pad::Pad,
+    taps: taps::Taps,
+    system_calls: system_call::Cache,
+    journal: journal::Journal,
+    /// The emulated time at which the replay being played ends.
+    replay_end_usec: u64,
+    debts: cpu::Debts,
+    recovery: recovery::Recovery,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Traits {
+    /// Someone else's emulator, whose own breakpoints must be kept.
+    pub is_shared: bool,
+    /// Writes no log, so the game's output has to be caught at its system call.
+    pub is_headless: bool,
+    pub may_compile: bool,
+    /// Newer than 1.20: requests run on the CPU thread, and it can run to a time. Probed, since a version text can say anything.
+    pub has_cpu_queue: bool,
+}
+
+impl State {
+    fn new(link: Link, traits: Traits) -> Self {
+        Self {
+            link,
+            traits,
+            version: None,
+            game: None,
+            stop: None,
+            previous_stop: None,
+            registers: None,
+            heard: Default::default(),
+            layout: Default::default(),
+            clock: Default::default(),
+            breakpoints: Default::default(),
+            pad: Default::default(),
+            taps: taps::Taps::new(Tapped { output: traits.is_headless, files: false }),
+            system_calls: Default::default(),
+            journal: Default::default(),
+            replay_end_usec: 0,
+            debts: Default::default(),
+            recovery: Default::default(),
+        }
+    }
+}
+
+impl Debugger {
+    pub fn new(endpoint: Arc<dyn Endpoint>, launcher: Option<Arc<dyn Launcher>>, traits: Traits) -> Arc<Self> {
+        let state = Mutex::new(State::new(Link::new(endpoint.clone()), traits));
+        let (driver, visitors, seen, events) = Default::default();
+        let debugger = Arc::new(Self { endpoint, launcher, state, driver, visitors, seen, events });
+        debugger.monitor();
+        debugger
+    }
+
+    /// Serves the stops that happen between calls, for as long as the debugger lives.
+    fn monitor(self: &Arc<Self>) {
+        let debugger = Arc::downgrade(self);
+        std::thread::spawn(move || {
+            let mut last_attempt = Instant::now();
+            while let Some(delay) = Weak::upgrade(&debugger).map(|debugger| debugger.serve(&mut last_attempt)) {
+                std::thread::sleep(delay);
+            }
+        });
+    }
+
+    fn serve(&self, last_attempt: &mut Instant) -> Duration {
+        let (soon, later) = (Duration::from_millis(1), Duration::from_millis(25));
+        let Some(mut state) = self.state.try_lock().filter(|_| !self.is_driven()) else { return later };
+        let wants_attention = match state.link.is_open() && state.link.listen().is_ok() {
+            true => state.hear(&self.events) && !state.heard.is_known_stop(state.stop.as_ref()),
+            false => state.debts.is_due && last_attempt.elapsed().as_secs() >= 2,
+        };
+        let expects_stops = state.stop.is_none() && state.breakpoints.is_anything_armed();
+        self.seen.lock().is_connected = state.link.is_open();
+        drop(state);
+        if wants_attention {
+            let call = Call::new(FOREGROUND);
+            if let Err(error) = self.observe(&call) {
+                tracing::debug!(%error, "cannot serve a stop");
+            }
+            // They are for the next caller.
+            self.state.lock().debts.notices.extend(call.take_notices());
+            *last_attempt = Instant::now();
+        }
+        if expects_stops { soon } else { later }
+    }
+
+    pub fn is_driven(&self) -> bool {
+        self.driver.is_locked()
+    }
+
+    pub fn seen(&self) -> Seen {
+        self.seen.lock().clone()
+    }
+}

@@ -1,0 +1,125 @@
+//! Brings a game back after headless PPSSPP 1.20 has quit by accident.
+//!
+//! Its main loop reads the CPU's state twice, and ends if a resume lands between the two reads. No request avoids
+//! that, so the emulator is launched again and the journal is played up to the stop that it was resumed from.
+
+use super::events::Kind;
+use super::taps::Taps;
+use super::{Clock, Cpu, State, Stop, Tapped};
+use crate::call::Call;
+use crate::error::{Code, Result};
+use crate::ppsspp::link::Link;
+use std::time::Duration;
+
+/// A game that ran further than this before the emulator ended has quit by itself. It leaves room for a system call.
+const STILL_CYCLES: u64 = 10_000;
+/// The replay may have this long even if the call has less.
+const LEAST_TIME: Duration = Duration::from_secs(20);
+
+/// Whoever launched the emulator.
+pub trait Launcher: Send + Sync {
+    /// If the emulator has ended by itself and can begin as it did before, launches it and gives the date to set.
+    fn relaunch(&self, call: &Call) -> Option<u32>;
+    fn end(&self);
+}
+
+/// Where the CPU stood when it was resumed.
+struct Departure {
+    stop: Stop,
+    clock: Clock,
+    journalled: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Recovery {
+    /// The latest time that the emulator has reported.
+    pub furthest_ticks: u64,
+    /// While the journal is played nobody may visit, and nothing is news.
+    pub is_under_way: bool,
+}
+
+impl State {
+    pub(super) fn may_quit_on_resume(&self) -> bool {
+        self.traits.is_headless && !self.traits.has_cpu_queue
+    }
+
+    /// `None` if there would be no need to return here, or no way.
+    fn departure(&self) -> Option<Departure> {
+        let is_repeatable = !self.traits.may_compile && self.journal.is_whole();
+        let stop = self.stop.clone().filter(|_| self.may_quit_on_resume() && is_repeatable)?;
+        Some(Departure { stop, clock: self.clock.clone(), journalled: self.journal.len() })
+    }
+
+    /// Takes over what the emulator never knew.
+    fn inherit(&mut self, lost: Self) {
+        self.breakpoints.entries = lost.breakpoints.entries;
+        self.taps = lost.taps;
+        self.pad = lost.pad;
+        self.debts.notices = lost.debts.notices;
+        self.recovery.is_under_way = lost.recovery.is_under_way;
+    }
+}
+
+impl Cpu<'_> {
+    /// Does `work`, which resumes the stopped CPU, and does it again if the emulator had to be brought back.
+    pub(super) fn recovering<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        let departure = self.state.departure();
+        let outcome = work(self);
+        let (Err(error), Some(departure), Some(launcher)) = (&outcome, departure, self.debugger.launcher.as_deref())
+        else {
+            return outcome;
+        };
+        let has_moved = self.state.recovery.furthest_ticks > departure.stop.ticks + STILL_CYCLES;
+        if has_moved || error.code == Code::Cancelled {
+            return outcome;
+        }
+        let Some(date) = launcher.relaunch(&self.call) else { return outcome };
+        if let Err(failure) = self.return_to(&departure, date) {
+            launcher.end();
+            self.link().close();
+            bail!(SessionExpired, "the emulator quit as it was resumed, and the scene is lost: {}", failure.cause);
+        }
+        // If it quits here again, that is the game's own doing and no news of ours.
+        let result = work(self)?;
+        self.announce(departure.stop.frame);
+        Ok(result)
+    }
+
+    fn return_to(&mut self, departure: &Departure, date: u32) -> Result<()> {
+        let mut fresh = State::new(Link::new(self.debugger.endpoint.clone()), self.state.traits);
+        fresh.taps = Taps::new(Tapped::default());
+        fresh.recovery.is_under_way = true;
+        let lost = std::mem::replace(&mut *self.state, fresh);
+        let (call, resumes) = (self.call.clone(), self.resumes);
+        self.call = call.for_at_least(LEAST_TIME);
+        self.resumes = false;
+        let outcome = self.play_again(&lost, departure, date);
+        self.call = call;
+        self.resumes = resumes;
+        self.state.inherit(lost);
+        outcome
+    }
+
+    fn play_again(&mut self, lost: &State, departure: &Departure, date: u32) -> Result<()> {
+        self.await_entry(|_| true)?;
+        self.set_date(date)?;
+        self.play(lost.journal.first(departure.journalled), (&departure.stop).into(), &departure.clock)?;
+        self.layout()?;
+        if let Some(stop) = &mut self.state.stop {
+            stop.reason = departure.stop.reason;
+            stop.accessed = departure.stop.accessed;
+        }
+        Ok(())
+    }
+
+    fn announce(&mut self, frame: u64) {
+        let notice = format!(
+            "PPSSPP quit as it was resumed, which its headless 1.20 rarely does. It was launched again and played \
+             back to the same place in frame {frame}; RAM could not be compared."
+        );
+        self.note(Kind::Session, notice.clone());
+        if !self.state.recovery.is_under_way {
+            self.state.debts.notices.push(notice);
+        }
+    }
+}

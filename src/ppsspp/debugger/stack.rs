@@ -1,0 +1,69 @@
+//! The call stack.
+
+use super::{Cpu, Stop};
+use crate::bytes::u32_at;
+use crate::error::Result;
+use crate::ppsspp::link::events as ev;
+use crate::psp::mips::{FP, Instruction, RA, SP};
+use crate::psp::unwind::{self, Frame};
+use std::collections::HashMap;
+
+const PAGE: u32 = 0x1000;
+const DEEPEST_STACK: usize = 32;
+
+pub struct StackFrame {
+    pub pc: u32,
+    pub entry: u32,
+    pub sp: u32,
+}
+
+impl Cpu<'_> {
+    /// The innermost frames, and the current one first.
+    pub fn backtrace(&mut self, thread: Option<u32>) -> Result<Vec<StackFrame>> {
+        self.pause()?;
+        let walked = self.link().ask(&ev::HleBacktrace { thread })?.frames.into_iter().take(DEEPEST_STACK);
+        let mut frames: Vec<_> = walked.map(|it| StackFrame { pc: it.pc, entry: it.entry, sp: it.sp }).collect();
+        if thread.is_some() || frames.is_empty() {
+            return Ok(frames);
+        }
+        // PPSSPP's walk ends early where it has a function's start wrong, and ours in a function that never returns.
+        let layout = self.layout()?;
+        let mut own = Vec::new();
+        for Frame { pc, sp, .. } in self.callers(DEEPEST_STACK - 1)? {
+            let call = pc.wrapping_sub(8);
+            let word = u32_at(&self.read_up_to(call, 4)?, 0).unwrap_or_default();
+            if !(Instruction { address: call, word }).jump().is_some_and(|jump| jump.is_call) {
+                break;
+            }
+            own.push(StackFrame { pc, entry: layout.function(call).map_or(call, |it| it.address), sp });
+        }
+        if own.len() >= frames.len() {
+            frames.splice(1.., own);
+        }
+        Ok(frames)
+    }
+
+    /// Where the current function will return to, and that one, and so on.
+    pub(super) fn callers(&mut self, most: usize) -> Result<Vec<Frame>> {
+        let Stop { pc, code: [previous, ..], .. } = self.stop()?;
+        let general = self.registers()?.general;
+        let pc = if previous.jump().is_some() { previous.address } else { pc };
+        let (mut pages, mut failure) = (HashMap::new(), None);
+        let mut read = |address: u32| {
+            let page = pages.entry(address / PAGE).or_insert_with(|| {
+                let bytes = self.read_up_to(address / PAGE * PAGE, PAGE);
+                bytes.inspect_err(|error| failure = Some(error.clone())).unwrap_or_default()
+            });
+            u32_at(page, (address % PAGE) as usize)
+        };
+        let mut frame = Frame { pc, sp: general[SP], fp: Some(general[FP]), ra: Some(general[RA]) };
+        let mut callers = Vec::new();
+        while callers.len() < most
+            && let Some(caller) = unwind::caller(frame, &mut read)
+        {
+            callers.push(caller);
+            frame = caller;
+        }
+        failure.map_or(Ok(callers), Err)
+    }
+}

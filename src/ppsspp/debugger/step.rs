@@ -1,0 +1,113 @@
+//! Stepping by breakpoints of our own. PPSSPP's step into executes nothing on 1.20, and its other steps
+//! delete the user's breakpoint where they end.
+
+use super::arming::{Hook, in_thread};
+use super::clock::{LINE_USEC, ROUNDING_USEC};
+use super::run::{Goal, Outcome};
+use super::{Cpu, Reason, Stop};
+use crate::bytes::u32_at;
+use crate::error::Result;
+use crate::ppsspp::link::events as ev;
+use crate::psp::mips::{self, Instruction, RA, SP, Target};
+use std::ops::Range;
+
+/// Where PPSSPP's kernel has threads, callbacks and interrupt handlers return to.
+const RETURN_STUBS: Range<u32> = 0x0800_0010..0x0800_0040;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Move {
+    Into,
+    Over,
+    Out,
+    To(u32),
+    /// To the import stub of the next system call.
+    SystemCall,
+}
+
+impl Cpu<'_> {
+    /// The stop, and whether it is where the move was to end.
+    pub fn step(&mut self, how: Move) -> Result<(Stop, bool)> {
+        self.check_runnable()?;
+        let hooks = match how {
+            Move::To(address) => vec![Hook::at(address, None)],
+            Move::SystemCall => self.layout()?.stubs(|_| true).map(|stub| Hook::at(stub.address, None)).collect(),
+            _ => self.step_hooks(how)?,
+        };
+        self.run_to_hooks(hooks)
+    }
+
+    /// Runs until any of these addresses is reached.
+    pub fn run_to_any(&mut self, addresses: &[u32], last_frame: u64) -> Result<(Stop, bool)> {
+        let end = self.state.clock.start_of(last_frame);
+        let mut hooks: Vec<_> = addresses.iter().map(|address| Hook::at(*address, None)).collect();
+        hooks
+            .push(Hook::at(super::frames::IDLE_LOOP, Some(&self.state.clock.reached(end + LINE_USEC + ROUNDING_USEC))));
+        let outcome =
+            self.run(&Goal { hooks, wake_at_usec: Some(end + super::FRAME_USEC / 2.0), ..Default::default() })?;
+        let stop = self.stop()?;
+        let has_arrived = addresses.contains(&stop.pc);
+        if outcome != Outcome::Interrupted {
+            self.set_reason(if has_arrived { Reason::Step } else { Reason::Frames });
+        }
+        Ok((self.stop()?, has_arrived))
+    }
+
+    pub(super) fn run_to_hooks(&mut self, hooks: Vec<Hook>) -> Result<(Stop, bool)> {
+        let goal = Goal { hooks, ..Default::default() };
+        let outcome = self.run(&goal)?;
+        if outcome != Outcome::Interrupted {
+            self.set_reason(Reason::Step);
+        }
+        let stop = self.stop()?;
+        let has_arrived = stop.reason != Reason::Timeout && goal.hooks.iter().any(|hook| hook.address == Some(stop.pc));
+        Ok((stop, has_arrived))
+    }
+
+    fn step_hooks(&mut self, how: Move) -> Result<Vec<Hook>> {
+        let Stop { pc, code: [previous, current, _], .. } = self.stop()?;
+        let marker = self.link().send(&ev::MemoryReadU32 { address: pc });
+        let thread = self.link().send(&ev::CpuEvaluate { expression: "threadid".into(), thread: None });
+        let general = self.registers()?.general;
+        let same_thread = in_thread(self.link().wait(thread)?.uint_value);
+        // A deeper call of the same function passes the same address with a lower stack pointer.
+        let same_depth = |address, sp: u32| Hook::at(address, Some(&format!("{same_thread} && sp >= 0x{sp:X}")));
+        if how == Move::Out {
+            let caller =
+                self.callers(1)?.pop().ok_or_else(|| error!(StepOutError, "no path from 0x{pc:08X} returns"))?;
+            return Ok(vec![same_depth(caller.pc, caller.sp)]);
+        }
+        if RETURN_STUBS.contains(&pc) {
+            return self.hooks_after_handler(pc, general[SP]);
+        }
+        // Standing in a delay slot, the branch before it is still to take effect.
+        let branch = if current.jump().is_some() || previous.jump().is_none() { current } else { previous };
+        if how == Move::Over && branch.jump().is_some_and(|jump| jump.is_call) {
+            return Ok(vec![same_depth(branch.address.wrapping_add(8), general[SP])]);
+        }
+        let mut next = successors(branch, &general);
+        next.extend(mips::is_replacement_marker(self.link().wait(marker)?.value).then_some(general[RA]));
+        Ok(next.into_iter().map(|address| Hook::at(address, Some(&same_thread))).collect())
+    }
+
+    /// The end of a callback, interrupt handler or thread goes on in a context that no register shows.
+    fn hooks_after_handler(&mut self, pc: u32, sp: u32) -> Result<Vec<Hook>> {
+        let mut places: Vec<u32> = self.threads()?.iter().map(|thread| thread.pc).filter(|at| *at != pc).collect();
+        // A callback's caller has its registers saved on the stack.
+        places.extend(u32_at(&self.read_up_to(sp.wrapping_add(4 * RA as u32), 4)?, 0));
+        places.retain(|at| at.is_multiple_of(4) && self.state.layout.room(*at) >= 4);
+        let mut hooks: Vec<_> = places.into_iter().map(|at| Hook::at(at, None)).collect();
+        // Another handler may come next, and is caught at its first load or store.
+        hooks.push(Hook { address: None, condition: None });
+        Ok(hooks)
+    }
+}
+
+/// Where the CPU can be after an instruction and its delay slot. Arming both ways spares us the condition.
+pub(super) fn successors(instruction: Instruction, general: &[u32; 32]) -> Vec<u32> {
+    let after = |size| instruction.address.wrapping_add(size);
+    match instruction.jump().map(|jump| jump.target) {
+        None => vec![after(4)],
+        Some(Target::Fixed(target)) => vec![target, after(8)],
+        Some(Target::Register(register)) => vec![general[register], after(8)],
+    }
+}

@@ -1,0 +1,156 @@
+//! Asks the emulated system what no debugger request tells, by making the stopped CPU execute one `syscall`.
+//!
+//! Registers and memory are put back. Only the call's few cycles remain, and the next idle time absorbs them.
+
+use super::Cpu;
+use super::arming::{Hook, in_thread};
+use super::journal::Act;
+use super::step::successors;
+use crate::bytes::words;
+use crate::error::Result;
+use crate::ppsspp::link::events as ev;
+use crate::psp::mips::{A0, Instruction, V0};
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+
+/// In the unused half of the kernel's block for its idle loop.
+pub(super) const SCRATCH: u32 = 0x0800_0080;
+pub(super) const SCRATCH_WORDS: u32 = 16;
+const RESULTS: u32 = SCRATCH + 16;
+const PC: u32 = 32;
+/// What a system call may overwrite: the temporaries, pc, hi and lo.
+const CLOBBERED: [u32; 20] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 24, 25, PC, 33, 34];
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Question {
+    FrameBuffer,
+    ScanLine,
+}
+
+pub(super) struct Answer {
+    returned: u32,
+    /// Through the three pointer arguments.
+    written: [u32; 3],
+}
+
+#[derive(Default)]
+pub(super) struct Cache {
+    /// Their numbers differ from build to build.
+    opcodes: HashMap<String, u32>,
+    frame_buffer: Option<(u64, [u32; 3])>,
+}
+
+impl Cpu<'_> {
+    /// The address, stride and format on display. `None` if the game does not use the display.
+    pub(super) fn frame_buffer(&mut self) -> Result<Option<[u32; 3]>> {
+        let ticks = self.stop()?.ticks;
+        if self.state.system_calls.frame_buffer.is_none_or(|(asked_at, _)| asked_at != ticks) {
+            let answer = self.ask_system(Question::FrameBuffer)?;
+            let ticks = self.stop()?.ticks;
+            self.state.system_calls.frame_buffer = answer.map(|answer| (ticks, answer.written));
+        }
+        Ok(self.state.system_calls.frame_buffer.map(|(_, results)| results))
+    }
+
+    pub(super) fn scan_line(&mut self) -> Result<Option<u32>> {
+        Ok(self.ask_system(Question::ScanLine)?.map(|answer| answer.returned))
+    }
+
+    pub(super) fn ask_system(&mut self, question: Question) -> Result<Option<Answer>> {
+        let name = match question {
+            Question::FrameBuffer => "sceDisplayGetFrameBuf",
+            Question::ScanLine => "sceDisplayGetCurrentHcount",
+        };
+        let Some(opcode) = self.display_call(name)? else { return Ok(None) };
+        self.recovering(|cpu| cpu.execute(question, opcode)).map(Some)
+    }
+
+    fn execute(&mut self, question: Question, opcode: u32) -> Result<Answer> {
+        self.record(Act::Ask { question })?;
+        let (stop, registers) = (self.stop()?, self.registers()?);
+        let saved: Vec<_> = registers
+            .named(0)
+            .zip(0..)
+            .filter(|(_, index)| CLOBBERED.contains(index))
+            .map(|((_, value), index)| (index, value))
+            .collect();
+        self.state.debts.registers = saved.clone();
+        self.store(SCRATCH, &opcode.to_le_bytes())?;
+        let arguments =
+            [RESULTS, RESULTS + 4, RESULTS + 8, 0].into_iter().zip(A0 as u32..).map(|(value, index)| (index, value));
+        self.set_registers(&arguments.chain([(PC, SCRATCH)]).collect::<Vec<_>>())?;
+
+        // In a delay slot, our instruction takes the slot's place and the pending branch follows it.
+        let branch = Some(stop.code[0]).filter(|previous| previous.jump().is_some());
+        let mut landings = branch.map_or(Vec::new(), |branch| successors(branch, &registers.general));
+        landings.push(SCRATCH + 4);
+        let answer = self.answer(&landings, &stop);
+        self.restore_borrowed_registers()?;
+        let (landing, answer) = answer?;
+        if let Some(branch) = branch.filter(|_| landing != SCRATCH + 4) {
+            self.set_registers(&[(PC, branch.address)])?;
+            self.run_unobserved(&[Hook::at(stop.pc, None)], None)?;
+        }
+        self.relocate(stop.reason)?;
+        Ok(answer)
+    }
+
+    /// Also gives the landing that the CPU came to.
+    fn answer(&mut self, landings: &[u32], from: &super::Stop) -> Result<(u32, Answer)> {
+        let same_thread = in_thread(self.evaluate("threadid")?);
+        let hooks: Vec<_> = landings.iter().map(|at| Hook::at(*at, Some(&same_thread))).collect();
+        let landing = self.run_unobserved(&hooks, Some(from))?.pc;
+        let value =
+            self.link().send(&ev::CpuGetReg { category: Some(0), register: Some(V0 as u32), ..Default::default() });
+        let results: Vec<u32> = words(&self.fetch(RESULTS, 12)?).collect();
+        let returned = self.link().wait(value)?.uint_value;
+        Ok((landing, Answer { returned, written: [results[0], results[1], results[2]] }))
+    }
+
+    pub(super) fn restore_borrowed_registers(&mut self) -> Result<()> {
+        if !self.state.debts.registers.is_empty() {
+            self.set_registers(&self.state.debts.registers.clone())?;
+            self.store(SCRATCH, &[0; SCRATCH_WORDS as usize * 4])?;
+            self.state.debts.registers.clear();
+            self.state.registers = None;
+        }
+        Ok(())
+    }
+
+    fn set_registers(&mut self, values: &[(u32, u32)]) -> Result<()> {
+        let request = |&(index, value): &(u32, u32)| ev::CpuSetReg {
+            category: Some(0),
+            register: Some(index),
+            value,
+            ..Default::default()
+        };
+        let pending: Vec<_> = values.iter().map(|pair| self.link().send(&request(pair))).collect();
+        pending.into_iter().try_for_each(|set| self.link().wait(set).map(drop))
+    }
+
+    fn display_call(&mut self, name: &str) -> Result<Option<u32>> {
+        if self.state.system_calls.opcodes.is_empty()
+            && let Some(stub) = self.layout()?.stubs(|name| name.starts_with("sceDisplay")).next()
+        {
+            self.state.system_calls.opcodes = self.calls_beside(stub.address)?;
+        }
+        Ok(self.state.system_calls.opcodes.get(name).copied())
+    }
+
+    /// Finds calls that the game may not import, by disassembling the first few in the library of one that it does.
+    pub(super) fn calls_beside(&mut self, stub: u32) -> Result<HashMap<String, u32>> {
+        let imported = crate::bytes::little_endian(&self.read(stub + 4, 4)?);
+        if !(Instruction { address: 0, word: imported }).is_syscall() {
+            return Ok(HashMap::new());
+        }
+        // The number is the library's index, then twelve bits for the function's.
+        let candidates: Vec<u8> =
+            (0..SCRATCH_WORDS).flat_map(|index| (imported & !(0xFFF << 6) | index << 6).to_le_bytes()).collect();
+        self.store(SCRATCH, &candidates)?;
+        let listing =
+            self.link().ask(&ev::MemoryDisasm { address: SCRATCH, count: Some(SCRATCH_WORDS), ..Default::default() });
+        self.store(SCRATCH, &vec![0; candidates.len()])?;
+        Ok(listing?.lines.into_iter().map(|line| (line.params.trim().into(), line.encoding)).collect())
+    }
+}

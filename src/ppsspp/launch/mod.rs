@@ -1,0 +1,291 @@
+//! Launches an emulator in a private home, so that the user's settings are never touched.
+
+mod command;
+pub mod program;
+mod remote;
+pub mod saves;
+
+pub use remote::Remote;
+
+use super::Game;
+use crate::call::Call;
+use crate::error::{Code, Error, Result};
+use crate::platform::{self, PrivateNetwork, Process};
+use crate::ppsspp::debugger::{Cpu, Debugger, Launcher, Traits};
+use crate::ppsspp::link::Endpoint;
+use crate::project::{Project, files, settings};
+use crate::session::registry::{self, HOME_PREFIX, SERVER_LOCK};
+use parking_lot::Mutex;
+use program::Program;
+use saves::{Saves, read_saves};
+use std::fs::File;
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant, SystemTime};
+
+/// 2025-01-01. Games seed their randomness from the clock, so a fixed one makes runs repeat.
+pub const DEFAULT_CLOCK: u32 = 1_735_689_600;
+const KEPT_LOGS: usize = 50;
+const TIME_TO_EXIT: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Core {
+    Interpreter,
+    Jit,
+    Ir,
+}
+
+/// What stays the same for a session's every boot.
+pub struct Setup {
+    pub program: Program,
+    pub game: Game,
+    pub core: Core,
+    pub is_software: bool,
+}
+
+/// What a run begins with.
+#[derive(Clone, Default)]
+pub struct Start {
+    pub clock: u32,
+    /// A private set of saves, in place of the project's.
+    pub saves: Option<Arc<Saves>>,
+    pub state: Option<PathBuf>,
+}
+
+impl Start {
+    pub fn plain(clock: u32) -> Self {
+        Self { clock, ..Default::default() }
+    }
+}
+
+pub struct Emulator {
+    pub session_id: String,
+    pub created_at: SystemTime,
+    pub setup: Setup,
+    pub log: PathBuf,
+    saves_folder: PathBuf,
+    running: Mutex<Option<Running>>,
+    /// With the saves as they were at boot, or none if they were too large to keep.
+    start: Mutex<Start>,
+    launches: AtomicU32,
+}
+
+struct Running {
+    // Dropped in this order: the process, then its home.
+    process: Process,
+    network: Result<PrivateNetwork, String>,
+    port: u16,
+    has_private_saves: bool,
+    _server_lock: File,
+    home: tempfile::TempDir,
+}
+
+impl Emulator {
+    pub fn new(project: &Project, session_id: &str, setup: Setup) -> Result<Self> {
+        let stick =
+            project.configured_path("MEMSTICK_DIR", "ppsspp_memstick_dir")?.unwrap_or(project.folder("memstick"));
+        let logs = project.output_folder("logs");
+        files::create_folder(&logs)?;
+        logs_by_age(&logs).iter().rev().skip(KEPT_LOGS).for_each(|old| _ = std::fs::remove_file(old));
+        let (log, saves_folder) = (logs.join(format!("{session_id}.log")), stick.join("PSP").join("SAVEDATA"));
+        let (session_id, created_at) = (session_id.into(), SystemTime::now());
+        Ok(Self {
+            session_id,
+            created_at,
+            setup,
+            log,
+            saves_folder,
+            running: Mutex::default(),
+            start: Mutex::default(),
+            launches: AtomicU32::new(0),
+        })
+    }
+
+    pub fn traits(&self) -> Traits {
+        Traits {
+            is_headless: self.setup.program.is_headless(),
+            may_compile: self.setup.core != Core::Interpreter,
+            ..Default::default()
+        }
+    }
+
+    /// Ends any earlier process, and returns the new one stopped at the start.
+    pub fn boot<'a>(&self, debugger: &'a Debugger, call: &Call, start: Start) -> Result<Cpu<'a>> {
+        let mut has_launched = false;
+        let launch = || {
+            has_launched = true;
+            self.launch(call, &start)
+        };
+        let booted = debugger.boot(call, launch).and_then(|mut cpu| {
+            if start.state.is_some() {
+                cpu.await_state()?
+            } else {
+                cpu.set_date(start.clock)?
+            }
+            Ok(cpu)
+        });
+        booted.map_err(|mut error| {
+            if has_launched {
+                self.end();
+            }
+            let log = std::fs::read(&self.log).unwrap_or_default();
+            if error.code == Code::BootTimeout && !log.is_empty() {
+                error.cause += &format!(
+                    "; its log ends: {}",
+                    String::from_utf8_lossy(&log[log.len().saturating_sub(400)..]).trim()
+                );
+            }
+            error
+        })
+    }
+
+    fn launch(&self, call: &Call, start: &Start) -> Result<()> {
+        self.end();
+        let temp = std::env::temp_dir();
+        let home = tempfile::Builder::new().prefix(HOME_PREFIX).tempdir().map_err(Error::file(&temp))?;
+        let server_lock = files::lock(&home.path().join(SERVER_LOCK))?;
+        let port = free_port()?;
+        let mut command =
+            self.setup.command(home.path(), port, start, &self.saves_folder).map_err(Error::file(home.path()))?;
+        let saves = start.saves.clone().or_else(|| read_saves(&self.saves_folder, &self.setup.game.id).map(Arc::new));
+        *self.start.lock() = Start { saves, ..start.clone() };
+
+        let log = File::options().create(true).append(true).open(&self.log).map_err(Error::file(&self.log))?;
+        platform::mark_while_inherited(&log);
+        let private = self
+            .reason_to_share_network()
+            .map_or_else(|| PrivateNetwork::spawn(&command, &log).map_err(|error| error.to_string()), Err);
+        let (process, network) = match private {
+            Ok((process, network)) => (process, Ok(network)),
+            Err(why) => {
+                let program = command.get_program().to_string_lossy().into_owned();
+                let cannot_run = |error| error!(PpssppNotFound, "cannot run {program}: {error}");
+                command.stdin(Stdio::null()).stdout(log.try_clone().map_err(cannot_run)?).stderr(log);
+                (Process::spawn(command).map_err(cannot_run)?, Err(why))
+            }
+        };
+        let has_private_saves = start.saves.is_some();
+        *self.running.lock() =
+            Some(Running { process, network, port, has_private_saves, _server_lock: server_lock, home });
+        self.launches.fetch_add(1, Ordering::Relaxed);
+        let launch = registry::Launch {
+            session_id: &self.session_id,
+            game: self.setup.game.name(),
+            pid: self.pid(),
+            url: self.url(),
+            created_at: self.created_at,
+            home: self.home(),
+            log: &self.log,
+        };
+        registry::record(launch, call);
+        Ok(())
+    }
+
+    fn reason_to_share_network(&self) -> Option<String> {
+        let has_remote_display =
+            std::env::var("DISPLAY").is_ok_and(|display| !display.is_empty() && !display.starts_with([':', '/']));
+        if std::env::var("EMUPROBE_NETWORK").is_ok_and(|mode| mode == "shared") {
+            Some("EMUPROBE_NETWORK is `shared`".into())
+        } else {
+            (has_remote_display && !self.setup.program.is_headless())
+                .then(|| "its window is on a display reached over the network".into())
+        }
+    }
+
+    pub fn end(&self) {
+        let running = self.running.lock().take();
+        drop(running);
+    }
+
+    pub fn start(&self) -> Start {
+        self.start.lock().clone()
+    }
+
+    pub fn relaunches(&self) -> u32 {
+        self.launches.load(Ordering::Relaxed).saturating_sub(1)
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.exit_status().is_none()
+    }
+
+    pub fn pid(&self) -> Option<u32> {
+        self.running.lock().as_ref().map(|running| running.process.child.id())
+    }
+
+    pub fn home(&self) -> Option<PathBuf> {
+        self.running.lock().as_ref().map(|running| running.home.path().into())
+    }
+
+    pub fn url(&self) -> String {
+        format!("ws://127.0.0.1:{}/debugger", self.running.lock().as_ref().map_or(0, |running| running.port))
+    }
+
+    /// Why the debugger can be reached by others, if it can.
+    pub fn exposure(&self) -> Option<String> {
+        self.running.lock().as_ref()?.network.as_ref().err().cloned()
+    }
+}
+
+impl Launcher for Emulator {
+    fn relaunch(&self, call: &Call) -> Option<u32> {
+        let began = Instant::now();
+        while self.is_alive() && began.elapsed() < TIME_TO_EXIT {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        let has_private_saves = {
+            let mut running = self.running.lock();
+            let running = running.as_mut()?;
+            let status = running.process.child.try_wait().ok()??;
+            // A request that arrives while PPSSPP shuts down can crash it.
+            (status.success() || platform::is_memory_fault(status)).then_some(running.has_private_saves)?
+        };
+        let mut start = self.start();
+        // The game must find the saves that it began with, and the newer ones must not be lost.
+        if !has_private_saves && *start.saves.take()? != read_saves(&self.saves_folder, &self.setup.game.id)? {
+            return None;
+        }
+        self.launch(call, &start).ok().map(|()| start.clock)
+    }
+
+    fn end(&self) {
+        Emulator::end(self);
+    }
+}
+
+impl Endpoint for Emulator {
+    fn connect(&self) -> Result<TcpStream> {
+        let mut running = self.running.lock();
+        let Some(Running { network, port, .. }) = running.as_mut() else {
+            bail!(SessionExpired, "the emulator was stopped")
+        };
+        let stream = network
+            .as_mut()
+            .map_or_else(|_| TcpStream::connect((Ipv4Addr::LOCALHOST, *port)), |private| private.connect(*port));
+        stream.map_err(|error| error!(WsConnectFailed, "cannot reach the emulator: {error}"))
+    }
+
+    fn exit_status(&self) -> Option<String> {
+        match self.running.lock().as_mut() {
+            Some(running) => running.process.child.try_wait().ok().flatten().map(|status| status.to_string()),
+            None => Some("stopped".into()),
+        }
+    }
+}
+
+/// PPSSPP quietly takes another port when its own is in use, so that is checked first.
+fn free_port() -> Result<u16> {
+    let wanted = settings::number("WS_PORT")?.unwrap_or(0);
+    let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, wanted)).and_then(|listener| listener.local_addr());
+    bound.map(|address| address.port()).map_err(|error| error!(PortConflict, "port {wanted} cannot be used: {error}"))
+}
+
+/// Oldest first.
+pub fn logs_by_age(folder: &Path) -> Vec<PathBuf> {
+    let mut logs: Vec<_> = files::names_in(folder).into_iter().map(|name| folder.join(name)).collect();
+    logs.sort_by_cached_key(|log| log.metadata().and_then(|found| found.modified()).ok());
+    logs
+}

@@ -1,0 +1,30 @@
+//! PPSSPP's WebSocket debugger: the generated requests and a connection that pipelines them.
+
+mod connection;
+mod raw_text;
+
+pub use connection::{Endpoint, Link};
+
+use serde::{Serialize, de::DeserializeOwned};
+use std::time::Duration;
+
+#[allow(dead_code, clippy::all)]
+pub mod events {
+    include!(concat!(env!("OUT_DIR"), "/ppsspp_events.rs"));
+}
+
+pub trait Request: Serialize {
+    const EVENT: &str;
+    const TIMEOUT: Duration;
+    /// False if success is silent.
+    const IS_ANSWERED: bool;
+    type Reply: DeserializeOwned;
+}
+
+pub trait Broadcast: DeserializeOwned {
+    const EVENT: &str;
+
+    fn read(message: &serde_json::Value) -> Option<Self> {
+        (message["event"] == Self::EVENT).then(|| Self::deserialize(message).ok())?
+    }
+}

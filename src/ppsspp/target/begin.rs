@@ -1,0 +1,133 @@
+//! The three ways in which a session begins: launching, attaching and opening.
+
+use super::checkpoint::Checkpoint;
+use super::image::Image;
+use super::{Machine, Psp, Session};
+use crate::call::Call;
+use crate::error::{Code, Result};
+use crate::ppsspp::Game;
+use crate::ppsspp::debugger::{Debugger, Traits};
+use crate::ppsspp::launch::program::Program;
+use crate::ppsspp::launch::{Core, Emulator, Remote, Setup, Start};
+use crate::session::{Sessions, new_id, registry};
+use std::sync::Arc;
+
+const ID_PREFIX: &str = "psp";
+const COMPILING_CORE: &str = "The CPU core is not the interpreter: breakpoints, steps and frame counts can miss or be late. \
+    Choose the interpreter (Settings > Tools > Developer tools > CPU core) for exact debugging.";
+const HARDWARE: &str = "A hardware renderer is in use, so ppsspp_screenshot cannot see what the GE draws. Turn on Software rendering for that.";
+
+impl Sessions<Psp> {
+    /// Launches an emulator and leaves it stopped at the start, or at the checkpoint's scene.
+    pub fn start(
+        &self,
+        call: &Call,
+        setup: Setup,
+        start: Start,
+        checkpoint: Option<&Checkpoint>,
+        attempts: u32,
+    ) -> Result<Arc<Session>> {
+        self.check_room()?;
+        let (id, game) = (new_id(ID_PREFIX), setup.game.clone());
+        let emulator = Arc::new(Emulator::new(&self.project, &id, setup)?);
+        let debugger = Debugger::new(emulator.clone(), Some(emulator.clone()), emulator.traits());
+        let machine = Machine::Launched { debugger: debugger.clone(), emulator: emulator.clone() };
+        let session = Session::new(id, self.project.clone(), Psp::new(Some(game), machine));
+        for attempts_left in (0..attempts).rev() {
+            let attempt = call.within(call.time_left() / (attempts_left + 1));
+            let booted = match checkpoint {
+                Some(checkpoint) => checkpoint.restore(&session, call).map(drop),
+                None => emulator.boot(&debugger, &attempt, start.clone()).map(drop),
+            };
+            match booted.and_then(|()| call.check_cancelled()) {
+                Err(error) if error.code == Code::BootTimeout && attempts_left > 0 => {}
+                Err(error) => {
+                    emulator.end();
+                    registry::remove(&session.id);
+                    return Err(error);
+                }
+                Ok(()) => break,
+            }
+        }
+        let setup = &emulator.setup;
+        let exposure = emulator.exposure().filter(|_| setup.program != Program::Simulator).map(|why| {
+            format!("Exposed ({why}): PPSSPP's debugger listens on every network interface with no password, and PPSSPP reports this machine's address to its makers. Block it in the firewall.")
+        });
+        let notes = [
+            (setup.program == Program::Simulator).then(|| {
+                "This is the built-in simulator, which runs only the demo game. Install PPSSPP for anything else."
+                    .into()
+            }),
+            (setup.core != Core::Interpreter).then(|| COMPILING_CORE.into()),
+            (!setup.is_software).then(|| HARDWARE.into()),
+            checkpoint.map(|_| "The game saves to a private copy, discarded at stop or reset.".into()),
+            exposure,
+        ];
+        session.activity.lock().notes = notes.into_iter().flatten().collect();
+        Ok(self.add(session))
+    }
+
+    /// `registered` names an entry of the registry, such as one that dfx left running.
+    pub fn attach(
+        &self,
+        call: &Call,
+        url: Option<&str>,
+        registered: Option<&str>,
+        game: Option<Game>,
+    ) -> Result<Arc<Session>> {
+        self.check_room()?;
+        let entry = registered
+            .filter(|_| url.is_none())
+            .map(|id| {
+                registry::read().shift_remove(id).ok_or_else(|| error!(SessionNotFound, "the registry has no `{id}`"))
+            })
+            .transpose()?;
+        let field = |name: &str| entry.as_ref().and_then(|entry| entry[name].as_str());
+        let remote = Remote::new(url.or(field("ws_url")))?;
+        let url = remote.url.clone();
+        // Two sessions would each take the other's breakpoints for the person's.
+        if let Some(same) = self
+            .list()
+            .into_iter()
+            .find(|session| matches!(session.target.machine, Machine::Attached { .. }) && session.url() == url)
+        {
+            return Ok(same);
+        }
+        let debugger =
+            Debugger::new(Arc::new(remote), None, Traits { is_shared: true, may_compile: true, ..Default::default() });
+        let mut notes = vec!["Exposed: a PPSSPP that you run yourself listens on every network interface with no password. Block it in the firewall.".to_owned()];
+        let inspected = debugger.drive(call).and_then(|mut cpu| {
+            cpu.spoil_journal("the session was attached to a game that was already running");
+            notes.extend(cpu.shows_compiled_code()?.then(|| COMPILING_CORE.into()));
+            notes.extend((!cpu.hardware_frame_buffers()?.is_empty()).then(|| HARDWARE.into()));
+            cpu.finish()
+        });
+        match inspected {
+            Err(error) if matches!(error.code, Code::CpuStateError | Code::PauseMenuOpen) => {
+                notes.push(format!("{}, so its core and renderer are not known.", error.cause))
+            }
+            outcome => outcome?,
+        }
+        let game = game.or_else(|| Game::find(&self.project, field("iso_path")?).ok());
+        let session = Session::new(
+            field("session_id").map_or_else(|| new_id(ID_PREFIX), String::from),
+            self.project.clone(),
+            Psp::new(game, Machine::Attached { debugger, url }),
+        );
+        session.activity.lock().notes = notes;
+        Ok(self.add(session))
+    }
+
+    pub fn open(&self, game: Game) -> Result<Arc<Session>> {
+        self.check_room()?;
+        let image = Image::open(&game)?;
+        let note = image.memory.as_ref().err().map(|error| format!("Only the disc's files can be read: {error}"));
+        let session = Session::new(
+            new_id(ID_PREFIX),
+            self.project.clone(),
+            Psp::new(Some(game), Machine::Image(Box::new(image))),
+        );
+        session.activity.lock().notes.extend(note);
+        Ok(self.add(session))
+    }
+}

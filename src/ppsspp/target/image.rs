@@ -1,0 +1,36 @@
+//! A game's memory without an emulator: its program as it would load, or a RAM dump.
+
+use crate::error::{Error, Result};
+use crate::media::disc::Kind;
+use crate::ppsspp::Game;
+use crate::psp::Span;
+use crate::psp::layout::{self, Layout, Named};
+use std::sync::Arc;
+
+pub struct Image {
+    /// An error if the program is encrypted or missing; the disc's files can be read all the same.
+    pub memory: Result<Span, Error>,
+    pub layout: Arc<Layout>,
+}
+
+impl Image {
+    pub fn open(game: &Game) -> Result<Self> {
+        let mut disc = game.disc()?;
+        let mut layout = Layout::default();
+        let memory = match disc.kind {
+            Kind::RamDump { address } => {
+                let memory = Span { address, bytes: disc.container.read(0, disc.container.size as usize)? };
+                layout.regions = layout::regions(memory.end() - layout::USER_RAM.start);
+                layout.regions.retain(|region| region.address >= address);
+                Ok(memory)
+            }
+            _ => disc.executable().map(|(_, program)| {
+                layout.functions = program.functions();
+                layout.modules = vec![Named::new(&program.name, program.memory.address..program.memory.end())];
+                layout.regions = layout.modules.clone();
+                program.memory
+            }),
+        };
+        Ok(Self { memory, layout: Arc::new(layout) })
+    }
+}

@@ -1,0 +1,144 @@
+//! A PSP game as a session's target: in a launched PPSSPP, in someone's running one, or opened with none.
+
+mod begin;
+pub mod checkpoint;
+mod image;
+mod names;
+pub mod origin;
+mod patch;
+mod resolve;
+mod view;
+
+pub use names::Names;
+pub use view::View;
+
+use super::debugger::Debugger;
+use super::{Game, launch};
+use crate::call::{Call, FOREGROUND};
+use crate::error::Result;
+use crate::media::disc::Disc;
+use crate::psp::Span;
+use crate::psp::layout::Named;
+use crate::search::ValueScan;
+use crate::session::{Shelf, Target, registry};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use std::sync::Arc;
+
+pub type Session = crate::session::Session<Psp>;
+
+pub struct Psp {
+    /// Unknown for an attached emulator, unless the user says.
+    pub game: Option<Game>,
+    pub machine: Machine,
+    pub scans: Mutex<Shelf<ValueScan>>,
+    pub snapshots: Mutex<Shelf<Span>>,
+    pub allocations: Mutex<Shelf<Vec<Named>>>,
+}
+
+pub enum Machine {
+    Launched { debugger: Arc<Debugger>, emulator: Arc<launch::Emulator> },
+    Attached { debugger: Arc<Debugger>, url: String },
+    Image(Box<image::Image>),
+}
+
+impl Psp {
+    fn new(game: Option<Game>, machine: Machine) -> Self {
+        Self { game, machine, scans: Mutex::default(), snapshots: Mutex::default(), allocations: Mutex::default() }
+    }
+
+    fn debugger(&self) -> Option<&Debugger> {
+        match &self.machine {
+            Machine::Launched { debugger, .. } | Machine::Attached { debugger, .. } => Some(debugger),
+            Machine::Image(_) => None,
+        }
+    }
+}
+
+impl Target for Psp {
+    fn game_id(&self) -> String {
+        let running = || self.debugger()?.seen().game.map(|game| game.id);
+        self.game.as_ref().map(|game| game.id.clone()).or_else(running).unwrap_or("unknown".into())
+    }
+
+    fn cpu_state(&self) -> Value {
+        match self.debugger().map(|debugger| debugger.seen().stop) {
+            Some(Some(stop)) => {
+                json!({"state": "paused", "pc": format!("0x{:08X}", stop.pc), "ticks": stop.ticks, "frame": stop.frame})
+            }
+            Some(None) => json!({"state": "running"}),
+            None => json!({"state": "static"}),
+        }
+    }
+
+    fn end(&self, call: &Call) {
+        match &self.machine {
+            Machine::Launched { emulator, .. } => {
+                emulator.end();
+                registry::remove(&emulator.session_id);
+            }
+            Machine::Attached { debugger, .. } => {
+                // It must run to its end even if the caller has gone.
+                if let Err(error) = debugger.detach(&Call::new(FOREGROUND)) {
+                    call.notice(format!("Breakpoints or held buttons may remain in the emulator: {}.", error.cause));
+                }
+            }
+            Machine::Image(_) => {}
+        }
+    }
+}
+
+impl Session {
+    pub fn debugger(&self) -> Result<&Debugger> {
+        self.target.debugger().ok_or_else(|| error!(NeedsEmulator, "session {} is an opened image", self.id))
+    }
+
+    pub fn emulator(&self) -> Option<&launch::Emulator> {
+        if let Machine::Launched { emulator, .. } = &self.target.machine { Some(emulator) } else { None }
+    }
+
+    pub fn url(&self) -> String {
+        match &self.target.machine {
+            Machine::Launched { emulator, .. } => emulator.url(),
+            Machine::Attached { url, .. } => url.clone(),
+            Machine::Image(_) => String::new(),
+        }
+    }
+
+    pub fn disc(&self) -> Result<Disc> {
+        let unknown = || {
+            error!(ArgsInvalid, "this session does not know the game's image")
+                .then("Attach again with iso_path, or use action open.")
+        };
+        self.target.game.as_ref().ok_or_else(unknown)?.disc()
+    }
+
+    /// Memory that holds still. A running game runs on when the view is dropped.
+    pub fn hold(&self, call: &Call) -> Result<View<'_>> {
+        match &self.target.machine {
+            Machine::Image(image) => Ok(View::of_image(self, image)),
+            _ => Ok(View::of_cpu(self, self.debugger()?.hold(call)?)),
+        }
+    }
+
+    /// Like `hold`, with the right to run the CPU.
+    pub fn drive(&self, call: &Call) -> Result<View<'_>> {
+        Ok(View::of_cpu(self, self.debugger()?.drive(call)?))
+    }
+
+    /// Boots the game again, and returns it stopped at its entry point.
+    pub fn reset(&self, call: &Call) -> Result<View<'_>> {
+        let cpu = match &self.target.machine {
+            Machine::Launched { debugger, emulator } => {
+                let was_running = debugger.seen().stop.is_none() && emulator.is_alive();
+                let mut cpu = emulator.boot(debugger, call, launch::Start::plain(emulator.start().clock))?;
+                if was_running {
+                    cpu.resume_afterwards()?;
+                }
+                cpu
+            }
+            _ => self.debugger()?.reset(call)?,
+        };
+        Ok(View::of_cpu(self, cpu))
+    }
+}

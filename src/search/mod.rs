@@ -1,0 +1,8 @@
+//! Searches of bytes, wherever they come from.
+
+mod pattern;
+pub mod relative;
+mod values;
+
+pub use pattern::Pattern;
+pub use values::{Test, ValueScan, Width};

@@ -1,0 +1,113 @@
+//! The server's state, and the tools that every family has.
+
+mod jobs;
+mod scripts;
+
+use crate::call::{Call, FOREGROUND};
+use crate::contract::{self, Catalog, Evidence, Gate, Policy, Spec};
+use crate::error::Result;
+use crate::project::{Project, settings};
+use crate::session::jobs::Jobs;
+use crate::session::{Session, Sessions, Target};
+use serde_json::{Map, Value, json};
+use std::sync::{Arc, Weak};
+use std::time::Instant;
+
+const DEFAULT_CALLS_PER_MINUTE: usize = 6000;
+
+/// Calls a tool by its name without the family's prefix.
+pub type Caller<'a> = &'a mut dyn FnMut(&str, Value) -> Result<Value>;
+
+/// One emulator's tools, with the state that they keep between calls. A server offers one family.
+pub trait Family: Default + Send + Sync + 'static {
+    type Target: Target;
+    /// The command line of the stand-in emulator.
+    type Simulator: clap::Args;
+
+    fn catalog() -> &'static Catalog;
+    fn dispatch(app: &App<Self>, call: &Call, tool: &str, arguments: Value) -> Option<Result<Value>>;
+    /// The known names and addresses that begin with `typed`.
+    fn complete_address(app: &App<Self>, typed: &str) -> Result<Vec<String>>;
+    fn addresses_for_scripts(project: &Project) -> Result<Map<String, Value>>;
+    fn simulate(options: &Self::Simulator) -> Result<()>;
+    fn demo(call: Caller, say: fn(String)) -> Result<()>;
+    /// True if nothing failed. Warnings do not count.
+    fn doctor(app: &App<Self>, say: fn(String)) -> Result<bool>;
+}
+
+pub struct App<F: Family> {
+    /// For jobs, which outlive their call.
+    this: Weak<Self>,
+    pub(super) gate: Gate,
+    pub project: Arc<Project>,
+    pub sessions: Sessions<F::Target>,
+    jobs: Jobs,
+    scripts: scripts::Exposed,
+    pub(super) family: F,
+    /// Changes whenever the list of tools does.
+    pub tools_changed: tokio::sync::watch::Sender<()>,
+    pub(super) started: Instant,
+}
+
+impl<F: Family> App<F> {
+    pub fn new(project: Project, policy: Policy, evidence: Option<Evidence>) -> Result<Arc<Self>> {
+        policy.check_names(F::catalog())?;
+        let calls_per_minute = settings::number("RATE_LIMIT")?.unwrap_or(DEFAULT_CALLS_PER_MINUTE);
+        let project = Arc::new(project);
+        Ok(Arc::new_cyclic(|this| Self {
+            this: this.clone(),
+            gate: Gate::new(F::catalog(), policy, calls_per_minute, evidence),
+            sessions: Sessions::new(project.clone()),
+            project,
+            jobs: Jobs::default(),
+            scripts: scripts::Exposed::default(),
+            family: F::default(),
+            tools_changed: Default::default(),
+            started: Instant::now(),
+        }))
+    }
+
+    pub fn call(&self, call: &Call, tool: &str, arguments: Value) -> Result<Value> {
+        contract::invoke(self, call, tool, arguments)
+    }
+
+    pub fn tools(&self) -> Vec<Value> {
+        let mut tools = contract::surface::tools(F::catalog(), self.gate.policy());
+        tools.extend(self.script_tools());
+        tools
+    }
+
+    pub(super) fn stop(&self, call: &Call, session: &Session<F::Target>) {
+        self.jobs.cancel_all_of(&session.id);
+        self.sessions.stop(call, session);
+    }
+
+    /// Ends launched emulators, and lets go of attached ones.
+    pub fn shut_down(&self) {
+        let call = Call::new(FOREGROUND);
+        for session in self.sessions.list() {
+            self.stop(&call, &session);
+        }
+    }
+}
+
+impl<F: Family> contract::Host for App<F> {
+    fn gate(&self) -> &Gate {
+        &self.gate
+    }
+
+    fn dispatch(&self, call: &Call, tool: &str, arguments: Value) -> Option<Result<Value>> {
+        F::dispatch(self, call, tool, arguments)
+    }
+
+    fn cpu_state(&self, arguments: &Value) -> Value {
+        let Ok(session) = self.sessions.peek(arguments["session_id"].as_str()) else { return Value::Null };
+        let mut state = session.target.cpu_state();
+        state["session_id"] = json!(session.id);
+        state
+    }
+
+    fn expand_added_tool(&self, name: &str, arguments: &Value) -> Option<(&'static Spec, Value)> {
+        self.expand_script_tool(name, arguments)
+    }
+}

@@ -1,0 +1,125 @@
+//! Breakpoints that the user keeps.
+
+use super::App;
+use super::wire as w;
+use crate::call::Call;
+use crate::contract::{Address, Handle, Hex};
+use crate::error::Result;
+use crate::ppsspp::debugger::{Breakpoint, Place, Watch};
+use crate::ppsspp::target::{Names, View};
+use crate::psp::layout::canonical;
+
+impl Handle<w::BreakpointArgs> for App {
+    fn handle(&self, call: &Call, args: w::BreakpointArgs) -> Result<w::BreakpointOutput> {
+        use w::BreakpointRequest::*;
+        let session = self.sessions.get(call, &args.session_id)?;
+        let mut view = session.hold(call)?;
+        let request = args.request()?;
+        let is_memory = matches!(request, MemSet { .. } | MemRemove { .. } | MemList | MemUpdate { .. });
+        let place_at = |view: &mut View, address: &Address| -> Result<Place> {
+            let address = canonical(view.nonzero_address(address)?);
+            Ok(if is_memory { Place::Memory { address, size: args.size.unwrap_or(4) } } else { Place::Code(address) })
+        };
+        let (place, enabled) = match &request {
+            List | MemList => (None, false),
+            Set { address } | MemSet { address } => {
+                let place = place_at(&mut view, address)?;
+                (Some(place), set(&mut view, place, &args)?)
+            }
+            Update { address } | MemUpdate { address } => {
+                let place = place_at(&mut view, address)?;
+                let breakpoint = existing(&mut view, place)?;
+                (Some(place), configure(&mut view, breakpoint, &args)?)
+            }
+            Remove { address } | MemRemove { address } => {
+                let place = place_at(&mut view, address)?;
+                let breakpoint = existing(&mut view, place)?;
+                view.cpu()?.remove_breakpoint(breakpoint.place)?;
+                (Some(place), false)
+            }
+        };
+        let names = view.names()?;
+        Ok(w::BreakpointOutput {
+            action: args.action,
+            address: place.map(|place| Hex(place.range().start)).unwrap_or_default(),
+            enabled,
+            breakpoints: of_kind(&mut view, is_memory)?.into_iter().map(|it| show(&names, it)).collect(),
+        })
+    }
+}
+
+fn of_kind(view: &mut View, is_memory: bool) -> Result<Vec<Breakpoint>> {
+    let mut breakpoints = view.cpu()?.breakpoints()?;
+    breakpoints.retain(|it| matches!(it.place, Place::Memory { .. }) == is_memory);
+    Ok(breakpoints)
+}
+
+/// dfx's callers send size 4 whatever they set, so the address alone will do where it is clear.
+fn existing(view: &mut View, place: Place) -> Result<Breakpoint> {
+    let address = place.range().start;
+    let mut here = of_kind(view, matches!(place, Place::Memory { .. }))?;
+    here.retain(|it| it.place.range().start == address);
+    here.iter().find(|it| it.place == place || here.len() == 1).cloned().ok_or_else(|| {
+        error!(BreakpointError, "there is no such breakpoint at {}; {} start there", Hex(address), here.len())
+    })
+}
+
+fn set(view: &mut View, place: Place, args: &w::BreakpointArgs) -> Result<bool> {
+    let range = place.range();
+    if matches!(place, Place::Code(_)) && !range.start.is_multiple_of(4) {
+        bail!(AddrInvalid, "{} is not a multiple of 4", Hex(range.start));
+    }
+    view.map()?.check_mapped(range.start, range.len() as u32)?;
+    // Naming one kind of access leaves the other out.
+    let read = args.write != Some(true) && args.change != Some(true);
+    let write = args.read != Some(true);
+    configure(view, Breakpoint::new(place, Watch { read, write, change: false }), args)
+}
+
+/// Applies the arguments that were given, and arms the result. Returns whether it stops the game.
+fn configure(view: &mut View, mut breakpoint: Breakpoint, args: &w::BreakpointArgs) -> Result<bool> {
+    breakpoint.stops = args.enabled.unwrap_or(breakpoint.stops);
+    breakpoint.logs = args.log.unwrap_or(breakpoint.logs || args.log_format.as_ref().is_some_and(|it| !it.is_empty()));
+    if let Some(condition) = &args.condition {
+        breakpoint.condition = Some(view.substitute_names(condition)?).filter(|condition| !condition.trim().is_empty());
+    }
+    if let Some(format) = &args.log_format {
+        let parts = format
+            .split_inclusive(['{', '}'])
+            .map(|part| if part.ends_with('}') { view.substitute_names(part) } else { Ok(part.into()) });
+        breakpoint.log_format = Some(parts.collect::<Result<String>>()?).filter(|format| !format.is_empty());
+    }
+    if let Place::Memory { .. } = breakpoint.place {
+        let Watch { read, write, change } = breakpoint.watch;
+        let change = args.change.unwrap_or(change);
+        breakpoint.watch =
+            Watch { read: args.read.unwrap_or(read), write: change || args.write.unwrap_or(write), change };
+        if breakpoint.watch == Watch::default() {
+            bail!(BreakpointError, "with neither `read` nor `write` it would never trip");
+        }
+    }
+    let stops = breakpoint.stops;
+    view.cpu()?.set_breakpoint(breakpoint).map(|()| stops)
+}
+
+fn show(names: &Names, breakpoint: Breakpoint) -> w::Breakpoint {
+    let Breakpoint { place, stops, logs, condition, log_format, watch, hits, filtered, .. } = breakpoint;
+    let (range, is_memory) = (place.range(), matches!(place, Place::Memory { .. }));
+    let [read, write, change] = [watch.read, watch.write, watch.change].map(|flag| is_memory.then_some(flag));
+    let (address, symbol, size) =
+        (Hex(range.start), names.describe(range.start), is_memory.then_some(range.len() as u32));
+    w::Breakpoint {
+        address,
+        symbol,
+        enabled: stops,
+        log: logs,
+        condition,
+        log_format,
+        size,
+        read,
+        write,
+        change,
+        hits,
+        filtered,
+    }
+}

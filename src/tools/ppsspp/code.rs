@@ -1,0 +1,121 @@
+//! Disassembling, searching and assembling code.
+
+use super::wire as w;
+use super::{App, cap, memory, show};
+use crate::call::Call;
+use crate::contract::{Handle, Hex};
+use crate::error::{Code, Result, excerpt};
+use crate::psp::disassembly;
+use crate::psp::layout::canonical;
+
+const MOST_INSTRUCTIONS: u32 = 100;
+
+impl Handle<w::DisassembleArgs> for App {
+    fn handle(&self, call: &Call, args: w::DisassembleArgs) -> Result<w::DisassembleOutput> {
+        let session = self.sessions.get(call, &args.session_id)?;
+        let mut view = session.hold(call)?;
+        let address = view.address(&args.address)? & !3;
+        view.map()?.check_mapped(address, 4)?;
+        let instructions = show::listing(&mut view, address, args.count.min(MOST_INSTRUCTIONS))?;
+        let count = instructions.len() as u32;
+        let truncated = count < args.count;
+        Ok(w::DisassembleOutput {
+            address: Hex(address),
+            count,
+            instructions,
+            truncated,
+            next: truncated.then_some(Hex(address + 4 * count)),
+        })
+    }
+}
+
+impl Handle<w::ContextArgs> for App {
+    fn handle(&self, call: &Call, args: w::ContextArgs) -> Result<w::ContextOutput> {
+        let session = self.sessions.get(call, &args.session_id)?;
+        let mut view = session.hold(call)?;
+        let (address, names) = (view.address(&args.address)?, view.names()?);
+        view.map()?.check_mapped(address, 1)?;
+        let layout = &names.layout;
+        let before =
+            (0..=args.window).rfind(|back| layout.room(address.wrapping_sub(4 * back)) > 4 * back).unwrap_or(0);
+        let (backtrace, backtrace_note) = match args.include_backtrace.then(|| show::backtrace(&mut view, None)) {
+            Some(Ok(frames)) => (frames, "The stack of the current thread, wherever it stands.".into()),
+            Some(Err(error)) if error.code == Code::NeedsEmulator => (Vec::new(), error.cause),
+            other => (other.transpose()?.unwrap_or_default(), String::new()),
+        };
+        let identity = |(name, start): (&str, u32)| w::Identity {
+            name: name.into(),
+            start: Hex(start),
+            offset: canonical(address) - start,
+        };
+        Ok(w::ContextOutput {
+            address: Hex(address),
+            identity: names.enclosing(address).map(identity),
+            region: layout.module(address).or(layout.region(address)).map(|it| it.name.clone()).unwrap_or_default(),
+            disasm: show::listing(&mut view, address - 4 * before, before + 1 + args.window)?,
+            backtrace,
+            backtrace_note,
+        })
+    }
+}
+
+impl Handle<w::SearchDisasmArgs> for App {
+    fn handle(&self, call: &Call, args: w::SearchDisasmArgs) -> Result<w::SearchDisasmOutput> {
+        let squeezed = |text: &str| text.to_lowercase().replace([' ', '\t', '$'], "");
+        let wanted = squeezed(&args.match_);
+        if wanted.is_empty() {
+            bail!(ArgsInvalid, "`match` is empty");
+        }
+        let session = self.sessions.get(call, &args.session_id)?;
+        let mut view = session.hold(call)?;
+        let (mut range, names) = (view.range(&Some(args.address), &args.end)?, view.names()?);
+        if let (None, Some(module)) = (view.optional_address(&args.end)?, names.layout.module(range.start)) {
+            range.end = range.start + (module.range().end - canonical(range.start));
+        }
+        let memory = view.span(range.clone())?;
+        drop(view);
+        let (mut results, mut next, wants_nop) = (Vec::new(), None, "nop".contains(&wanted));
+        for instruction in memory.instructions().filter(|it| it.word != 0 || wants_nop) {
+            call.check()?;
+            let is_named = instruction.jump().is_some() || instruction.is_syscall();
+            if squeezed(&disassembly::text(instruction)).contains(&wanted)
+                || is_named && squeezed(&show::code(&names, instruction)).contains(&wanted)
+            {
+                results.push(show::instruction(&names, instruction));
+                if cap(&mut results, args.max_results as usize) {
+                    next = Some(Hex(instruction.address));
+                    break;
+                }
+            }
+        }
+        let text = format!("{} matches", results.len());
+        Ok(w::SearchDisasmOutput {
+            address: Hex(range.start),
+            end: Hex(range.end),
+            match_: args.match_,
+            results,
+            text,
+            truncated: next.is_some(),
+            next,
+        })
+    }
+}
+
+impl Handle<w::AssembleArgs> for App {
+    fn handle(&self, call: &Call, args: w::AssembleArgs) -> Result<w::AssembleOutput> {
+        let session = self.sessions.get(call, &args.session_id)?;
+        let mut view = session.hold(call)?;
+        let address = view.address(&args.address)?;
+        view.map()?.check_mapped(address, 4)?;
+        if address % 4 != 0 {
+            bail!(AddrInvalid, "{} is not a multiple of 4", Hex(address));
+        }
+        let source = view.substitute_names(&args.code.replace(';', "\n"))?;
+        let bytes = view.cpu()?.assemble(address, &source)?;
+        let (bytes_written, summary) =
+            memory::write(&mut view, address, bytes, args.force, &format!("assemble: {}", excerpt(&args.code, 200)))?;
+        let lines = show::listing(&mut view, address, (bytes_written / 4).min(MOST_INSTRUCTIONS))?;
+        let text = lines.iter().fold(summary, |text, line| format!("{text}\n{} {}", line.address, line.text));
+        Ok(w::AssembleOutput { address: Hex(address), code: excerpt(&args.code, 2000), bytes_written, text })
+    }
+}

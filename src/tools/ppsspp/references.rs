@@ -1,0 +1,175 @@
+//! Who refers to an address, and what a function does.
+
+use super::space::Space;
+use super::wire as w;
+use super::{App, show, trace};
+use crate::call::Call;
+use crate::contract::{Handle, Hex, to_value};
+use crate::error::Result;
+use crate::ppsspp::target::{Names, View};
+use crate::psp::layout::{Layout, Named, canonical, unnamed};
+use crate::psp::xrefs::{self, Kind};
+use crate::psp::{Span, flow, mips};
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+/// How far back a function's start is looked for where none is known.
+const LOOK_AROUND: u32 = 0x4000;
+/// Functions further apart than this have data between them.
+const WIDEST_GAP: u32 = 256;
+const LONGEST_INLINE: usize = 8000;
+const MOST_LISTED: usize = 40;
+
+impl Handle<w::XrefsArgs> for App {
+    fn handle(&self, call: &Call, args: w::XrefsArgs) -> Result<w::XrefsOutput> {
+        let session = self.sessions.get(call, &args.session_id)?;
+        let mut view = session.hold(call)?;
+        let (address, base, names) =
+            (canonical(view.address(&args.address)?), view.optional_address(&args.base)?, view.names()?);
+        let mut space = Space::Memory(view);
+        let memory = space.everything()?;
+        let found = space.references(&memory, &(address..address + args.size), base)?;
+        let show = |it: &xrefs::Reference| {
+            let (lui, shared) = if let Kind::Pair { lui, is_shared } = it.kind {
+                (Some(Hex(lui)), Some(is_shared))
+            } else {
+                (None, None)
+            };
+            let is_code = lui.is_some() || matches!(it.kind, Kind::Call | Kind::Branch);
+            let instruction =
+                memory.instruction(it.from).filter(|_| is_code).map(|instruction| show::code(&names, instruction));
+            w::Reference {
+                from: Hex(it.from),
+                to: Hex(it.to),
+                kind: (&it.kind).into(),
+                symbol: names.describe(it.from),
+                instruction,
+                lui,
+                shared,
+            }
+        };
+        let references = found.iter().take(args.max_results as usize).map(show).collect();
+        Ok(w::XrefsOutput {
+            address: Hex(address),
+            references,
+            count: found.len() as u32,
+            truncated: found.len() > args.max_results as usize,
+        })
+    }
+}
+
+impl From<&Kind> for w::ReferenceKind {
+    fn from(kind: &Kind) -> Self {
+        match kind {
+            Kind::Call => Self::Call,
+            Kind::Branch => Self::Branch,
+            Kind::Pointer => Self::Pointer,
+            Kind::Stack => Self::Stack,
+            Kind::Offset => Self::Offset,
+            Kind::Manual => Self::Manual,
+            Kind::Pair { .. } => Self::LuiPair,
+        }
+    }
+}
+
+impl Handle<w::FunctionArgs> for App {
+    fn handle(&self, call: &Call, args: w::FunctionArgs) -> Result<w::FunctionOutput> {
+        let session = self.sessions.get(call, &args.session_id)?;
+        let mut view = session.hold(call)?;
+        let address = canonical(view.address(&args.address)?) & !3;
+        view.map()?.check_mapped(address, 4)?;
+        let names = view.names()?;
+        let layout = &names.layout;
+        let home = layout.module(address).or(layout.region(address)).map_or(address..address + 4, Named::range);
+        let memory = view.span(home.start..home.end.min(home.start + layout.room(home.start)))?;
+        let bounds = bounds_around(address, &memory, layout)
+            .ok_or_else(|| error!(FuncNotFound, "{} is in no function", Hex(address)))?;
+        let graph = flow::graph(&memory, &bounds);
+        let mut output = w::FunctionOutput {
+            name: names.exactly(bounds.start).unwrap_or(unnamed(bounds.start)),
+            start: Hex(bounds.start),
+            end: Hex(bounds.end),
+            strings: strings_used(&mut view, &memory, &bounds)?,
+            mermaid: args.mermaid.then(|| mermaid(&graph, &memory, &names)),
+            ..show_graph(&graph, &names)
+        };
+        let whole = to_value(&output).to_string();
+        if whole.len() > LONGEST_INLINE {
+            let name = format!("{:08X}.json", bounds.start);
+            output.file_path = Some(self.project.save("functions", &name, whole.as_bytes())?);
+            output.truncated = true;
+            output.mermaid.take_if(|diagram| diagram.len() > LONGEST_INLINE / 2);
+            output.blocks.truncate(MOST_LISTED);
+            output.calls.truncate(MOST_LISTED);
+            output.strings.truncate(MOST_LISTED);
+        }
+        Ok(output)
+    }
+}
+
+/// PPSSPP cuts a function at a switch and joins one to a neighbour that never returns, so its bounds are cut again.
+fn bounds_around(address: u32, memory: &Span, layout: &Layout) -> Option<Range<u32>> {
+    let is_run =
+        |a: &Named, b: &Named| b.address <= a.range().end + WIDEST_GAP && a.import().is_none() && b.import().is_none();
+    let runs = layout.functions.chunk_by(is_run).map(|run| run[0].address..run[run.len() - 1].range().end);
+    let code = match runs.chain(layout.function(address).map(Named::range)).find(|run| run.contains(&address)) {
+        Some(code) => code,
+        // A module's code is all known, so this is data.
+        None if layout.module(address).is_some() => return None,
+        None => address.saturating_sub(LOOK_AROUND).max(memory.address)..memory.end().min(address + LOOK_AROUND),
+    };
+    flow::functions(memory, code).iter().map(Named::range).find(|range| range.contains(&address))
+}
+
+fn show_graph(graph: &flow::Graph, names: &Names) -> w::FunctionOutput {
+    let hexes = |addresses: &[u32]| addresses.iter().copied().map(Hex).collect();
+    let block = |it: &flow::Block| w::Block {
+        start: Hex(it.range.start),
+        end: Hex(it.range.end),
+        successors: hexes(&it.successors),
+    };
+    let table =
+        |it: &flow::JumpTable| w::JumpTable { jump: Hex(it.jump), table: Hex(it.table), targets: hexes(&it.targets) };
+    let callee = |&(from, to): &(u32, Option<u32>)| w::Callee {
+        from: Hex(from),
+        to: to.map(Hex),
+        name: to.map_or("(register)".into(), |to| names.describe(to).unwrap_or_default()),
+    };
+    let imports: BTreeSet<_> =
+        graph.calls.iter().filter_map(|(_, to)| names.layout.function((*to)?)?.import()).collect();
+    w::FunctionOutput {
+        blocks: graph.blocks.iter().map(block).collect(),
+        jump_tables: graph.jump_tables.iter().map(table).collect(),
+        calls: graph.calls.iter().map(callee).collect(),
+        system_calls: imports.into_iter().map(String::from).collect(),
+        ..Default::default()
+    }
+}
+
+fn strings_used(view: &mut View, memory: &Span, bounds: &Range<u32>) -> Result<Vec<w::StringHit>> {
+    let luis = bounds.clone().step_by(4).filter_map(|at| memory.instruction(at)).filter(|it| it.opcode() == mips::LUI);
+    let addresses: BTreeSet<u32> = luis.flat_map(|lui| xrefs::low_halves(memory, lui)).map(|(_, to)| to).collect();
+    let mut strings = Vec::new();
+    for address in addresses {
+        strings.extend(trace::string_at(view, address)?.map(|text| w::StringHit { address: Hex(address), text }));
+    }
+    Ok(strings)
+}
+
+fn mermaid(graph: &flow::Graph, memory: &Span, names: &Names) -> String {
+    // Names come from games and users, so all but plain characters become entities.
+    let escaped = |text: String| {
+        text.chars()
+            .map(|c| if c.is_alphanumeric() || " ,_".contains(c) { c.into() } else { format!("#{};", u32::from(c)) })
+            .collect::<String>()
+    };
+    let mut diagram = "flowchart TD\n".to_owned();
+    for block in &graph.blocks {
+        let jumps =
+            block.range.clone().step_by(4).filter_map(|at| memory.instruction(at)).filter(|it| it.jump().is_some());
+        let label: String = jumps.map(|jump| format!("<br>{}", escaped(show::code(names, jump)))).collect();
+        diagram += &format!("  b{0:X}[\"{0:08X}{label}\"]\n", block.range.start);
+        diagram.extend(block.successors.iter().map(|next| format!("  b{:X} --> b{next:X}\n", block.range.start)));
+    }
+    diagram
+}

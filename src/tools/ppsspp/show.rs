@@ -1,0 +1,127 @@
+//! How stops, code, stacks and pictures appear in results.
+
+use super::wire as w;
+use crate::call::Call;
+use crate::contract::Hex;
+use crate::error::Result;
+use crate::picture::Picture;
+use crate::ppsspp::debugger::{Reason, Registers, StackFrame, Stop};
+use crate::ppsspp::link::events as ev;
+use crate::ppsspp::target::{Names, View};
+use crate::project::Project;
+use crate::psp::layout::Named;
+use crate::psp::mips::{Instruction, Jump, Target};
+use crate::psp::{Span, disassembly};
+use std::collections::BTreeMap;
+
+/// With the target's name in place of its address, and an import stub's after its `syscall`.
+pub fn code(names: &Names, instruction: Instruction) -> String {
+    let text = disassembly::text(instruction);
+    match instruction.jump() {
+        Some(Jump { target: Target::Fixed(target), .. }) => {
+            names.exactly(target).map_or(text.clone(), |name| text.replace(&Hex(target).to_string(), &name))
+        }
+        _ if instruction.is_syscall() => names
+            .layout
+            .function(instruction.address)
+            .and_then(Named::import)
+            .map_or(text, |name| format!("syscall {name}")),
+        _ => text,
+    }
+}
+
+pub fn instruction(names: &Names, instruction: Instruction) -> w::Instruction {
+    let address = instruction.address;
+    let (label, comment) = (names.exactly(address), names.comments.get(&address).cloned());
+    w::Instruction {
+        address: Hex(address),
+        text: code(names, instruction),
+        encoding: Hex(instruction.word),
+        label,
+        comment,
+    }
+}
+
+pub fn listing(view: &mut View, address: u32, count: u32) -> Result<Vec<w::Instruction>> {
+    let (names, address) = (view.names()?, address & !3);
+    let memory = Span { address, bytes: view.read_up_to(address, count * 4)? };
+    Ok(memory.instructions().map(|it| instruction(&names, it)).collect())
+}
+
+pub fn stop(view: &mut View, stop: &Stop) -> Result<w::Stop> {
+    view.forget_names();
+    let names = view.names()?;
+    Ok(w::Stop {
+        pc: Hex(stop.pc),
+        symbol: names.describe(stop.pc),
+        instruction: code(&names, stop.instruction()),
+        reason: stop.reason.into(),
+        related_address: stop.accessed.map(Hex),
+        ticks: stop.ticks,
+        frame: stop.frame,
+    })
+}
+
+impl From<Reason> for w::StopReason {
+    fn from(reason: Reason) -> Self {
+        match reason {
+            Reason::Breakpoint => Self::CpuBreakpoint,
+            Reason::Watchpoint | Reason::Traced => Self::MemoryBreakpoint,
+            Reason::Pause | Reason::Passing => Self::Pause,
+            Reason::Crash => Self::Crash,
+            Reason::Exit => Self::Exit,
+            Reason::External => Self::External,
+            Reason::Timeout => Self::Timeout,
+            Reason::Entry => Self::Entry,
+            Reason::Step => Self::Step,
+            Reason::Frames => Self::Frames,
+            Reason::Condition => Self::Condition,
+        }
+    }
+}
+
+/// The stop, if it is not the one that a run of frames was meant to end with.
+pub fn early_stop(view: &mut View, at: &Stop) -> Result<Option<w::Stop>> {
+    (!matches!(at.reason, Reason::Frames | Reason::Condition)).then(|| stop(view, at)).transpose()
+}
+
+pub fn backtrace(view: &mut View, thread: Option<u32>) -> Result<Vec<w::StackFrame>> {
+    let names = view.names()?;
+    let frame = |it: StackFrame| w::StackFrame {
+        pc: Hex(it.pc),
+        symbol: names.describe(it.pc),
+        entry: Hex(it.entry),
+        sp: Hex(it.sp),
+    };
+    Ok(view.cpu()?.backtrace(thread)?.into_iter().map(frame).collect())
+}
+
+/// General registers in hex; the others as floats.
+pub fn registers(registers: &Registers, category: usize) -> BTreeMap<String, String> {
+    let shown = |value| if category == 0 { Hex(value).to_string() } else { format!("{:?}", f32::from_bits(value)) };
+    registers.named(category).map(|(name, value)| (name.into(), shown(value))).collect()
+}
+
+pub fn range(named: &Named) -> w::NamedRange {
+    w::NamedRange { name: named.name.clone(), address: Hex(named.address), size: named.size }
+}
+
+pub fn game(game: &ev::Game) -> w::Game {
+    w::Game { id: game.id.clone(), version: game.version.clone(), title: game.title.clone() }
+}
+
+/// Saves a PNG with its alpha and shows it without. Returns the file's path and size.
+pub fn picture(project: &Project, call: &Call, kind: &str, name: &str, picture: &Picture) -> Result<(String, u32)> {
+    let png = picture.png()?;
+    let saved = (project.save(kind, &format!("{name}.png"), &png)?, png.len() as u32);
+    if picture.pixels.iter().all(|pixel| pixel[3] == 255) {
+        call.attach_png(png);
+    } else {
+        // White glyphs on nothing look blank in most viewers.
+        let on_grey = picture.flattened().png()?;
+        let path = project.save(kind, &format!("{name}-on-grey.png"), &on_grey)?;
+        call.notice(format!("The picture has transparency; {path} shows it on grey."));
+        call.attach_png(on_grey);
+    }
+    Ok(saved)
+}

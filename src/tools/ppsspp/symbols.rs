@@ -1,0 +1,154 @@
+//! The user's names, comments and references.
+
+use super::wire as w;
+use super::{App, cap};
+use crate::call::Call;
+use crate::contract::{Handle, Hex};
+use crate::error::Result;
+use crate::ppsspp::target::Names;
+use crate::project::symbols::{Anchor, Note, Symbols, is_name_character};
+use crate::project::{files, sym_file};
+use crate::psp::layout::{Layout, VRAM};
+use std::collections::BTreeMap;
+
+const PAGE: usize = 60;
+/// Of the names that PPSSPP and Ghidra make up.
+const AUTOMATIC_PREFIXES: [&str; 3] = ["z_un_", "zz_", "FUN_"];
+
+/// A place has one name and one comment, and a name has one place.
+fn set(symbols: &mut Symbols, anchor: &Anchor, note: Note) {
+    symbols.retain(|(place, old)| match (old, &note) {
+        (Note::Name(old), Note::Name(new)) => place != anchor && old != new,
+        (Note::Comment(_), Note::Comment(_)) => place != anchor,
+        _ => true,
+    });
+    if note != Note::Comment(String::new()) {
+        symbols.insert((anchor.clone(), note));
+    }
+}
+
+fn show(symbols: &Symbols, layout: &Layout, is_wanted: impl Fn(&w::SymbolEntry) -> bool) -> Vec<w::SymbolEntry> {
+    let mut entries: Vec<w::SymbolEntry> = Vec::new();
+    for (anchor, note) in symbols {
+        let earlier = entries.pop_if(|last| last.place == anchor.to_string() && last.refers_to.is_none());
+        let mut entry = earlier.unwrap_or(w::SymbolEntry {
+            place: anchor.to_string(),
+            address: anchor.address(layout).map(Hex),
+            ..Default::default()
+        });
+        match note {
+            Note::Name(name) => entry.name = Some(name.clone()),
+            Note::Comment(text) => entry.comment = Some(text.clone()),
+            Note::Reference(target) => entry.refers_to = Some(target.to_string()),
+        }
+        entries.push(entry);
+    }
+    entries.into_iter().filter(is_wanted).collect()
+}
+
+impl Handle<w::SymbolsArgs> for App {
+    fn handle(&self, call: &Call, args: w::SymbolsArgs) -> Result<w::SymbolsOutput> {
+        use w::SymbolsRequest::*;
+        let session = self.sessions.get(call, &args.session_id)?;
+        let mut view = session.hold(call)?;
+        let (game, layout) = (session.game_id(), view.layout()?);
+        let mut anchor_of =
+            |address| -> Result<_> { Ok(view.optional_address(address)?.map(|at| Anchor::new(&layout, at))) };
+        let anchor = anchor_of(&args.address)?;
+        let mut output = match args.request()? {
+            List => list(&*self.project.symbols(&game)?, &layout, anchor, &args),
+            Set { address } => {
+                let notes = notes(&args, anchor_of(&args.refers_to)?)?;
+                let anchor = Anchor::new(&layout, view.nonzero_address(&address)?);
+                let symbols = self.project.edit_symbols(&game, |symbols| {
+                    notes.into_iter().for_each(|note| set(symbols, &anchor, note));
+                    Ok(show(symbols, &layout, |entry| entry.place == anchor.to_string()))
+                })?;
+                w::SymbolsOutput { count: 1, symbols, ..Default::default() }
+            }
+            Remove => {
+                let count =
+                    self.project.edit_symbols(&game, |symbols| remove(symbols, anchor, args.name.as_deref()))?;
+                w::SymbolsOutput { count, ..Default::default() }
+            }
+            Import { path } => self.import_symbols(call, &game, &layout, &path)?,
+            Export => self.export_symbols(&game, &*view.names()?)?,
+        };
+        if args.action != w::SymbolsArgsAction::Export {
+            output.file_path = self.project.symbols_file(&game).display().to_string();
+        }
+        Ok(w::SymbolsOutput { action: args.action, ..output })
+    }
+}
+
+fn list(symbols: &Symbols, layout: &Layout, anchor: Option<Anchor>, args: &w::SymbolsArgs) -> w::SymbolsOutput {
+    let part = args.name.as_deref().map(str::to_lowercase);
+    let is_wanted = |entry: &w::SymbolEntry| {
+        let mut texts = [&entry.name, &entry.comment].into_iter().flatten();
+        part.as_ref().is_none_or(|part| texts.any(|text| text.to_lowercase().contains(part)))
+            && anchor.as_ref().is_none_or(|anchor| anchor.to_string() == entry.place)
+    };
+    let all = show(symbols, layout, is_wanted);
+    let count = all.len() as u32;
+    let mut symbols = all.into_iter().skip(args.cursor as usize).collect();
+    let truncated = cap(&mut symbols, PAGE);
+    let cursor = truncated.then(|| args.cursor + PAGE as u32);
+    w::SymbolsOutput { count, symbols, truncated, cursor, ..Default::default() }
+}
+
+fn notes(args: &w::SymbolsArgs, refers_to: Option<Anchor>) -> Result<Vec<Note>> {
+    let name = args.name.as_deref();
+    let is_legal = |name: &&str| !name.starts_with(|c: char| c.is_ascii_digit()) && name.chars().all(is_name_character);
+    if let Some(name) = name.filter(|name| !is_legal(name)) {
+        bail!(ArgsInvalid, "`{name}` cannot be a name: use letters, digits and _, and do not begin with a digit");
+    }
+    let notes = [
+        name.map(|name| Note::Name(name.into())),
+        args.comment.clone().map(Note::Comment),
+        refers_to.map(Note::Reference),
+    ];
+    Ok(notes.into_iter().flatten().collect())
+}
+
+fn remove(symbols: &mut Symbols, anchor: Option<Anchor>, name: Option<&str>) -> Result<u32> {
+    let is_meant = |(place, note): &(Anchor, Note)| {
+        (anchor.is_some() || name.is_some())
+            && anchor.as_ref().is_none_or(|anchor| anchor == place)
+            && name.is_none_or(|name| *note == Note::Name(name.into()))
+    };
+    match symbols.extract_if(.., is_meant).count() {
+        0 => bail!(ArgsInvalid, "nothing is kept under that `address` or `name`"),
+        count => Ok(count as u32),
+    }
+}
+
+impl App {
+    fn import_symbols(&self, call: &Call, game: &str, layout: &Layout, path: &str) -> Result<w::SymbolsOutput> {
+        let path = self.project.input_path(path, &self.project.output_folder("symbols"))?;
+        let listed = sym_file::parse(&path.display().to_string(), &files::read_text(&path)?.unwrap_or_default())?;
+        // A program that Ghidra loaded at 0 has addresses that are offsets in the main module.
+        let is_relative = listed.iter().all(|(address, _)| *address < VRAM.start);
+        let shift = layout.modules.first().filter(|_| is_relative).map_or(0, |module| module.address);
+        let named = listed.iter().filter(|(_, name)| !AUTOMATIC_PREFIXES.iter().any(|it| name.starts_with(it)));
+        let imported: BTreeMap<_, _> =
+            named.map(|(address, name)| (Anchor::new(layout, address + shift), Note::Name(name.clone()))).collect();
+        let (count, skipped) = (imported.len() as u32, (listed.len() - imported.len()) as u32);
+        self.project.edit_symbols(game, |symbols| {
+            let old =
+                symbols.extract_if(.., |(place, note)| matches!(note, Note::Name(_)) && imported.contains_key(place));
+            if let replaced @ 1.. = old.filter(|(place, name)| imported[place] != *name).count() {
+                call.notice(format!("{replaced} names were replaced by the file's."));
+            }
+            symbols.extend(imported);
+            Ok(())
+        })?;
+        Ok(w::SymbolsOutput { count, skipped: Some(skipped), ..Default::default() })
+    }
+
+    fn export_symbols(&self, game: &str, names: &Names) -> Result<w::SymbolsOutput> {
+        let size = |address| names.layout.function(address).filter(|it| it.address == address).map(|it| it.size);
+        let text = sym_file::write(names.labels.iter().map(|(address, name)| (*address, name.clone(), size(*address))));
+        let file_path = self.project.save("symbols", &files::safe_name(&format!("{game}.sym")), text.as_bytes())?;
+        Ok(w::SymbolsOutput { count: names.labels.len() as u32, file_path, ..Default::default() })
+    }
+}
