@@ -15,3 +15,7 @@ pub fn damaged(original: &[u8], hot: std::ops::Range<usize>, count: u64) -> impl
         copy
     })
 }
+
+pub fn demo_disc() -> crate::media::disc::Disc {
+    crate::media::disc::Disc::from_source(Box::new(std::io::Cursor::new(DEMO_ISO)), "demo.iso").unwrap()
+}

@@ -11,6 +11,8 @@ mod contract;
 mod fixtures;
 mod mcp;
 mod media;
+mod memory;
+mod patch;
 mod picture;
 mod platform;
 mod ppsspp;
@@ -20,6 +22,7 @@ mod search;
 mod session;
 mod text;
 mod tools;
+mod translate;
 
 fn main() -> std::process::ExitCode {
     cli::main::<tools::Ppsspp>()

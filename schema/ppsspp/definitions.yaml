@@ -337,6 +337,8 @@ TextEntry:
     text: {type: string}
     budget: {type: integer, format: uint32, description: 'Bytes that fit in its place, without the terminator.'}
     referrers: {type: array, items: {$ref: '#/$defs/Hex'}}
+    lookalikes: {type: array, items: {$ref: '#/$defs/Hex'}, description: The first 8 words that have its address but are
+        not known to be pointers.}
     index: {type: integer, format: uint32, description: Its first place in the pointer table.}
 WrittenText:
   type: object
@@ -347,6 +349,8 @@ WrittenText:
     budget: {type: integer, format: uint32}
     moved_to: {$ref: '#/$defs/Hex'}
     repointed: {type: array, items: {$ref: '#/$defs/Hex'}}
+    left_alone: {type: array, items: {$ref: '#/$defs/Hex'}, description: The first 8 words that have its old address but
+        are not known to be pointers.}
 DiscFile:
   type: object
   required: [path, size, sector]

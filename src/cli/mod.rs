@@ -122,7 +122,11 @@ impl Options {
     fn app<F: Family>(&self) -> Result<Arc<App<F>>> {
         let app =
             App::new(self.project()?, self.policy.clone(), self.evidence.as_deref().map(Evidence::open).transpose()?)?;
-        std::thread::spawn(crate::session::registry::reap);
+        let project = app.project.clone();
+        std::thread::spawn(move || {
+            crate::session::registry::reap();
+            project.remove_abandoned_drafts();
+        });
         Ok(app)
     }
 

@@ -17,6 +17,7 @@ pub use policy::Policy;
 
 use crate::call::Call;
 use crate::error::{Error, Result};
+use crate::memory::Position;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use std::fmt;
@@ -107,6 +108,13 @@ pub struct Address(pub String);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Hex(pub u32);
+
+impl Hex {
+    /// No file or image that is opened has offsets beyond 32 bits.
+    pub fn of(place: impl Position) -> Self {
+        Self(place.number() as u32)
+    }
+}
 
 impl fmt::Display for Hex {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -2,6 +2,7 @@
 
 use crate::bytes::u32_at;
 use crate::error::{Error, Result};
+use crate::memory::DiscPosition;
 use std::io::{Read, Seek, SeekFrom};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -84,7 +85,7 @@ impl Container {
         }
     }
 
-    pub fn read(&mut self, offset: u64, size: usize) -> Result<Vec<u8>> {
+    pub fn read(&mut self, DiscPosition(offset): DiscPosition, size: usize) -> Result<Vec<u8>> {
         if offset.saturating_add(size as u64) > self.size {
             return Err(damaged(format!(
                 "it ends at {} bytes, before {}",
@@ -170,7 +171,7 @@ mod tests {
     }
 
     fn unpack(packed: Vec<u8>) -> Result<Vec<u8>> {
-        Container::open(Box::new(Cursor::new(packed)))?.read(100, DEMO_ISO.len() - 100)
+        Container::open(Box::new(Cursor::new(packed)))?.read(DiscPosition(100), DEMO_ISO.len() - 100)
     }
 
     #[test]

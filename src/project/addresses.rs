@@ -3,6 +3,7 @@
 use super::Project;
 use super::yaml::{Document, as_number};
 use crate::error::Result;
+use crate::memory::RamAddress;
 use crate::psp::layout::MODULE_BASE;
 use serde_json::{Map, Value};
 
@@ -11,9 +12,9 @@ pub struct Addresses {
     pub runtime_base: u32,
     pub static_base: u32,
     /// Functions, modules, probes and `*_addr` entries, at their RAM addresses.
-    pub names: Vec<(String, u32)>,
+    pub names: Vec<(String, RamAddress)>,
     pub probes: Vec<Probe>,
-    pub game_mode: Option<u32>,
+    pub game_mode: Option<RamAddress>,
     /// The whole file, with quoted hex read as numbers.
     pub sections: Map<String, Value>,
 }
@@ -21,7 +22,7 @@ pub struct Addresses {
 #[derive(Clone)]
 pub struct Probe {
     pub name: String,
-    pub address: u32,
+    pub address: RamAddress,
     pub size: u32,
     pub description: String,
 }
@@ -30,7 +31,7 @@ impl Project {
     pub fn addresses(&self) -> Result<Addresses> {
         let file = Document::load(&self.config_file("addresses.yaml"))?;
         file.keys("top_base")?;
-        let runtime_base = file.number(&["top_base", "ppsspp"])?.unwrap_or(MODULE_BASE);
+        let runtime_base = file.number(&["top_base", "ppsspp"])?.unwrap_or(MODULE_BASE.0);
         let static_base = file.number(&["top_base", "ida"])?.unwrap_or(0);
         let mut names = Vec::new();
         for name in file.keys("known_functions")? {
@@ -63,10 +64,11 @@ impl Project {
             let description =
                 file.get(&["state_probes", name, "description"]).and_then(Value::as_str).unwrap_or_default().into();
             names.push((name.into(), address));
-            probes.push(Probe { name: name.into(), address, size, description });
+            probes.push(Probe { name: name.into(), address: RamAddress(address), size, description });
         }
-        names.retain(|(_, address)| *address != 0);
-        let game_mode = file.number(&["game_mode_addr"])?.filter(|address| *address != 0);
+        let names =
+            names.into_iter().filter(|(_, address)| *address != 0).map(|(name, at)| (name, RamAddress(at))).collect();
+        let game_mode = file.number(&["game_mode_addr"])?.filter(|address| *address != 0).map(RamAddress);
         let mut sections = file.root;
         sections.values_mut().for_each(read_quoted_hex);
         Ok(Addresses { runtime_base, static_base, names, probes, game_mode, sections })

@@ -1,9 +1,8 @@
-//! The user's files: configuration, symbols, patches and scripts, under `.ppsspp-dfx/`.
+//! The user's files: configuration, symbols and scripts, under `.ppsspp-dfx/`.
 
 pub mod addresses;
 pub mod files;
 pub mod manifest;
-pub mod patches;
 pub mod script;
 pub mod settings;
 pub mod sym_file;
@@ -109,6 +108,15 @@ impl Project {
             bail!(FileError, "{given} is not a file");
         }
         Ok(path)
+    }
+
+    /// Removes what servers that were killed left half written.
+    pub fn remove_abandoned_drafts(&self) {
+        for parent in [self.folder(""), self.output_folder("")] {
+            for name in files::names_in(&parent) {
+                files::remove_abandoned_drafts(&parent.join(name));
+            }
+        }
     }
 
     pub fn output_folder(&self, kind: &str) -> PathBuf {

@@ -2,8 +2,9 @@
 
 use crate::bytes::without_0x;
 use crate::error::{Result, excerpt};
+use crate::memory::RamAddress;
 
-pub fn parse(file: &str, source: &str) -> Result<Vec<(u32, String)>> {
+pub fn parse(file: &str, source: &str) -> Result<Vec<(RamAddress, String)>> {
     let mut names = Vec::new();
     for (line, number) in source.lines().map(str::trim).zip(1..) {
         if line.is_empty() || line.starts_with([';', '#']) || line.starts_with("//") {
@@ -22,15 +23,15 @@ pub fn parse(file: &str, source: &str) -> Result<Vec<(u32, String)>> {
             .map_or(name, |(name, _)| name);
         // armips begins with `00000000 0`, and marks data with lines such as `.byt:0004`.
         if !name.is_empty() && name != "0" && !name.starts_with('.') {
-            names.push((address, name.split_whitespace().collect::<Vec<_>>().join("_")));
+            names.push((RamAddress(address), name.split_whitespace().collect::<Vec<_>>().join("_")));
         }
     }
     Ok(names)
 }
 
 /// A function's size, where known, lets PPSSPP and Ghidra declare it.
-pub fn write(names: impl IntoIterator<Item = (u32, String, Option<u32>)>) -> String {
-    let line = |(address, name, size): (u32, String, Option<u32>)| {
+pub fn write(names: impl IntoIterator<Item = (RamAddress, String, Option<u32>)>) -> String {
+    let line = |(address, name, size): (RamAddress, String, Option<u32>)| {
         format!("{address:08X} {name}{}\n", size.map(|size| format!(",{size:04X}")).unwrap_or_default())
     };
     names.into_iter().map(line).collect()
@@ -45,7 +46,7 @@ mod tests {
         let source = "00000000 0\n08804000 main,004C\n\n0880404c\t.byt:0004\n0x0880404c  operator new ; a remark\n";
         assert_eq!(
             parse("a.sym", source).unwrap(),
-            [(0x0880_4000, "main".into()), (0x0880_404C, "operator_new".into())]
+            [(RamAddress(0x0880_4000), "main".into()), (RamAddress(0x0880_404C), "operator_new".into())]
         );
         assert!(parse("a.sym", "\nmain 08804000").unwrap_err().cause.contains("line 2"));
     }

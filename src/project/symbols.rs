@@ -2,6 +2,7 @@
 
 use super::{Project, files};
 use crate::error::Result;
+use crate::memory::{ModuleOffset, RamAddress};
 use crate::psp::layout::{Layout, canonical};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -14,27 +15,28 @@ const HEADER: &str = "# emuprobe symbols, version ";
 const VERSION: &str = "1";
 
 /// A place that stays the same when its module loads elsewhere.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Anchor {
     /// Empty outside any module, where the offset is the address.
     pub module: String,
-    pub offset: u32,
+    pub offset: ModuleOffset,
 }
 
 impl Anchor {
-    pub fn new(layout: &Layout, address: u32) -> Self {
+    pub fn new(layout: &Layout, address: RamAddress) -> Self {
         let module = layout.module(address);
         Self {
             module: module.map(|it| it.name.clone()).unwrap_or_default(),
-            offset: canonical(address) - module.map_or(0, |it| it.address),
+            offset: ModuleOffset(canonical(address) - module.map(|it| it.address).unwrap_or_default()),
         }
     }
 
     /// `None` while the module is not loaded.
-    pub fn address(&self, layout: &Layout) -> Option<u32> {
+    pub fn address(&self, layout: &Layout) -> Option<RamAddress> {
         let loaded = || layout.modules.iter().find(|module| module.name == self.module).map(|module| module.address);
-        (if self.module.is_empty() { Some(0) } else { loaded() })?.checked_add(self.offset)
+        let base = if self.module.is_empty() { RamAddress(0) } else { loaded()? };
+        base.0.checked_add(self.offset.0).map(RamAddress)
     }
 }
 
@@ -55,7 +57,8 @@ impl TryFrom<String> for Anchor {
 
     fn try_from(text: String) -> Result<Self, String> {
         let (module, offset) = text.rsplit_once(':').unwrap_or(("", &text));
-        let offset = crate::bytes::without_0x(offset).and_then(|hex| u32::from_str_radix(hex, 16).ok());
+        let offset =
+            crate::bytes::without_0x(offset).and_then(|hex| u32::from_str_radix(hex, 16).ok()).map(ModuleOffset);
         Ok(Self {
             module: module.into(),
             offset: offset.ok_or(format!("`{text}` is not module:0x1234 or 0x08804000"))?,
@@ -107,10 +110,9 @@ impl Project {
             Note::Comment(text) => format!("{anchor}\tcomment\t{}\n", serde_json::Value::from(text.as_str())),
             Note::Reference(target) => format!("{anchor}\treference\t{target}\n"),
         };
-        files::replace(
-            &path,
-            format!("{HEADER}{VERSION}\n{}", symbols.iter().map(line).collect::<String>()).as_bytes(),
-        )?;
+        let text = format!("{HEADER}{VERSION}\n{}", symbols.iter().map(line).collect::<String>());
+        files::check_readable_size("the file of symbols", text.len())?;
+        files::replace(&path, text.as_bytes())?;
         Ok(result)
     }
 }

@@ -6,6 +6,9 @@ use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
 
 const PATH_KEYS: [&str; 3] = ["ppsspp_exe", "ppsspp_memstick_dir", "path"];
+/// The parser's time grows with the square of the depth.
+const DEEPEST_NESTING: usize = 128;
+const LARGEST_FILE: usize = 16 << 20;
 
 pub struct Document {
     pub root: Map<String, Value>,
@@ -18,6 +21,12 @@ impl Document {
     pub fn load(path: &Path) -> Result<Self> {
         let source = super::files::read_text(path)?.unwrap_or_default();
         let mut document = Self { root: Map::new(), path: path.into(), source };
+        if document.source.len() > LARGEST_FILE {
+            return Err(document.wrong_at(1, &format!("the file is over the limit of {} MiB", LARGEST_FILE >> 20)));
+        }
+        if let Some(line) = line_nested_too_deep(&document.source) {
+            return Err(document.wrong_at(line, &format!("it nests more than {DEEPEST_NESTING} brackets deep")));
+        }
         let prepared: Vec<String> = document.source.lines().map(unescape_windows_path).map(quote_bare_hex).collect();
         let parsed = serde_yaml::from_str::<serde_yaml::Value>(&prepared.join("\n"))
             .and_then(|mut value| value.apply_merge().map(|()| value));
@@ -78,6 +87,27 @@ pub fn as_number(value: &Value) -> Option<u32> {
         Some(text) => parse_integer(&text.replace('_', ""))?.try_into().ok(),
         None => value.as_u64()?.try_into().ok(),
     }
+}
+
+/// Brackets in quotes and comments do not count. A quote or a comment begins only where a value can.
+fn line_nested_too_deep(source: &str) -> Option<usize> {
+    let mut depth = 0usize;
+    for (line, number) in source.lines().zip(1..) {
+        let mut can_begin = true;
+        let mut characters = line.chars();
+        while let Some(character) = characters.next() {
+            match character {
+                '#' if can_begin => break,
+                '"' | '\'' if can_begin => _ = characters.find(|closing| *closing == character),
+                '[' | '{' if depth == DEEPEST_NESTING => return Some(number),
+                '[' | '{' if can_begin || depth > 0 => depth += 1,
+                ']' | '}' => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            can_begin = " \t[{,".contains(character);
+        }
+    }
+    None
 }
 
 /// In double quotes YAML reads `\t` of `C:\tools` as a tab, which nobody means.

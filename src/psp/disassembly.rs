@@ -11,12 +11,12 @@ pub fn text(instruction: Instruction) -> String {
         return format!("syscall 0x{:X}", instruction.word >> 6);
     }
     let flags = InstructionFlags::new_extension(IsaExtension::R4000ALLEGREX);
-    let decoded = rabbitizer::Instruction::new(instruction.word, Vram::new(instruction.address), flags);
+    let decoded = rabbitizer::Instruction::new(instruction.word, Vram::new(instruction.address.0), flags);
     if !decoded.is_valid() {
         return format!(".word 0x{:08X}", instruction.word);
     }
     let target = match instruction.jump() {
-        Some(Jump { target: Target::Fixed(target), .. }) => Some(format!("0x{target:08X}")),
+        Some(Jump { target: Target::Fixed(target), .. }) => Some(format!("{target}")),
         _ => None,
     };
     let padded =
@@ -37,10 +37,11 @@ pub fn text(instruction: Instruction) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::memory::RamAddress;
 
     #[test]
     fn core_allegrex_and_vfpu_instructions_read_as_the_assembler_takes_them() {
-        let shown = |word| text(Instruction { address: 0x0880_4000, word });
+        let shown = |word| text(Instruction { address: RamAddress(0x0880_4000), word });
         assert_eq!(shown(0x27BD_FFF0), "addiu sp, sp, -0x10");
         assert_eq!(shown(0x5460_0001), "bnezl v1, 0x08804008");
         assert_eq!(shown(0x7C04_1420), "seb v0, a0");
@@ -55,7 +56,7 @@ mod tests {
     fn any_word_has_a_text_and_agrees_with_our_decoder_on_delay_slots() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
-            let instruction = Instruction { address: 0x0880_4000, word: random.u32(..) };
+            let instruction = Instruction { address: RamAddress(0x0880_4000), word: random.u32(..) };
             let flags = InstructionFlags::new_extension(IsaExtension::R4000ALLEGREX);
             let decoded = rabbitizer::Instruction::new(instruction.word, Vram::new(0), flags);
             let text = text(instruction);

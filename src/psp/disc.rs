@@ -1,22 +1,27 @@
 //! What a PSP finds on a disc: its parameters, and the program that it boots.
 
 use super::executable::{Executable, is_encrypted};
+use super::layout::Layout;
 use crate::bytes::{u16_at, u32_at, until_nul};
 use crate::error::{Code, Error, Result};
 use crate::media::disc::{Disc, File, Kind};
+use crate::memory::FileOffset;
 use std::collections::BTreeMap;
 
 impl Disc {
     /// The text fields of PARAM.SFO; empty if there is none.
     pub fn parameters(&mut self) -> BTreeMap<String, String> {
         let file = self.find("PSP_GAME/PARAM.SFO").or_else(|_| self.find("PARAM.SFO"));
-        file.and_then(|file| self.read(&file, 0, 0x10000)).ok().and_then(|sfo| sfo_fields(&sfo)).unwrap_or_default()
+        file.and_then(|file| self.read(&file, FileOffset(0), 0x10000))
+            .ok()
+            .and_then(|sfo| sfo_fields(&sfo))
+            .unwrap_or_default()
     }
 
     /// The program that would boot, if that one is encrypted.
     pub fn encrypted_program(&mut self) -> Option<File> {
         let file = self.programs().into_iter().next()?;
-        is_encrypted(&self.read(&file, 0, 4).ok()?).then_some(file)
+        is_encrypted(&self.read(&file, FileOffset(0), 4).ok()?).then_some(file)
     }
 
     /// Some discs carry a plain BOOT.BIN beside the encrypted EBOOT.BIN.
@@ -32,11 +37,26 @@ impl Disc {
         }
     }
 
+    /// The main program, relocated to where `layout` has it.
+    pub fn executable_as_loaded(&mut self, layout: &Layout) -> Result<(File, Executable)> {
+        let (file, program) = self.executable()?;
+        let loaded = layout.modules.iter().find(|module| module.name == program.name);
+        match loaded.filter(|module| program.is_relocatable && module.address != program.memory.address) {
+            Some(moved) => {
+                let program = Executable::load(&self.read(&file, FileOffset(0), file.size)?, moved.address)?;
+                Ok((file, program))
+            }
+            None => Ok((file, program)),
+        }
+    }
+
     /// The first program that can be loaded.
     pub fn executable(&mut self) -> Result<(File, Executable)> {
         let mut first_error = None;
         for file in self.programs() {
-            match self.read(&file, 0, file.size).and_then(|bytes| Executable::load(&bytes, super::layout::MODULE_BASE))
+            match self
+                .read(&file, FileOffset(0), file.size)
+                .and_then(|bytes| Executable::load(&bytes, super::layout::MODULE_BASE))
             {
                 Ok(executable) => return Ok((file, executable)),
                 Err(error) => first_error = first_error.or(Some(error)),
@@ -69,7 +89,7 @@ mod tests {
         let mut iso = open(DEMO_ISO.to_vec()).unwrap();
         let [sfo, program] = ["PARAM.SFO", "umd0:/psp_game/sysdir/eboot.bin"].map(|name| {
             let file = iso.find(name).unwrap();
-            iso.read(&file, 0, file.size).unwrap()
+            iso.read(&file, FileOffset(0), file.size).unwrap()
         });
         let middle = 40 + sfo.len() as u32;
         let offsets = [0x10000, 40, middle, middle, middle, middle, middle, middle, middle + program.len() as u32];

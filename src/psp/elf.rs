@@ -1,7 +1,7 @@
 //! The headers of a 32-bit ELF file.
 
-use super::Span;
 use crate::bytes::{u16_at, u32_at, until_nul, words};
+use crate::memory::{RamAddress, Span};
 
 pub const LOAD: u32 = 1;
 const SYMBOL_TABLE: u32 = 2;
@@ -113,12 +113,14 @@ pub fn wrap_as_elf(memory: &Span, name: &str) -> Vec<u8> {
     const CONTENTS: u32 = 96;
     let is_header = |at: &usize| {
         let imports = MODULE_IMPORTS.map(|field| u32_at(&memory.bytes, at + field));
-        imports.iter().all(|it| it.is_some_and(|address| (memory.address..=memory.end()).contains(&address)))
+        imports
+            .iter()
+            .all(|it| it.is_some_and(|address| (memory.address..=memory.end()).contains(&RamAddress(address))))
     };
     let named = memchr::memmem::find_iter(&memory.bytes, name).filter_map(|at| at.checked_sub(MODULE_NAME.start));
     // The loader finds the module's header, and so its imports, by this field.
     let module_header = CONTENTS + named.filter(|at| at % 4 == 0).find(is_header).unwrap_or(0) as u32;
-    let (address, size) = (memory.address, memory.bytes.len() as u32);
+    let (address, size) = (memory.address.0, memory.bytes.len() as u32);
     let identity = [0x464C_457F, 0x0001_0101, 0, 0];
     let header = [0x0008_0002, 1, address, 52, 0, 0x10A2_3001, 0x0020_0034, 0x0028_0001, 0];
     let program = [LOAD, CONTENTS, address, module_header, size, size, 7, 16, 0, 0, 0];

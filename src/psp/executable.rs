@@ -2,10 +2,11 @@
 
 use super::elf::{Elf, LOAD, MODULE_IMPORTS, MODULE_NAME};
 use super::layout::{Named, STUB_PREFIX};
-use super::{Span, flow, nids, relocation};
+use super::{flow, nids, relocation};
 use crate::bytes::{u16_at, u32_at, until_nul, words};
 use crate::error::Result;
-use std::collections::HashMap;
+use crate::memory::{FileOffset, Position, RamAddress, Span};
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 const PRX: u16 = 0xFFA0;
@@ -16,30 +17,32 @@ const LARGEST_MODULE: u32 = 64 << 20;
 
 pub struct Executable {
     pub name: String,
-    pub entry: u32,
+    pub entry: RamAddress,
     pub is_relocatable: bool,
     /// Relocated, with zeros for what the file does not store.
     pub memory: Span,
     pub segments: Vec<Segment>,
     /// The machine code, without import stubs.
-    pub text: Vec<Range<u32>>,
+    pub text: Vec<Range<RamAddress>>,
     pub stubs: Vec<Named>,
+    /// The words that its relocations make into pointers.
+    pub pointers: BTreeSet<RamAddress>,
     /// From its symbol table.
-    names: HashMap<u32, String>,
+    names: HashMap<RamAddress, String>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Segment {
-    pub address: u32,
-    pub offset: u32,
+    pub address: RamAddress,
+    pub offset: FileOffset,
     pub stored_size: u32,
 }
 
 impl Executable {
-    pub fn load(file: &[u8], base: u32) -> Result<Self> {
+    pub fn load(file: &[u8], base: RamAddress) -> Result<Self> {
         if is_encrypted(file) {
             return Err(error!(ImageInvalid, "the executable is encrypted")
-                .then("Start the game, then ppsspp_disc action dump_module saves it decrypted from RAM."));
+                .then("Start the game, then the disc tool's action dump_module saves it decrypted from RAM."));
         }
         if !file.starts_with(b"\x7FELF\x01\x01") || u16_at(file, 18) != Some(8) {
             bail!(ImageInvalid, "the executable is not a 32-bit MIPS ELF");
@@ -47,14 +50,18 @@ impl Executable {
         parse(file, base).ok_or_else(|| error!(ImageInvalid, "the executable is cut short or its headers are damaged"))
     }
 
-    pub fn file_offset(&self, address: u32) -> Option<u32> {
-        let segment = self.segments.iter().find(|it| address.wrapping_sub(it.address) < it.stored_size)?;
-        Some(segment.offset + (address - segment.address))
+    pub fn file_offset(&self, address: RamAddress) -> Option<FileOffset> {
+        let segment = self.segments.iter().find(|it| address - it.address < it.stored_size)?;
+        Some(segment.offset.after(address.since(segment.address)))
     }
 
-    pub fn address(&self, file_offset: u32) -> Option<u32> {
-        let segment = self.segments.iter().find(|it| file_offset.wrapping_sub(it.offset) < it.stored_size)?;
-        Some(segment.address + (file_offset - segment.offset))
+    pub fn address(&self, offset: FileOffset) -> Option<RamAddress> {
+        let segment = self.segments.iter().find(|it| offset - it.offset < it.stored_size.into())?;
+        Some(segment.address.after(offset.since(segment.offset)))
+    }
+
+    pub fn is_code(&self, address: RamAddress) -> bool {
+        self.text.iter().any(|text| text.contains(&address))
     }
 
     pub fn functions(&self) -> Vec<Named> {
@@ -73,7 +80,7 @@ impl Executable {
     ///
     /// A relocation adds to a word, so taking the error off the stored word undoes it. Carries between
     /// fields, and from a low half to its `lui`, settle within a few rounds.
-    pub fn rewrite(&self, file: &mut [u8], wanted: &Span) -> Result<Vec<u32>> {
+    pub fn rewrite(&self, file: &mut [u8], wanted: &Span) -> Result<Vec<RamAddress>> {
         let mut wrong = Vec::new();
         for round in 0..=4 {
             let loaded = Self::load(file, self.memory.address)?.memory;
@@ -81,7 +88,7 @@ impl Executable {
             wrong = pairs.map(|(wanted, got)| (wanted.address, wanted.word.wrapping_sub(got.word))).collect();
             for (address, error) in wrong.iter().filter(|_| round < 4) {
                 let stored =
-                    self.file_offset(*address).and_then(|offset| file.get_mut(offset as usize..)?.first_chunk_mut());
+                    self.file_offset(*address).and_then(|offset| file.get_mut(offset.0 as usize..)?.first_chunk_mut());
                 if let Some(stored) = stored {
                     *stored = u32::from_le_bytes(*stored).wrapping_add(*error).to_le_bytes();
                 }
@@ -95,26 +102,24 @@ pub fn is_encrypted(file: &[u8]) -> bool {
     file.starts_with(b"~PSP") || file.starts_with(b"~SCE")
 }
 
-fn parse(file: &[u8], base: u32) -> Option<Executable> {
+fn parse(file: &[u8], base: RamAddress) -> Option<Executable> {
     let elf = Elf::parse(file)?;
     let is_relocatable = elf.kind == PRX;
-    let shift = if is_relocatable { base } else { 0 };
+    let shift = if is_relocatable { base.0 } else { 0 };
     let (mut memory, segments) = load_segments(&elf, shift)?;
-    if is_relocatable {
-        relocate(&elf, &mut memory, shift)?;
-    }
+    let pointers = if is_relocatable { relocate(&elf, &mut memory, shift)? } else { BTreeSet::new() };
     let header = match elf.sections.iter().find(|section| elf.name_of(section) == b".rodata.sceModuleInfo") {
-        Some(section) => section.address.wrapping_add(shift),
+        Some(section) => RamAddress(section.address) + shift,
         // Without section names, the first segment's physical address is the module header's file offset.
         None => {
             let offset = elf.programs.iter().find(|program| program.kind == LOAD)?.physical_address & 0x7FFF_FFFF;
-            segments[0].address.wrapping_add(offset).wrapping_sub(segments[0].offset)
+            segments[0].address + offset - segments[0].offset.0 as u32
         }
     };
     let stubs = imports(&memory, header).unwrap_or_default();
     let code = elf.sections.iter().filter(|it| it.is_code() && elf.name_of(it) != b".sceStub.text");
-    let starts = code.take(MOST_CODE_SECTIONS).map(|section| (section.address.wrapping_add(shift), section.size));
-    let mut text: Vec<_> = starts.map(|(start, size)| start..start.saturating_add(size).min(memory.end())).collect();
+    let starts = code.take(MOST_CODE_SECTIONS).map(|section| (RamAddress(section.address) + shift, section.size));
+    let mut text: Vec<_> = starts.map(|(start, size)| start..start.after(size as usize).min(memory.end())).collect();
     if text.is_empty() {
         let first_stub = stubs.iter().map(|stub| stub.address).min();
         text.push(memory.address..first_stub.unwrap_or(memory.address + segments[0].stored_size));
@@ -122,13 +127,14 @@ fn parse(file: &[u8], base: u32) -> Option<Executable> {
     let names = elf.function_names().into_iter().flatten();
     Some(Executable {
         name: crate::text::readable(until_nul(memory.from(header).get(MODULE_NAME).unwrap_or(b"module"))),
-        entry: elf.entry.wrapping_add(shift),
+        entry: RamAddress(elf.entry) + shift,
         is_relocatable,
         memory,
         segments,
         text,
         stubs,
-        names: names.map(|(address, name)| (address.wrapping_add(shift), name)).collect(),
+        pointers,
+        names: names.map(|(address, name)| (RamAddress(address) + shift, name)).collect(),
     })
 }
 
@@ -137,49 +143,54 @@ fn load_segments(elf: &Elf, shift: u32) -> Option<(Span, Vec<Segment>)> {
     for program in elf.programs.iter().filter(|program| program.kind == LOAD) {
         let address = program.address.checked_add(shift)?;
         end = address.checked_add(program.size.max(program.stored_size))?.max(end);
-        segments.push(Segment { address, offset: program.offset, stored_size: program.stored_size });
+        segments.push(Segment {
+            address: RamAddress(address),
+            offset: FileOffset(program.offset.into()),
+            stored_size: program.stored_size,
+        });
     }
     let start = segments.iter().map(|segment| segment.address).min()?;
-    if end - start > LARGEST_MODULE || end >= 0xF000_0000 {
+    if end - start.0 > LARGEST_MODULE || end >= 0xF000_0000 {
         return None;
     }
-    let mut memory = Span { address: start, bytes: vec![0; (end - start).next_multiple_of(4) as usize] };
+    let mut memory = Span { address: start, bytes: vec![0; (end - start.0).next_multiple_of(4) as usize] };
     for segment in &segments {
-        let bytes = elf.stored(segment.offset, segment.stored_size)?;
+        let bytes = elf.stored(segment.offset.0 as u32, segment.stored_size)?;
         memory.bytes[(segment.address - start) as usize..][..bytes.len()].copy_from_slice(bytes);
     }
     Some((memory, segments))
 }
 
-/// The relocations are in sections, or failing that in programs.
-fn relocate(elf: &Elf, memory: &mut Span, shift: u32) -> Option<()> {
+/// The relocations are in sections, or failing that in programs. Returns the addresses of the pointers.
+fn relocate(elf: &Elf, memory: &mut Span, shift: u32) -> Option<BTreeSet<RamAddress>> {
+    let mut pointers = BTreeSet::new();
     let bases: Vec<u32> = elf.programs.iter().map(|program| program.address.wrapping_add(shift)).collect();
     let sections: Vec<_> = elf.sections.iter().filter(|section| section.kind == RELOCATIONS).collect();
     for section in &sections {
-        relocation::apply(memory, elf.stored(section.offset, section.size)?, &bases);
+        relocation::apply(memory, elf.stored(section.offset, section.size)?, &bases, &mut pointers);
     }
     for (index, program) in elf.programs.iter().enumerate().filter(|_| sections.is_empty()) {
         let table = || elf.stored(program.offset, program.stored_size);
         match program.kind {
-            RELOCATIONS => relocation::apply(memory, table()?, &bases),
-            PACKED_RELOCATIONS => relocation::apply_packed(memory, table()?, &bases[..index])?,
+            RELOCATIONS => relocation::apply(memory, table()?, &bases, &mut pointers),
+            PACKED_RELOCATIONS => relocation::apply_packed(memory, table()?, &bases[..index], &mut pointers)?,
             _ => {}
         }
     }
-    Some(())
+    Some(pointers)
 }
 
-fn imports(memory: &Span, header: u32) -> Option<Vec<Named>> {
+fn imports(memory: &Span, header: RamAddress) -> Option<Vec<Named>> {
     let [start, end] = MODULE_IMPORTS.map(|field| u32_at(memory.from(header), field));
-    let mut rest = memory.from(start?).get(..end?.checked_sub(start?)? as usize)?;
+    let mut rest = memory.from(RamAddress(start?)).get(..end?.checked_sub(start?)? as usize)?;
     let mut stubs = Vec::new();
     while rest.len() >= 20 && stubs.len() < 0x10000 {
-        let library = until_nul(memory.from(u32_at(rest, 0)?));
+        let library = until_nul(memory.from(RamAddress(u32_at(rest, 0)?)));
         let library = crate::text::readable(&library[..library.len().min(64)]);
-        let (numbers, first_stub) = (words(memory.from(u32_at(rest, 12)?)), u32_at(rest, 16)?);
+        let (numbers, first_stub) = (words(memory.from(RamAddress(u32_at(rest, 12)?))), u32_at(rest, 16)?);
         for (nid, index) in numbers.zip(0..u32::from(u16_at(rest, 10)?)) {
             let name = nids::name(nid).map_or(format!("{library}_{nid:08X}"), String::from);
-            let address = first_stub.wrapping_add(index * 8);
+            let address = RamAddress(first_stub) + index * 8;
             stubs
                 .extend(memory.word(address).map(|_| Named::new(format!("{STUB_PREFIX}{name}"), address..address + 8)));
         }
@@ -193,12 +204,13 @@ mod tests {
     use super::*;
     use crate::fixtures::{DEMO_ISO, damaged};
     use crate::media::disc::Disc;
+    use crate::memory::RamRange;
     use crate::psp::layout::MODULE_BASE;
 
     fn demo_program() -> Vec<u8> {
         let mut disc = Disc::from_source(Box::new(std::io::Cursor::new(DEMO_ISO)), "demo").unwrap();
         let file = disc.find("EBOOT.BIN").unwrap();
-        disc.read(&file, 0, file.size).unwrap()
+        disc.read(&file, FileOffset(0), file.size).unwrap()
     }
 
     #[test]
@@ -207,7 +219,7 @@ mod tests {
         let linked = include_str!("../../examples/demo-game/demo.sym")
             .lines()
             .map(|line| u32::from_str_radix(&line[..8], 16).unwrap());
-        let linked: Vec<u32> = linked.filter(|address| program.text[0].contains(address)).collect();
+        let linked: Vec<_> = linked.map(RamAddress).filter(|address| program.text[0].contains(address)).collect();
         let found = program.functions();
         assert_eq!(found.iter().filter(|it| it.import().is_none()).map(|it| it.address).collect::<Vec<_>>(), linked);
         assert!(program.stubs.iter().all(|stub| stub.name.starts_with("zz_sce") && !stub.name[3..].contains('_')));
@@ -219,9 +231,9 @@ mod tests {
         let program = Executable::load(&file, MODULE_BASE).unwrap();
         let mut wanted = program.memory.clone();
         for _ in 0..1000 {
-            wanted.bytes[random.usize(..program.text[0].len())] = random.u8(..);
+            wanted.bytes[random.usize(..program.text[0].size() as usize)] = random.u8(..);
         }
-        assert_eq!(program.rewrite(&mut file, &wanted).unwrap(), [0u32; 0]);
+        assert_eq!(program.rewrite(&mut file, &wanted).unwrap(), []);
         assert!(Executable::load(&file, MODULE_BASE).unwrap().memory.bytes == wanted.bytes);
     }
 

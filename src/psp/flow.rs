@@ -1,8 +1,8 @@
 //! Function bounds and control-flow graphs.
 
-use super::Span;
 use super::layout::{Named, unnamed};
 use super::mips::{self, Instruction, Target};
+use crate::memory::{Position, RamAddress, RamRange, Span};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -14,29 +14,29 @@ const MOST_CASES: u32 = 1024;
 pub struct Graph {
     pub blocks: Vec<Block>,
     /// The calling instruction and its target; `None` for a call through a register.
-    pub calls: Vec<(u32, Option<u32>)>,
+    pub calls: Vec<(RamAddress, Option<RamAddress>)>,
     pub jump_tables: Vec<JumpTable>,
 }
 
 pub struct Block {
-    pub range: Range<u32>,
-    pub successors: Vec<u32>,
+    pub range: Range<RamAddress>,
+    pub successors: Vec<RamAddress>,
 }
 
 pub struct JumpTable {
-    pub jump: u32,
-    pub table: u32,
-    pub targets: Vec<u32>,
+    pub jump: RamAddress,
+    pub table: RamAddress,
+    pub targets: Vec<RamAddress>,
 }
 
 /// Cuts `text` into functions: one ends at a jump that no earlier branch leaps over, or where another is called.
-pub fn functions(memory: &Span, text: Range<u32>) -> Vec<Named> {
+pub fn functions(memory: &Span, text: Range<RamAddress>) -> Vec<Named> {
     let code = || memory.instructions().skip_while(|it| it.address < text.start).take_while(|it| it.address < text.end);
-    let called: BTreeSet<u32> =
+    let called: BTreeSet<RamAddress> =
         code().filter(|it| it.opcode() == 3).filter_map(|it| fixed_target(it.jump()?)).collect();
     let mut found = Vec::new();
-    let mut open: Option<(u32, u32)> = None;
-    let mut close = |start: u32, end| found.push(Named::new(unnamed(start), start..end));
+    let mut open: Option<(RamAddress, RamAddress)> = None;
+    let mut close = |start: RamAddress, end| found.push(Named::new(unnamed(start), start..end));
     let mut resume_at = text.start;
     for instruction in code() {
         let address = instruction.address;
@@ -56,7 +56,7 @@ pub fn functions(memory: &Span, text: Range<u32>) -> Vec<Named> {
         };
         // A jump past the start of a called function is a tail call.
         let limit = called.range(address + 1..).next().map_or(text.end, |next| text.end.min(*next));
-        *reach = targets.into_iter().filter(|target| *target < limit).fold(*reach, u32::max);
+        *reach = targets.into_iter().filter(|target| *target < limit).fold(*reach, Ord::max);
         if !jump.is_conditional && *reach < address + 8 {
             resume_at = address + 8;
             close(*start, resume_at.min(text.end));
@@ -69,10 +69,10 @@ pub fn functions(memory: &Span, text: Range<u32>) -> Vec<Named> {
     found
 }
 
-pub fn graph(memory: &Span, bounds: &Range<u32>) -> Graph {
+pub fn graph(memory: &Span, bounds: &Range<RamAddress>) -> Graph {
     let (mut calls, mut jump_tables) = (Vec::new(), Vec::new());
-    let mut exits: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
-    for instruction in bounds.clone().step_by(4).filter_map(|address| memory.instruction(address)) {
+    let mut exits: BTreeMap<RamAddress, Vec<RamAddress>> = BTreeMap::new();
+    for instruction in bounds.words().filter_map(|address| memory.instruction(address)) {
         let Some(jump) = instruction.jump() else { continue };
         let (address, target) = (instruction.address, fixed_target(jump));
         let leaves = target.is_some_and(|target| !bounds.contains(&target));
@@ -82,7 +82,7 @@ pub fn graph(memory: &Span, bounds: &Range<u32>) -> Graph {
         if jump.is_call {
             continue;
         }
-        let mut successors: Vec<u32> = target.filter(|_| !leaves).into_iter().collect();
+        let mut successors: Vec<RamAddress> = target.filter(|_| !leaves).into_iter().collect();
         if let Some(table) = jump_table(memory, instruction, bounds) {
             successors.extend(table.targets.iter().collect::<BTreeSet<_>>());
             jump_tables.push(table);
@@ -90,36 +90,37 @@ pub fn graph(memory: &Span, bounds: &Range<u32>) -> Graph {
         successors.extend(jump.is_conditional.then_some(address + 8).filter(|next| bounds.contains(next)));
         exits.insert(address + 8, successors);
     }
-    let mut edges: BTreeSet<u32> = exits.iter().flat_map(|(end, next)| next.iter().chain([end])).copied().collect();
+    let mut edges: BTreeSet<RamAddress> =
+        exits.iter().flat_map(|(end, next)| next.iter().chain([end])).copied().collect();
     edges.extend([bounds.start, bounds.end]);
-    let block = |(&start, &end): (&u32, &u32)| {
+    let block = |(&start, &end): (&RamAddress, &RamAddress)| {
         let falls_through = || Some(end).filter(|end| bounds.contains(end)).into_iter().collect();
         Block { range: start..end, successors: exits.get(&end).cloned().unwrap_or_else(falls_through) }
     };
     Graph { blocks: edges.iter().zip(edges.iter().skip(1)).map(block).collect(), calls, jump_tables }
 }
 
-fn fixed_target(jump: mips::Jump) -> Option<u32> {
+fn fixed_target(jump: mips::Jump) -> Option<RamAddress> {
     if let Target::Fixed(target) = jump.target { Some(target) } else { None }
 }
 
 /// Recognises `sltiu; ...; addu base, table, index; lw target, low(base); jr target`.
-fn jump_table(memory: &Span, jump: Instruction, bounds: &Range<u32>) -> Option<JumpTable> {
+fn jump_table(memory: &Span, jump: Instruction, bounds: &Range<RamAddress>) -> Option<JumpTable> {
     let Target::Register(register) = jump.jump()?.target else { return None };
     let load =
         last_write(memory, jump.address, register).filter(|load| load.opcode() == mips::LW && register != mips::RA)?;
     let sum = last_write(memory, load.address, load.rs()).filter(|sum| sum.is_sum())?;
     let base = constant(memory, sum.address, sum.rs()).or_else(|| constant(memory, sum.address, sum.rt()))?;
-    let table = base.wrapping_add(load.immediate());
+    let table = RamAddress(base) + load.immediate();
     let limit = earlier(memory, jump.address).take(16).find(|it| it.opcode() == mips::SLTIU);
     let entries = (0..limit.map_or(MOST_CASES, Instruction::immediate).min(MOST_CASES))
-        .map(|case| memory.word(table.wrapping_add(case * 4)));
-    let targets: Vec<u32> =
-        entries.map_while(|entry| entry.filter(|target| bounds.contains(target) && target % 4 == 0)).collect();
+        .map(|case| memory.word(table + case * 4).map(RamAddress));
+    let targets: Vec<RamAddress> =
+        entries.map_while(|entry| entry.filter(|target| bounds.contains(target) && target.is_aligned(4))).collect();
     (!targets.is_empty()).then_some(JumpTable { jump: jump.address, table, targets })
 }
 
-fn constant(memory: &Span, before: u32, register: usize) -> Option<u32> {
+fn constant(memory: &Span, before: RamAddress, register: usize) -> Option<u32> {
     let last = last_write(memory, before, register)?;
     match last.opcode() {
         mips::LUI => Some(last.word << 16),
@@ -131,10 +132,10 @@ fn constant(memory: &Span, before: u32, register: usize) -> Option<u32> {
     }
 }
 
-fn last_write(memory: &Span, before: u32, register: usize) -> Option<Instruction> {
+fn last_write(memory: &Span, before: RamAddress, register: usize) -> Option<Instruction> {
     earlier(memory, before).find(|instruction| instruction.destination() == Some(register))
 }
 
-fn earlier(memory: &Span, before: u32) -> impl Iterator<Item = Instruction> {
-    (1..256).map_while(move |back| memory.instruction(before.wrapping_sub(back * 4)))
+fn earlier(memory: &Span, before: RamAddress) -> impl Iterator<Item = Instruction> {
+    (1..256).map_while(move |back| memory.instruction(before - back * 4))
 }

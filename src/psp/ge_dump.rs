@@ -2,6 +2,7 @@
 
 use crate::bytes::{u32_at, words};
 use crate::error::Result;
+use crate::memory::RamAddress;
 use crate::picture::{Format, Palette, Picture, Texture};
 use std::io::Read;
 
@@ -62,8 +63,8 @@ impl Registers {
 }
 
 pub struct Drawn {
-    pub address: u32,
-    pub palette_address: u32,
+    pub address: RamAddress,
+    pub palette_address: RamAddress,
     pub texture: Texture,
     pub bytes: Vec<u8>,
     pub draws: u32,
@@ -117,14 +118,14 @@ fn read(dump: &[u8], level: u8) -> Option<Vec<Drawn>> {
         let is_used = registers.is_textured() && u32::from(level) <= registers.0[0xC2] >> 16 & 7;
         let Some(texture) = registers.texture(level.into(), palette).filter(|_| is_used) else { continue };
         let address = registers.texture_address(level.into());
-        match found.iter_mut().find(|drawn| drawn.address == address && drawn.texture == texture) {
+        match found.iter_mut().find(|drawn| drawn.address == RamAddress(address) && drawn.texture == texture) {
             Some(drawn) => {
                 drawn.draws += 1;
                 drawn.uses_alpha |= registers.uses_texture_alpha();
             }
             None => found.push(Drawn {
-                address,
-                palette_address: registers.palette_address(),
+                address: RamAddress(address),
+                palette_address: RamAddress(registers.palette_address()),
                 texture,
                 bytes: pixels.to_vec(),
                 draws: 1,

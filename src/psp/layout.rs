@@ -1,31 +1,32 @@
 //! The memory map, and what is loaded in it.
 
 use crate::error::Result;
+use crate::memory::{Position, RamAddress, RamRange};
 use std::ops::Range;
 
-pub const SCRATCHPAD: Range<u32> = 0x0001_0000..0x0001_4000;
-pub const VRAM: Range<u32> = 0x0400_0000..0x0420_0000;
-pub const KERNEL: Range<u32> = 0x0800_0000..0x0840_0000;
-pub const USER_RAM: Range<u32> = 0x0880_0000..0x0A00_0000;
+pub const SCRATCHPAD: Range<RamAddress> = RamAddress(0x0001_0000)..RamAddress(0x0001_4000);
+pub const VRAM: Range<RamAddress> = RamAddress(0x0400_0000)..RamAddress(0x0420_0000);
+pub const KERNEL: Range<RamAddress> = RamAddress(0x0800_0000)..RamAddress(0x0840_0000);
+pub const USER_RAM: Range<RamAddress> = RamAddress(0x0880_0000)..RamAddress(0x0A00_0000);
 /// Where the main module of a disc loads.
-pub const MODULE_BASE: u32 = 0x0880_4000;
+pub const MODULE_BASE: RamAddress = RamAddress(0x0880_4000);
 /// What PPSSPP puts before the name of an import stub.
 pub const STUB_PREFIX: &str = "zz_";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Named {
     pub name: String,
-    pub address: u32,
+    pub address: RamAddress,
     pub size: u32,
 }
 
 impl Named {
-    pub fn new(name: impl Into<String>, range: Range<u32>) -> Self {
-        Self { name: name.into(), address: range.start, size: range.end.saturating_sub(range.start) }
+    pub fn new(name: impl Into<String>, range: Range<RamAddress>) -> Self {
+        Self { name: name.into(), address: range.start, size: range.size() }
     }
 
-    pub fn range(&self) -> Range<u32> {
-        self.address..self.address.saturating_add(self.size)
+    pub fn range(&self) -> Range<RamAddress> {
+        self.address.span(self.size as usize)
     }
 
     /// The system call that this function is the import stub of.
@@ -53,59 +54,55 @@ pub fn regions(user_size: u32) -> Vec<Named> {
     ]
 }
 
-/// The address without its uncached, kernel or VRAM mirror bits.
 /// What PPSSPP calls a function that nobody has named.
-pub fn unnamed(address: u32) -> String {
-    format!("z_un_{address:08x}")
+pub fn unnamed(address: RamAddress) -> String {
+    format!("z_un_{:08x}", address.0)
 }
 
-pub fn canonical(address: u32) -> u32 {
-    match address & 0x3FFF_FFFF {
+/// The address without its uncached, kernel or VRAM mirror bits.
+pub fn canonical(address: RamAddress) -> RamAddress {
+    RamAddress(match address.0 & 0x3FFF_FFFF {
         mirror @ 0x0400_0000..0x0480_0000 => mirror & 0x041F_FFFF,
         plain => plain,
-    }
+    })
 }
 
-pub fn overlaps(a: &Range<u32>, b: &Range<u32>) -> bool {
-    a.start < b.end && b.start < a.end
-}
-
-fn containing(ranges: &[Named], address: u32) -> Option<&Named> {
+fn containing(ranges: &[Named], address: RamAddress) -> Option<&Named> {
     ranges.iter().find(|named| named.range().contains(&canonical(address)))
 }
 
 impl Layout {
-    pub fn region(&self, address: u32) -> Option<&Named> {
+    pub fn region(&self, address: RamAddress) -> Option<&Named> {
         containing(&self.regions, address)
     }
 
-    pub fn module(&self, address: u32) -> Option<&Named> {
+    pub fn module(&self, address: RamAddress) -> Option<&Named> {
         containing(&self.modules, address)
     }
 
-    pub fn function(&self, address: u32) -> Option<&Named> {
+    pub fn function(&self, address: RamAddress) -> Option<&Named> {
         let after = self.functions.partition_point(|function| function.address <= canonical(address));
         containing(&self.functions[after.saturating_sub(1)..after], address)
     }
 
     /// How many bytes can be read from `address` on.
-    pub fn room(&self, address: u32) -> u32 {
+    pub fn room(&self, address: RamAddress) -> u32 {
         let start = canonical(address);
         let reach = |end, region: &Named| if region.range().contains(&end) { region.range().end } else { end };
         self.regions.iter().fold(start, reach) - start
     }
 
-    pub fn check_mapped(&self, address: u32, size: u32) -> Result<()> {
+    pub fn check_mapped(&self, address: RamAddress, size: u32) -> Result<()> {
         match self.room(address) {
-            0 => bail!(AddrInvalid, "0x{address:08X} is not mapped"),
-            room if room < size => bail!(AddrInvalid, "only {room} of the {size} bytes at 0x{address:08X} are mapped"),
+            0 => bail!(AddrInvalid, "{address} is not mapped"),
+            room if room < size => bail!(AddrInvalid, "only {room} of the {size} bytes at {address} are mapped"),
             _ => Ok(()),
         }
     }
 
     /// What a search covers unless told otherwise.
-    pub fn user_memory(&self) -> Range<u32> {
-        self.regions.last().map_or(0..0, Named::range)
+    pub fn user_memory(&self) -> Range<RamAddress> {
+        self.regions.last().map(Named::range).unwrap_or_default()
     }
 
     pub fn stubs<'a>(&'a self, wanted: impl Fn(&str) -> bool + 'a) -> impl Iterator<Item = &'a Named> {

@@ -1,5 +1,6 @@
 //! What an Allegrex instruction does to control flow, registers and memory.
 
+use crate::memory::{Position, RamAddress};
 use std::ops::Range;
 
 pub const REGISTERS: [&str; 32] = [
@@ -22,7 +23,7 @@ pub const SWC1: u32 = 0x39;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Instruction {
-    pub address: u32,
+    pub address: RamAddress,
     pub word: u32,
 }
 
@@ -38,13 +39,13 @@ pub struct Jump {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
-    Fixed(u32),
+    Fixed(RamAddress),
     Register(usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Access {
-    pub range: Range<u32>,
+    pub range: Range<RamAddress>,
     pub is_write: bool,
 }
 
@@ -102,9 +103,9 @@ impl Instruction {
     }
 
     pub fn jump(self) -> Option<Jump> {
-        let next = self.address.wrapping_add(4);
+        let next = self.address + 4;
         let branch = Jump {
-            target: Target::Fixed(next.wrapping_add(self.immediate() << 2)),
+            target: Target::Fixed(next + (self.immediate() << 2)),
             is_call: false,
             is_conditional: true,
             is_likely: false,
@@ -118,7 +119,10 @@ impl Instruction {
                 is_conditional: self.rs() != 0 || self.rt() & 1 == 0,
                 ..branch
             },
-            2 | 3 => always(Target::Fixed(next & 0xF000_0000 | (self.word & 0x03FF_FFFF) << 2), self.opcode() == 3),
+            2 | 3 => always(
+                Target::Fixed(RamAddress(next.0 & 0xF000_0000 | (self.word & 0x03FF_FFFF) << 2)),
+                self.opcode() == 3,
+            ),
             4 => Jump { is_conditional: self.rs() != self.rt(), ..branch },
             5..=7 => branch,
             0x11 | 0x12 if self.rs() == 8 => Jump { is_likely: self.rt() & 2 != 0, ..branch },
@@ -131,16 +135,16 @@ impl Instruction {
     pub fn access(self, base: u32) -> Option<Access> {
         let opcode = self.opcode();
         let is_vector = matches!(opcode, 0x32 | 0x35 | 0x36 | 0x3A | 0x3D | 0x3E);
-        let at = super::layout::canonical(base.wrapping_add(self.immediate() & if is_vector { !3 } else { !0 }));
+        let at = super::layout::canonical(RamAddress(base) + (self.immediate() & if is_vector { !3 } else { !0 }));
         let range = match opcode {
             0x20 | 0x24 | 0x28 => at..at + 1,
             0x21 | 0x25 | 0x29 => at..at + 2,
             0x23 | 0x2B | 0x30 | 0x31 | 0x32 | 0x38 | 0x39 | 0x3A => at..at + 4,
-            0x22 | 0x2A => at & !3..at + 1,
-            0x26 | 0x2E => at..(at | 3) + 1,
+            0x22 | 0x2A => at.align_down(4)..at + 1,
+            0x26 | 0x2E => at..at.align_down(4) + 4,
             0x36 | 0x3E => at..at + 16,
-            0x35 | 0x3D if self.word & 2 == 0 => at & !15..(at | 3) + 1,
-            0x35 | 0x3D => at & !3..(at | 15) + 1,
+            0x35 | 0x3D if self.word & 2 == 0 => at.align_down(16)..at.align_down(4) + 4,
+            0x35 | 0x3D => at.align_down(4)..at.align_down(16) + 16,
             _ => return None,
         };
         Some(Access { range, is_write: opcode & 8 != 0 })

@@ -1,7 +1,8 @@
 //! The two relocation formats of PRX files. `bases` is where each segment was loaded.
 
-use super::Span;
 use crate::bytes::{u16_at, words};
+use crate::memory::{RamAddress, Span};
+use std::collections::BTreeSet;
 
 #[derive(Clone, Copy)]
 enum Field {
@@ -11,8 +12,8 @@ enum Field {
     Low,
 }
 
-fn relocate(memory: &mut Span, address: u32, field: Field, base: u32) -> Option<&mut [u8; 4]> {
-    let stored = memory.bytes.get_mut(address.checked_sub(memory.address)? as usize..)?.first_chunk_mut()?;
+fn relocate(memory: &mut Span, address: RamAddress, field: Field, base: u32) -> Option<&mut [u8; 4]> {
+    let stored = memory.word_mut(address)?;
     let word = u32::from_le_bytes(*stored);
     let (mask, value) = match field {
         Field::Word => (!0, word.wrapping_add(base)),
@@ -26,14 +27,14 @@ fn relocate(memory: &mut Span, address: u32, field: Field, base: u32) -> Option<
     Some(stored)
 }
 
-/// Pairs of offset and info words.
-pub fn apply(memory: &mut Span, table: &[u8], bases: &[u32]) {
+/// Pairs of offset and info words. `pointers` gets the address of each whole word that is relocated.
+pub fn apply(memory: &mut Span, table: &[u8], bases: &[u32], pointers: &mut BTreeSet<RamAddress>) {
     let base = |index: u32| bases.get((index & 0xFF) as usize).copied().unwrap_or_default();
     let entries: Vec<u32> = words(table).collect();
     // Backwards, so that each `lui` meets the low half that follows it as it was stored.
     let mut low = 0;
     for [offset, info] in entries.as_chunks().0.iter().rev() {
-        let address = offset.wrapping_add(base(info >> 8));
+        let address = RamAddress(*offset) + base(info >> 8);
         let field = match info & 15 {
             2 => Field::Word,
             4 => Field::Jump,
@@ -44,12 +45,13 @@ pub fn apply(memory: &mut Span, table: &[u8], bases: &[u32]) {
         if !matches!(field, Field::High { .. }) {
             low = memory.word(address).unwrap_or_default() as i16;
         }
+        pointers.extend(matches!(field, Field::Word).then_some(address));
         relocate(memory, address, field, base(info >> 16));
     }
 }
 
 /// The compact stream of later firmware: 16-bit commands whose fields index two small tables.
-pub fn apply_packed(memory: &mut Span, table: &[u8], bases: &[u32]) -> Option<()> {
+pub fn apply_packed(memory: &mut Span, table: &[u8], bases: &[u32], pointers: &mut BTreeSet<RamAddress>) -> Option<()> {
     let (flag_bits, kind_bits) = (u32::from(*table.get(2)?), u32::from(*table.get(3)?));
     let segment_bits = bases.len().next_power_of_two().ilog2().max(1);
     let header_bits = Some(flag_bits + segment_bits + kind_bits).filter(|bits| *bits < 16)?;
@@ -87,7 +89,9 @@ pub fn apply_packed(memory: &mut Span, table: &[u8], bases: &[u32]) -> Option<()
             _ => continue,
         };
         last_kind = kind;
-        let stored = relocate(memory, segment_start.wrapping_add(offset), field, base)?;
+        let address = RamAddress(segment_start) + offset;
+        pointers.extend(matches!(field, Field::Word).then_some(address));
+        let stored = relocate(memory, address, field, base)?;
         // These two also say whether the word is a `j` or a `jal`.
         if kind >= 6 {
             stored[3] = stored[3] & 3 | (kind - 4) << 2;

@@ -1,8 +1,8 @@
 //! Who refers to an address: calls, branches, pointer words and `lui` pairs.
 
-use super::Span;
 use super::layout::canonical;
 use super::mips::{self, Instruction, Target};
+use crate::memory::{RamAddress, Span};
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -11,12 +11,13 @@ const LONGEST_WALK: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reference {
-    pub from: u32,
-    pub to: u32,
+    pub from: RamAddress,
+    pub to: RamAddress,
     pub kind: Kind,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Kind {
     Call,
     Branch,
@@ -28,34 +29,20 @@ pub enum Kind {
     Manual,
     /// `from` holds the low half. `is_shared` means that the `lui` also serves other addresses.
     Pair {
-        lui: u32,
+        lui: RamAddress,
         is_shared: bool,
     },
 }
 
-impl Kind {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Call => "call",
-            Self::Branch => "branch",
-            Self::Pointer => "pointer",
-            Self::Stack => "stack",
-            Self::Offset => "offset",
-            Self::Manual => "manual",
-            Self::Pair { .. } => "lui_pair",
-        }
-    }
-}
-
 /// `is_code` keeps data that happens to decode as a branch out of the result.
-pub fn find(memory: &Span, wanted: &Range<u32>, is_code: impl Fn(u32) -> bool) -> Vec<Reference> {
-    let high_halves = wanted.start >> 16..=(wanted.end >> 16) + 1;
+pub fn find(memory: &Span, wanted: &Range<RamAddress>, is_code: impl Fn(RamAddress) -> bool) -> Vec<Reference> {
+    let high_halves = wanted.start.0 >> 16..=(wanted.end.0 >> 16) + 1;
     let mut found = Vec::new();
     for instruction in memory.instructions().filter(|instruction| instruction.word != 0) {
         let from = instruction.address;
         // Of the mirrors, games use only the uncached one; the other bits would match unrelated data.
-        if wanted.contains(&(instruction.word & !0x4000_0000)) && !is_code(from) {
-            found.push(Reference { from, to: canonical(instruction.word), kind: Kind::Pointer });
+        if wanted.contains(&RamAddress(instruction.word & !0x4000_0000)) && !is_code(from) {
+            found.push(Reference { from, to: canonical(RamAddress(instruction.word)), kind: Kind::Pointer });
         } else if let Some(mips::Jump { target: Target::Fixed(to), is_call, .. }) = instruction.jump() {
             if wanted.contains(&to) && (is_code(from) || instruction.opcode() == 3) {
                 found.push(Reference { from, to, kind: if is_call { Kind::Call } else { Kind::Branch } });
@@ -75,10 +62,10 @@ pub fn find(memory: &Span, wanted: &Range<u32>, is_code: impl Fn(u32) -> bool) -
 }
 
 /// Every instruction that completes this `lui`, with the address that they form.
-pub fn low_halves(memory: &Span, lui: Instruction) -> Vec<(u32, u32)> {
+pub fn low_halves(memory: &Span, lui: Instruction) -> Vec<(RamAddress, RamAddress)> {
     let mut uses = Vec::new();
     let mut seen = HashSet::new();
-    let mut pending: Vec<(u32, usize)> =
+    let mut pending: Vec<(RamAddress, usize)> =
         successors(memory, lui.address, lui.rt()).map(|next| (next, lui.rt())).collect();
     while let Some((address, register)) = pending.pop() {
         let Some(instruction) = memory.instruction(address) else { continue };
@@ -86,7 +73,7 @@ pub fn low_halves(memory: &Span, lui: Instruction) -> Vec<(u32, u32)> {
             continue;
         }
         if let Some(formed) = instruction.with_high_half(lui.word << 16).filter(|_| instruction.rs() == register) {
-            uses.push((address, canonical(formed)));
+            uses.push((address, canonical(RamAddress(formed))));
         }
         let mut holders = Vec::new();
         // A copy, or an index added before the low half.
@@ -106,16 +93,16 @@ pub fn low_halves(memory: &Span, lui: Instruction) -> Vec<(u32, u32)> {
 }
 
 /// What can run after `address` with `register` intact. A jump takes effect after its delay slot.
-fn successors(memory: &Span, address: u32, register: usize) -> impl Iterator<Item = u32> {
+fn successors(memory: &Span, address: RamAddress, register: usize) -> impl Iterator<Item = RamAddress> {
     let jump_at = |address| memory.instruction(address).and_then(Instruction::jump);
-    let next = address.wrapping_add(4);
-    let choices = match (jump_at(address.wrapping_sub(4)), jump_at(address)) {
+    let next = address + 4;
+    let choices = match (jump_at(address - 4), jump_at(address)) {
         (Some(jump), _) if jump.is_call => [mips::survives_calls(register).then_some(next), None],
         (Some(jump), _) => [
             if let Target::Fixed(target) = jump.target { Some(target) } else { None },
             (jump.is_conditional && !jump.is_likely).then_some(next),
         ],
-        (None, Some(jump)) if jump.is_likely => [Some(next), Some(next.wrapping_add(4))],
+        (None, Some(jump)) if jump.is_likely => [Some(next), Some(next + 4)],
         (None, _) => [Some(next), None],
     };
     choices.into_iter().flatten()
@@ -124,26 +111,27 @@ fn successors(memory: &Span, address: u32, register: usize) -> impl Iterator<Ite
 /// The `lui` and low-half words that form `target` instead.
 pub fn repointed_pair(lui: u32, low: Instruction, target: u32) -> (u32, u32) {
     let high = if low.opcode() == mips::ORI { target >> 16 } else { target.wrapping_add(0x8000) >> 16 };
-    (lui & 0xFFFF_4000 | high, low.word & 0xFFFF_0000 | target & 0xFFFF)
+    (lui & 0xFFFF_0000 | high & 0xFFFF, low.word & 0xFFFF_0000 | target & 0xFFFF)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::memory::Position;
     use crate::psp::code;
 
     fn pairs(words: &[u32], target: u32) -> Vec<(u32, Kind)> {
-        let found = find(&code(0x100, words), &(target..target + 1), |_| true);
-        found.into_iter().map(|reference| (reference.from, reference.kind)).collect()
+        let found = find(&code(0x100, words), &RamAddress(target).span(1), |_| true);
+        found.into_iter().map(|reference| (reference.from.0, reference.kind)).collect()
     }
 
     #[test]
     fn the_low_half_is_signed_except_for_ori() {
-        let alone = Kind::Pair { lui: 0x100, is_shared: false };
+        let alone = Kind::Pair { lui: RamAddress(0x100), is_shared: false };
         assert_eq!(pairs(&[0x3C04_0881, 0x2484_9000], 0x0880_9000), [(0x104, alone.clone())]);
         assert_eq!(pairs(&[0x3C04_0880, 0x3484_9000], 0x0880_9000), [(0x104, alone)]);
         assert_eq!(pairs(&[0x3C04_0880, 0x2484_9000], 0x0880_9000), []);
-        let low = |word| Instruction { address: 0, word };
+        let low = |word| Instruction { address: RamAddress(0), word };
         assert_eq!(repointed_pair(0x3C04_0880, low(0x2484_0010), 0x0890_8000), (0x3C04_0891, 0x2484_8000));
         assert_eq!(repointed_pair(0x3C04_0880, low(0x3484_0010), 0x0890_8000), (0x3C04_0890, 0x3484_8000));
     }
@@ -152,7 +140,7 @@ mod tests {
     fn a_lui_in_a_delay_slot_reaches_the_target_and_may_be_shared() {
         // b +3; lui v0; (skipped) addiu a0; (skipped) nop; addiu a0, v0, 0x10; lw a1, 0x20(v0)
         let words = [0x1000_0003, 0x3C02_0880, 0x2444_0030, 0, 0x2444_0010, 0x8C45_0020];
-        assert_eq!(pairs(&words, 0x0880_0010), [(0x110, Kind::Pair { lui: 0x104, is_shared: true })]);
+        assert_eq!(pairs(&words, 0x0880_0010), [(0x110, Kind::Pair { lui: RamAddress(0x104), is_shared: true })]);
         assert_eq!(pairs(&words, 0x0880_0030), []);
     }
 

@@ -2,7 +2,7 @@
 
 use crate::bytes::little_endian;
 use crate::error::Result;
-use crate::psp::Span;
+use crate::memory::{RamAddress, Span};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Width {
@@ -82,7 +82,7 @@ impl ValueScan {
     }
 
     /// Addresses, with their values at the last pass.
-    pub fn candidates(&self) -> impl Iterator<Item = (u32, f64)> + '_ {
+    pub fn candidates(&self) -> impl Iterator<Item = (RamAddress, f64)> + '_ {
         let groups = self.alive.iter().enumerate().filter(|(_, bits)| **bits != 0);
         let indices = groups
             .flat_map(|(group, bits)| (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| group * 64 + bit));

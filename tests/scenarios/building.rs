@@ -19,7 +19,6 @@ fn shipped_first_line(game: &Server) -> Value {
 }
 
 #[test]
-#[should_panic]
 fn the_latest_text_ships_when_the_game_reads_by_sector() {
     let mut iso = DEMO_ISO.to_vec();
     let path = b"disc0:/PSP_GAME/USRDIR/SCRIPT.BIN";
@@ -42,7 +41,6 @@ fn the_latest_text_ships_when_the_game_reads_by_sector() {
 }
 
 #[test]
-#[should_panic]
 fn the_latest_text_ships_when_the_line_is_in_the_program_or_in_a_copy() {
     let game = playing();
     game.call("write_text", json!({"address": "title", "text": "OLD DRAFT"}));
@@ -59,7 +57,6 @@ fn the_latest_text_ships_when_the_line_is_in_the_program_or_in_a_copy() {
 }
 
 #[test]
-#[should_panic]
 fn lines_that_take_turns_in_one_buffer_all_ship() {
     let world = World::new();
     write_disc(&world, &[SparseFile::holding("DATA.BIN", b"The first scene\0The second scene\0".to_vec())]);
@@ -74,7 +71,6 @@ fn lines_that_take_turns_in_one_buffer_all_ship() {
 }
 
 #[test]
-#[should_panic]
 fn a_line_that_cannot_ship_is_named_and_the_rest_of_its_dump_ships() {
     let game = playing();
     let dumped = game.call("dump_text", json!({"address": "script+8", "pointers": 5, "format": "json"}));
@@ -89,7 +85,6 @@ fn a_line_that_cannot_ship_is_named_and_the_rest_of_its_dump_ships() {
 }
 
 #[test]
-#[should_panic]
 fn a_disc_that_is_cut_short_opens_with_a_warning_and_is_not_built_on() {
     let world = World::new();
     write_disc(&world, &[SparseFile { name: "MOVIE.PMF", size: 8 << 20, pieces: Vec::new() }]);
@@ -102,7 +97,6 @@ fn a_disc_that_is_cut_short_opens_with_a_warning_and_is_not_built_on() {
 }
 
 #[test]
-#[should_panic]
 fn what_a_killed_build_left_is_removed_and_a_running_one_is_not() {
     let world = World::new();
     let [abandoned, in_use, users] =
@@ -121,7 +115,6 @@ fn what_a_killed_build_left_is_removed_and_a_running_one_is_not() {
 }
 
 #[test]
-#[should_panic]
 fn files_whose_names_the_host_cannot_tell_apart_are_all_extracted() {
     let world = World::new();
     let names = ["A:B.BIN", "A?B.BIN", "A_B.BIN", "a_b.bin"];

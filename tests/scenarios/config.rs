@@ -65,7 +65,6 @@ fn a_windows_path_means_the_same_in_any_quotes() {
 }
 
 #[test]
-#[should_panic]
 fn a_name_at_two_addresses_is_announced_and_never_means_either_in_silence() {
     let game = playing();
     game.world.write("twice.sym", "08804D48 paint\n08804E10 paint\n");
@@ -80,7 +79,6 @@ fn a_name_at_two_addresses_is_announced_and_never_means_either_in_silence() {
 }
 
 #[test]
-#[should_panic]
 fn yaml_that_nests_without_end_is_refused_by_its_limit() {
     let server = World::new().serve(&[]);
     for opening in ["[", "{a: ", "[\n", "[']', "] {

@@ -25,7 +25,6 @@ fn holds(disc: &[u8], line: &str) -> bool {
 }
 
 #[test]
-#[should_panic]
 fn two_journals_mean_the_same_however_a_merge_arranges_them() {
     let [ours, theirs] = [(); 2].map(|()| opened(&World::new(), "demo"));
     write(&ours, "0x1C", "A good line");
@@ -55,7 +54,6 @@ fn two_journals_mean_the_same_however_a_merge_arranges_them() {
 }
 
 #[test]
-#[should_panic]
 fn git_merges_two_clones_of_an_old_journal_without_a_conflict() {
     let ours = world_with(&[JOURNAL]);
     let git = |world: &World, arguments: &[&str]| {
@@ -90,7 +88,6 @@ fn git_merges_two_clones_of_an_old_journal_without_a_conflict() {
 }
 
 #[test]
-#[should_panic]
 fn a_line_that_two_people_translated_ships_as_the_later_one_wrote_it_and_says_so() {
     let [ours, theirs] = [(); 2].map(|()| opened(&World::new(), "demo"));
     write(&ours, "0x1C", "Written first");
@@ -102,7 +99,6 @@ fn a_line_that_two_people_translated_ships_as_the_later_one_wrote_it_and_says_so
 }
 
 #[test]
-#[should_panic]
 fn an_old_journal_with_blank_lines_opens_and_one_whose_undos_a_merge_has_shifted_is_refused() {
     let old = String::from_utf8(released(JOURNAL)).unwrap();
     assert!(disc_built_from(&format!("{}\n", old.replacen('\n', "\n\n", 1))).0 == released("patched.iso"));
@@ -114,7 +110,6 @@ fn an_old_journal_with_blank_lines_opens_and_one_whose_undos_a_merge_has_shifted
 }
 
 #[test]
-#[should_panic]
 fn a_journal_of_any_length_stays_readable() {
     let old = String::from_utf8(released(JOURNAL)).unwrap();
     let padded = old.replace('\n', &format!("{}\n", " ".repeat(10 << 20)));
@@ -123,7 +118,6 @@ fn a_journal_of_any_length_stays_readable() {
 }
 
 #[test]
-#[should_panic]
 fn a_sheet_that_is_written_again_adds_only_the_lines_that_changed() {
     let world = World::new();
     let lines: Vec<_> = (0..200).map(|number| format!("Line {number}")).collect();
@@ -147,7 +141,6 @@ fn a_sheet_that_is_written_again_adds_only_the_lines_that_changed() {
 }
 
 #[test]
-#[should_panic]
 fn an_unchanged_sheet_comes_back_after_a_reboot_and_adds_nothing() {
     let game = world_with(&["lines.json"]).play();
     let write_sheet = || game.call("write_text", json!({"dump": "lines.json", "free_space": "0x088054F0"}));

@@ -31,7 +31,6 @@ fn offset(value: u64) -> String {
 }
 
 #[test]
-#[should_panic]
 fn a_table_behind_random_data_changes_whole_and_the_data_does_not() {
     let (table, free) = (17 * MIB, 18 * MIB);
     let lines = numbered(300);
@@ -62,7 +61,6 @@ fn a_table_behind_random_data_changes_whole_and_the_data_does_not() {
 }
 
 #[test]
-#[should_panic]
 fn a_header_field_that_equals_the_first_offset_is_left_alone_whether_or_not_the_table_is_named() {
     let first_line = 24u32.to_le_bytes();
     for header in [[*b"TEXT", first_line, [3, 0, 0, 0]], [*b"TEXT", [3, 0, 0, 0], first_line]] {
@@ -83,7 +81,6 @@ fn a_header_field_that_equals_the_first_offset_is_left_alone_whether_or_not_the_
 }
 
 #[test]
-#[should_panic]
 fn a_lone_word_with_the_right_value_is_rewritten_only_once_it_is_named() {
     let stored = [vec![7; 8], table_of(&["Alone"], 8), vec![0; 400]].concat();
     let disc = disc_with(SparseFile::holding("DATA.BIN", stored));
@@ -97,7 +94,6 @@ fn a_lone_word_with_the_right_value_is_rewritten_only_once_it_is_named() {
 }
 
 #[test]
-#[should_panic]
 fn a_word_in_the_program_is_a_pointer_only_if_a_relocation_says_so() {
     let game = playing();
     game.call("write_memory", json!({"address": "oil", "data": symbol("title")}));
@@ -107,7 +103,6 @@ fn a_word_in_the_program_is_a_pointer_only_if_a_relocation_says_so() {
 }
 
 #[test]
-#[should_panic]
 fn a_table_where_ram_would_have_a_mirror_gives_its_own_lines() {
     let (table, decoy) = (0x430_0000, 0x410_0000);
     let pieces =
@@ -120,7 +115,6 @@ fn a_table_where_ram_would_have_a_mirror_gives_its_own_lines() {
 }
 
 #[test]
-#[should_panic]
 fn a_line_deep_in_a_file_is_revised_and_moved_like_any_other() {
     let table = 0x640_0000;
     let pieces = vec![(table, table_of(&["The original line, in full", "Another", "And a third"], 0))];
@@ -138,7 +132,6 @@ fn a_line_deep_in_a_file_is_revised_and_moved_like_any_other() {
 }
 
 #[test]
-#[should_panic]
 fn the_last_bytes_of_a_file_of_4_gib_are_dumped_and_moved() {
     // Elsewhere the file would not be sparse.
     if skipped_unless(cfg!(unix), "sparse files") {
@@ -158,7 +151,6 @@ fn the_last_bytes_of_a_file_of_4_gib_are_dumped_and_moved() {
 }
 
 #[test]
-#[should_panic]
 fn a_variable_that_points_at_a_line_does_not_keep_the_dump_off_the_disc() {
     for variable in [FREE_RAM, "work"] {
         let game = playing();
@@ -178,7 +170,6 @@ fn a_variable_that_points_at_a_line_does_not_keep_the_dump_off_the_disc() {
 }
 
 #[test]
-#[should_panic]
 fn a_table_that_the_game_makes_for_itself_follows_in_ram_and_is_no_obstacle_on_the_disc() {
     let game = playing();
     game.call("write_memory", json!({"address": FREE_RAM, "format": "bytes", "data": "0C538008 2F538008"}));
@@ -191,7 +182,6 @@ fn a_table_that_the_game_makes_for_itself_follows_in_ram_and_is_no_obstacle_on_t
 }
 
 #[test]
-#[should_panic]
 fn calls_and_servers_that_race_for_one_free_space_do_not_both_get_it() {
     let table = 2 * MIB;
     let pieces = vec![(table, table_of(&numbered(4), table))];

@@ -1,6 +1,6 @@
 description: >-
   Writes one string, or every translation in a dump file, as one undoable patch. Text that does not fit is refused, or
-  moved to free_space with every reference repointed.
+  moved to free_space with its known pointers rewritten. Unchanged lines add nothing to the journal.
 toolset: core
 effect: write
 errors: [TEXT_OVERFLOW, TEXT_UNENCODABLE, PROTECTED_ADDRESS, VERIFY_MISMATCH]
@@ -15,18 +15,21 @@ input:
     dump: {type: string, maxLength: 4096, description: a json or po file from dump_text}
     encoding: {type: string, maxLength: 256, description: 'default: that of the old text'}
     free_space: {$ref: '#/$defs/Address'}
-    free_size: {type: integer, format: uint32, minimum: 1, maximum: 8388608}
+    free_size: {type: integer, format: uint32, minimum: 1, maximum: 268435456}
     base: {$ref: '#/$defs/Address', description: references are offsets from here}
+    table: {$ref: '#/$defs/Address', description: 'a pointer or table that leads to the text; default: the dump''s'}
+    pointers: {type: integer, format: uint32, minimum: 1, maximum: 100000, description: words in that table}
     file: {type: string, maxLength: 512, description: patch this disc file for patches build; address is an offset}
     force: {type: boolean, default: false}
     session_id: {type: string}
 output:
   type: object
-  required: [patch_id, encoding, written, count, skipped, truncated]
+  required: [patch_id, encoding, written, count, unchanged, skipped, truncated]
   properties:
     patch_id: {type: integer, format: uint32}
     encoding: {type: string}
     written: {type: array, items: {$ref: '#/$defs/WrittenText'}}
     count: {type: integer, format: uint32}
+    unchanged: {type: integer, format: uint32, description: Lines of count that the journal had already.}
     skipped: {type: integer, format: uint32, description: Entries that are untranslated or fuzzy.}
     truncated: {type: boolean}

@@ -5,6 +5,7 @@
 use super::breakpoints::Owner;
 use super::{Breakpoint, Cpu, Place, Watch};
 use crate::error::Result;
+use crate::memory::{Position, RamAddress};
 use crate::ppsspp::link::{Link, events as ev};
 use crate::psp::mips::is_replacement_marker;
 use std::collections::BTreeMap;
@@ -14,12 +15,12 @@ use std::ops::Range;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Hook {
     /// `None` is the next load or store in user memory, wherever it is.
-    pub address: Option<u32>,
+    pub address: Option<RamAddress>,
     pub condition: Option<String>,
 }
 
 impl Hook {
-    pub fn at(address: u32, condition: Option<&str>) -> Self {
+    pub fn at(address: RamAddress, condition: Option<&str>) -> Self {
         Self { address: Some(address), condition: condition.map(String::from) }
     }
 }
@@ -95,7 +96,7 @@ impl Table {
         self.entries.extract_if(.., |entry| entry.owner == Owner::Temporary).count() > 0
     }
 
-    fn wanted(&self, hooks: &[Hook], user_memory: Range<u32>) -> Vec<(Place, Armed)> {
+    fn wanted(&self, hooks: &[Hook], user_memory: Range<RamAddress>) -> Vec<(Place, Armed)> {
         let (foreign, ours): (Vec<_>, Vec<_>) = self.entries.iter().partition(|entry| entry.owner == Owner::Foreign);
         let mut fixed: BTreeMap<Place, Armed> = foreign.iter().map(|it| (it.place, Armed::as_found(it))).collect();
         let mut ranges = Vec::new();
@@ -104,7 +105,7 @@ impl Table {
             match entry.place {
                 Place::Code(_) => fixed.entry(entry.place).or_default().absorb(armed),
                 // The interpreter rounds each access down to a word.
-                memory => ranges.push((memory.range().start & !3..memory.range().end.next_multiple_of(4), armed)),
+                memory => ranges.push((memory.range().start.align_down(4)..memory.range().end.align_up(4), armed)),
             }
         }
         let mut anywhere = Armed::default();
@@ -145,11 +146,11 @@ impl Table {
 }
 
 /// The emulator consults only the first range that an access touches, and a quad load can touch two.
-fn merged(mut ranges: Vec<(Range<u32>, Armed)>) -> Vec<(Range<u32>, Armed)> {
+fn merged(mut ranges: Vec<(Range<RamAddress>, Armed)>) -> Vec<(Range<RamAddress>, Armed)> {
     ranges.sort_by_key(|(range, _)| range.start);
-    let mut merged: Vec<(Range<u32>, Armed)> = Vec::new();
+    let mut merged: Vec<(Range<RamAddress>, Armed)> = Vec::new();
     for (range, armed) in ranges {
-        match merged.last_mut().filter(|(earlier, _)| range.start < earlier.end.next_multiple_of(16)) {
+        match merged.last_mut().filter(|(earlier, _)| range.start < earlier.end.align_up(16)) {
             Some((earlier, both)) => {
                 earlier.end = earlier.end.max(range.end);
                 both.absorb(armed);
@@ -164,8 +165,10 @@ fn merged(mut ranges: Vec<(Range<u32>, Armed)>) -> Vec<(Range<u32>, Armed)> {
 fn send_difference(link: &mut Link, stale: &[Place], new: &[(Place, Armed)]) -> Result<()> {
     for place in stale {
         match *place {
-            Place::Code(address) => drop(link.send(&ev::CpuBreakpointRemove { address })),
-            Place::Memory { address, size } => drop(link.send(&ev::MemoryBreakpointRemove { address, size })),
+            Place::Code(address) => drop(link.send(&ev::CpuBreakpointRemove { address: address.0 })),
+            Place::Memory { address, size } => {
+                drop(link.send(&ev::MemoryBreakpointRemove { address: address.0, size }))
+            }
         }
     }
     if new.is_empty() {
@@ -176,10 +179,10 @@ fn send_difference(link: &mut Link, stale: &[Place], new: &[(Place, Armed)]) -> 
         let (enabled, log) = (Some(stops), Some(logs));
         match place {
             Place::Code(address) => {
-                code.push(link.send(&ev::CpuBreakpointAdd { address, enabled, log, condition, log_format }))
+                code.push(link.send(&ev::CpuBreakpointAdd { address: address.0, enabled, log, condition, log_format }))
             }
             Place::Memory { address, size } => memory.push(link.send(&ev::MemoryBreakpointAdd {
-                address,
+                address: address.0,
                 size,
                 enabled,
                 log,
@@ -232,7 +235,7 @@ impl Cpu<'_> {
         let memory = self.link().send(&ev::MemoryBreakpointList {});
         let code = self.link().ask(&ev::CpuBreakpointList {})?.breakpoints.into_iter().map(|it| {
             (
-                Place::Code(it.address),
+                Place::Code(RamAddress(it.address)),
                 Armed {
                     stops: it.enabled,
                     logs: it.log,
@@ -244,7 +247,7 @@ impl Cpu<'_> {
         });
         let memory = self.link().wait(memory)?.breakpoints.into_iter().map(|it| {
             let (place, watch) = (
-                Place::Memory { address: it.address, size: it.size },
+                Place::Memory { address: RamAddress(it.address), size: it.size },
                 Watch { read: it.read, write: it.write, change: it.change },
             );
             (
@@ -279,7 +282,7 @@ impl Cpu<'_> {
     fn recompile(&mut self, place: Place) -> Result<()> {
         let Place::Code(address) = place else { return Ok(()) };
         if self.state.layout.room(address) >= 4
-            && !is_replacement_marker(self.link().ask(&ev::MemoryReadU32 { address })?.value)
+            && !is_replacement_marker(self.link().ask(&ev::MemoryReadU32 { address: address.0 })?.value)
         {
             let word = self.read(address, 4)?;
             self.store(address, &word)?;

@@ -2,6 +2,7 @@
 
 use super::Cpu;
 use crate::error::{Code, Result};
+use crate::memory::RamAddress;
 use crate::ppsspp::link::events as ev;
 
 /// Marks the end of assembled code.
@@ -13,13 +14,13 @@ impl Cpu<'_> {
     /// The bytes that `code` assembles to at `address`. Memory is as it was afterwards.
     ///
     /// PPSSPP can only assemble into memory and does not say how much it wrote, so an end mark tells.
-    pub fn assemble(&mut self, address: u32, code: &str) -> Result<Vec<u8>> {
+    pub fn assemble(&mut self, address: RamAddress, code: &str) -> Result<Vec<u8>> {
         let lines: Vec<&str> = code.split(['\n', ';']).map(str::trim).filter(|line| !line.is_empty()).collect();
         check_harmless(&lines)?;
         let before = self.read_up_to(address, code.len() as u32 * 4 + 64)?;
         let source =
             format!(".area {}\n{}\n.word {}, {}\n.endarea", before.len(), lines.join("\n"), END_MARK[0], END_MARK[1]);
-        let outcome = self.link().ask(&ev::MemoryAssemble { address, code: source });
+        let outcome = self.link().ask(&ev::MemoryAssemble { address: address.0, code: source });
         let after = self.fetch(address, before.len() as u32)?;
         let changed = before.iter().zip(&after).rposition(|(before, after)| before != after).map_or(0, |last| last + 1);
         self.store(address, &before[..changed.next_multiple_of(4).min(before.len())])?;

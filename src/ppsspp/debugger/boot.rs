@@ -5,6 +5,7 @@ use super::taps::Taps;
 use super::{Cpu, Debugger, Reason, State, Tapped};
 use crate::call::Call;
 use crate::error::{Code, Result};
+use crate::memory::RamAddress;
 use crate::ppsspp::link::{Link, events as ev};
 use std::time::Duration;
 
@@ -59,11 +60,11 @@ impl Debugger {
 
 impl State {
     /// PPSSPP ends with its game if headless, and 1.20 crashes if it is asked anything meanwhile.
-    pub(super) fn exits(&self) -> impl Iterator<Item = u32> {
+    pub(super) fn exits(&self) -> impl Iterator<Item = RamAddress> {
         self.layout.stubs(|name| name.starts_with("sceKernelExitGame")).map(|stub| stub.address)
     }
 
-    pub(super) fn is_exit(&self, pc: u32) -> bool {
+    pub(super) fn is_exit(&self, pc: RamAddress) -> bool {
         self.exits().any(|exit| exit == pc)
     }
 }

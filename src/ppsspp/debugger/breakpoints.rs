@@ -2,6 +2,7 @@
 
 use super::Cpu;
 use crate::error::{Code, Result};
+use crate::memory::{Position, RamAddress, RamRange};
 use crate::psp::layout::canonical;
 use std::ops::Range;
 
@@ -11,17 +12,17 @@ const LARGEST_COPY: u32 = 0x1_0000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
-    Code(u32),
-    Memory { address: u32, size: u32 },
+    Code(RamAddress),
+    Memory { address: RamAddress, size: u32 },
 }
 
 impl Place {
-    pub fn range(self) -> Range<u32> {
+    pub fn range(self) -> Range<RamAddress> {
         let (address, size) = match self {
             Self::Code(address) => (address, 4),
             Self::Memory { address, size } => (address, size),
         };
-        canonical(address)..canonical(address).saturating_add(size)
+        canonical(address).span(size as usize)
     }
 }
 
@@ -97,8 +98,8 @@ impl Cpu<'_> {
                 .try_for_each(|part| part.expression.map_or(Ok(()), |it| self.check_syntax(it)))?;
         }
         let range = breakpoint.place.range();
-        if breakpoint.watch.change && range.len() as u32 <= LARGEST_COPY {
-            breakpoint.last_bytes = self.read(range.start, range.len() as u32)?;
+        if breakpoint.watch.change && range.size() <= LARGEST_COPY {
+            breakpoint.last_bytes = self.read(range.start, range.size())?;
         }
         let is_replaced = |old: &Breakpoint| {
             old.place == breakpoint.place && (old.owner == Owner::Temporary) == (breakpoint.owner == Owner::Temporary)

@@ -6,9 +6,10 @@
 use super::Cpu;
 use super::system_call::{SCRATCH, SCRATCH_WORDS};
 use crate::error::Result;
+use crate::memory::RamAddress;
 use crate::ppsspp::link::events as ev;
 
-const ROUTINE: u32 = SCRATCH + SCRATCH_WORDS * 4;
+const ROUTINE: RamAddress = RamAddress(SCRATCH.0 + SCRATCH_WORDS * 4);
 
 fn time_by(gettimeofday: u32) -> [u32; 12] {
     [
@@ -34,7 +35,7 @@ impl Cpu<'_> {
         for stub in self.layout()?.stubs(|name| name == "sceKernelLibcTime") {
             let Some(&opcode) = self.calls_beside(stub.address)?.get("sceKernelLibcGettimeofday") else { continue };
             self.store(ROUTINE, time_by(opcode).map(u32::to_le_bytes).as_flattened())?;
-            let jump = [0x0800_0000 | ROUTINE >> 2, 0];
+            let jump = [0x0800_0000 | ROUTINE.0 >> 2, 0];
             self.store(stub.address, jump.map(u32::to_le_bytes).as_flattened())?;
         }
         Ok(())

@@ -3,6 +3,7 @@
 use super::{Cpu, Reason};
 use crate::bytes::from_base64;
 use crate::error::Result;
+use crate::memory::{Position, RamAddress};
 use crate::picture::{Format, Picture, Texture};
 use crate::ppsspp::link::{Request, events as ev};
 use crate::psp::layout::{VRAM, canonical};
@@ -18,6 +19,7 @@ impl Cpu<'_> {
         let Some(format) = Format::from_ge(format).filter(|_| address != 0 && (1..=4096).contains(&stride)) else {
             bail!(CaptureEmpty, "the game has turned the display off");
         };
+        let address = RamAddress(address);
         if self.hardware_frame_buffers()?.iter().any(|range| range.contains(&canonical(address))) {
             bail!(HardwareRenderer, "PPSSPP draws with a hardware renderer, which leaves an old picture in VRAM");
         }
@@ -29,11 +31,9 @@ impl Cpu<'_> {
     }
 
     /// The parts of VRAM whose real contents are on the host's GPU.
-    pub fn hardware_frame_buffers(&mut self) -> Result<Vec<std::ops::Range<u32>>> {
+    pub fn hardware_frame_buffers(&mut self) -> Result<Vec<std::ops::Range<RamAddress>>> {
         let owned = self.tags(VRAM, Some("alloc"))?.into_iter().filter(|extent| extent.tag.contains("FB_"));
-        Ok(owned
-            .map(|extent| canonical(extent.address)..canonical(extent.address).saturating_add(extent.size))
-            .collect())
+        Ok(owned.map(|extent| canonical(extent.range().start).span(extent.size as usize)).collect())
     }
 
     /// One frame's GE commands, as a `.ppdmp` file.

@@ -175,7 +175,7 @@ impl<'a> Cpu<'a> {
             .state
             .stop
             .as_ref()
-            .is_none_or(|known| (known.pc, known.ticks) != (status.pc, status.ticks as u64))
+            .is_none_or(|known| (known.pc, known.ticks) != (status.pc(), status.ticks as u64))
         {
             self.resumes = self.examine(&status, Reason::External)?.reason == Reason::Passing;
         }

@@ -5,8 +5,8 @@ use super::events::Kind;
 use super::{Cpu, Place, Reason, Stop};
 use crate::bytes::u32_at;
 use crate::error::{Code, Result};
+use crate::memory::{Position, RamAddress, RamRange};
 use crate::ppsspp::link::events as ev;
-use crate::psp::layout::overlaps;
 use crate::psp::mips::{self, Access, Instruction};
 use std::ops::Range;
 
@@ -14,14 +14,14 @@ use std::ops::Range;
 enum Touch {
     Instruction(Instruction, Access),
     /// Somewhere in this range.
-    SystemCall(Range<u32>),
+    SystemCall(Range<RamAddress>),
 }
 
 impl Cpu<'_> {
     /// Records the stop. `otherwise` is its reason if no breakpoint explains it.
     pub(super) fn examine(&mut self, status: &ev::CpuStatusReply, otherwise: Reason) -> Result<Stop> {
         // After a bad jump the CPU may still be in the system call of its delay slot, which can change threads.
-        let settled = if self.state.layout.room(status.pc) < 4 { self.settle()? } else { None };
+        let settled = if self.state.layout.room(status.pc()) < 4 { self.settle()? } else { None };
         let status = settled.as_ref().unwrap_or(status);
         self.state.registers = None;
         let is_watching = self.state.breakpoints.armed().any(|place| !matches!(place, Place::Code(_)));
@@ -56,7 +56,7 @@ impl Cpu<'_> {
                 stop.reason = Reason::Exit;
             }
             if stop.reason.interrupts() {
-                let accessed = stop.accessed.map(|address| format!(" on 0x{address:08X}")).unwrap_or_default();
+                let accessed = stop.accessed.map(|address| format!(" on {address}")).unwrap_or_default();
                 self.note(Kind::Stop, format!("{} at 0x{:08X}{accessed}", stop.reason, stop.pc));
             }
         }
@@ -66,15 +66,15 @@ impl Cpu<'_> {
 
     /// Reads the time and the code at a stop.
     pub(super) fn locate(&mut self, status: &ev::CpuStatusReply, reason: Reason) -> Result<Stop> {
-        let (pc, ticks) = (status.pc, status.ticks as u64);
+        let (pc, ticks) = (status.pc(), status.ticks as u64);
         let usec = self.link().send(&ev::CpuEvaluate { expression: "usec".into(), thread: None });
-        let first = if self.state.layout.room(pc.wrapping_sub(4)) > 0 { pc - 4 } else { pc };
+        let first = if self.state.layout.room(pc - 4) > 0 { pc - 4 } else { pc };
         let bytes = self.fetch(first, self.state.layout.room(first).min(12))?;
         let usec = self.link().wait(usec)?.uint_value;
         self.state.clock.observe(ticks, usec);
-        let code = [pc.wrapping_sub(4), pc, pc.wrapping_add(4)].map(|address| Instruction {
+        let code = [pc - 4, pc, pc + 4].map(|address| Instruction {
             address,
-            word: u32_at(&bytes, address.wrapping_sub(first) as usize).unwrap_or_default(),
+            word: u32_at(&bytes, (address - first) as usize).unwrap_or_default(),
         });
         Ok(Stop {
             pc,
@@ -92,7 +92,7 @@ impl Cpu<'_> {
         let said = self.state.heard.last_stop.as_ref().filter(|heard| heard.ticks as u64 == stop.ticks);
         let is_fatal = |reason: &str| reason.contains("xception") || reason == "cpu.breakInstruction";
         self.state.layout.room(stop.pc) < 4
-            || !stop.pc.is_multiple_of(4)
+            || !stop.pc.is_aligned(4)
             || said.and_then(|heard| heard.reason.as_deref()).is_some_and(is_fatal)
             || stop.reason == Reason::External && stop.code[0].is_break()
     }
@@ -100,7 +100,7 @@ impl Cpu<'_> {
     fn touch(&mut self, stop: &Stop, counts: &[ev::MemoryBreakpoint]) -> Result<Option<Touch>> {
         let mut tripped = None;
         for count in counts {
-            let place = Place::Memory { address: count.address, size: count.size };
+            let place = Place::Memory { address: RamAddress(count.address), size: count.size };
             if self.state.breakpoints.counted.insert(place, count.hits).unwrap_or(0) < count.hits {
                 tripped = tripped.or(Some(place.range()));
             }
@@ -110,9 +110,9 @@ impl Cpu<'_> {
         let instruction = stop.code[if is_in_slot { 2 } else { 1 }];
         if !counts.is_empty() && instruction.touches_memory() {
             let access = instruction.access(self.registers()?.general[instruction.rs()]);
-            let words = |access: &Access| access.range.start & !3..access.range.end;
+            let words = |access: &Access| access.range.start.align_down(4)..access.range.end;
             let is_armed =
-                |access: &Access| self.state.breakpoints.armed().any(|place| overlaps(&place.range(), &words(access)));
+                |access: &Access| self.state.breakpoints.armed().any(|place| place.range().overlaps(&words(access)));
             if let Some(access) = access.filter(is_armed) {
                 return Ok(Some(Touch::Instruction(instruction, access)));
             }
@@ -138,7 +138,7 @@ impl Cpu<'_> {
                     entry.hits += 1;
                     if entry.logs {
                         let message = entry.log_format.as_deref().map(|format| self.format_log(format)).transpose()?;
-                        let accessed = accessed.map(|address| format!(" on 0x{address:08X}")).unwrap_or_default();
+                        let accessed = accessed.map(|address| format!(" on {address}")).unwrap_or_default();
                         self.note(
                             Kind::Log,
                             format!("0x{:08X}{accessed} {}", stop.pc, message.unwrap_or_default()).trim_end().into(),
@@ -156,30 +156,30 @@ impl Cpu<'_> {
     }
 
     /// The address accessed, if the access is one that this watch wants.
-    fn watched_access(&mut self, entry: &mut Breakpoint, touch: &Touch) -> Result<Option<u32>> {
+    fn watched_access(&mut self, entry: &mut Breakpoint, touch: &Touch) -> Result<Option<RamAddress>> {
         let (range, watch) = (entry.place.range(), entry.watch);
         let Touch::Instruction(instruction, access) = touch else {
             if entry.last_bytes.is_empty() || watch.read {
                 return Ok(Some(range.start));
             }
-            let now = self.read(range.start, range.len() as u32)?;
+            let now = self.read(range.start, range.size())?;
             let changed = now.iter().zip(&entry.last_bytes).position(|(now, before)| now != before);
             entry.last_bytes = now;
             return Ok(changed.map(|offset| range.start + offset as u32));
         };
-        if !overlaps(&range, &access.range) || !if access.is_write { watch.write } else { watch.read } {
+        if !range.overlaps(&access.range) || !if access.is_write { watch.write } else { watch.read } {
             return Ok(None);
         }
         let shared = range.start.max(access.range.start)..range.end.min(access.range.end);
         if access.is_write && watch.change {
             let stored = self.stored_bytes(*instruction, access)?;
-            let new = &stored[(shared.start - access.range.start) as usize..][..shared.len()];
+            let new = &stored[(shared.start - access.range.start) as usize..][..shared.size() as usize];
             if let Some(copy) =
                 entry.last_bytes.get_mut((shared.start - range.start) as usize..(shared.end - range.start) as usize)
             {
                 copy.copy_from_slice(new);
             }
-            if self.read(shared.start, shared.len() as u32)? == new {
+            if self.read(shared.start, shared.size())? == new {
                 return Ok(None);
             }
         }
@@ -197,7 +197,7 @@ impl Cpu<'_> {
         };
         // The "left" stores write a register's upper end.
         let is_left = store.opcode() == 0x2A || store.opcode() == 0x3D && store.word & 2 == 0;
-        let size = access.range.len();
+        let size = access.range.size() as usize;
         Ok(all[if is_left { all.len() - size } else { 0 }..][..size].to_vec())
     }
 
@@ -212,11 +212,11 @@ impl Cpu<'_> {
 }
 
 impl Touch {
-    fn is_near(&self, watched: &Range<u32>) -> bool {
-        let words = watched.start & !3..watched.end.next_multiple_of(4);
+    fn is_near(&self, watched: &Range<RamAddress>) -> bool {
+        let words = watched.start.align_down(4)..watched.end.align_up(4);
         match self {
-            Self::Instruction(_, access) => overlaps(&words, &access.range),
-            Self::SystemCall(range) => overlaps(&words, range) && range.len() < 0x180_0000 || *range == words,
+            Self::Instruction(_, access) => words.overlaps(&access.range),
+            Self::SystemCall(range) => words.overlaps(range) && range.size() < 0x180_0000 || *range == words,
         }
     }
 }

@@ -8,11 +8,12 @@ use super::clock::{FRAME_USEC, LINE_USEC, ROUNDING_USEC, VBLANK_USEC};
 use super::run::{Goal, Outcome};
 use super::{Clock, Cpu, Reason, Stop};
 use crate::error::Result;
+use crate::memory::RamAddress;
 use crate::ppsspp::link::events as ev;
 use crate::psp::layout::Layout;
 use crate::psp::mips::A0;
 
-pub(super) const IDLE_LOOP: u32 = 0x0800_0000;
+pub(super) const IDLE_LOOP: RamAddress = RamAddress(0x0800_0000);
 /// How long into the last frame a game may run before the slow catch-all is armed.
 const BUSY_AFTER_USEC: f64 = 2000.0;
 /// Where in the last frame the catch-all stops a busy game, and where a pause does if even that has not.

@@ -5,6 +5,7 @@ use super::system_call::Question;
 use super::{Clock, Cpu, FRAME_USEC, Reason, Stop};
 use crate::bytes::{digest, from_base64};
 use crate::error::Result;
+use crate::memory::{RamAddress, RamRange};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -17,7 +18,7 @@ const LATE_CYCLES: u64 = 1000;
 /// An exact point in a run. Checkpoint files hold these.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Position {
-    pub pc: u32,
+    pub pc: RamAddress,
     pub ticks: u64,
     pub usec: u64,
     pub frame: u64,
@@ -40,7 +41,7 @@ pub enum Act {
         y: u8,
     },
     Write {
-        address: u32,
+        address: RamAddress,
         base64: String,
     },
     Register {
@@ -126,7 +127,7 @@ impl Cpu<'_> {
 
     pub fn ram_digest(&mut self) -> Result<String> {
         let ram = self.state.layout.user_memory();
-        Ok(digest(&self.read(ram.start, ram.len() as u32)?))
+        Ok(digest(&self.read(ram.start, ram.size())?))
     }
 
     pub fn recording(&mut self) -> Result<Recording> {
@@ -186,7 +187,7 @@ impl Cpu<'_> {
             Act::Stick { x, y } => self.move_stick(*x, *y),
             Act::Write { address, base64 } => match from_base64(base64) {
                 Some(bytes) => self.write(*address, &bytes),
-                None => bail!(ConfigInvalid, "the checkpoint's write to 0x{address:08X} is not base64"),
+                None => bail!(ConfigInvalid, "the checkpoint's write to {address} is not base64"),
             },
             Act::Register { name, value } => self.write_register(name, *value),
             Act::Ask { question } => self.ask_system(*question).map(drop),

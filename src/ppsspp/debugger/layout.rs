@@ -3,6 +3,7 @@
 use super::Cpu;
 use super::events::Kind;
 use crate::error::Result;
+use crate::memory::{Position, RamAddress, RamRange};
 use crate::ppsspp::link::events as ev;
 use crate::psp::layout::{self, Layout, Named};
 use crate::psp::mips::is_marker;
@@ -11,11 +12,11 @@ use std::sync::Arc;
 impl Cpu<'_> {
     /// Whether a compiling core has left its markers in the code that it ran.
     pub fn shows_compiled_code(&mut self) -> Result<bool> {
-        let mut blocks: Vec<u32> = self.layout()?.stubs(|_| true).map(|stub| stub.address).take(200).collect();
+        let mut blocks: Vec<_> = self.layout()?.stubs(|_| true).map(|stub| stub.address).take(200).collect();
         blocks.push(super::frames::IDLE_LOOP);
         self.pause()?;
         let reads: Vec<_> =
-            blocks.into_iter().map(|address| self.link().send(&ev::MemoryReadU32 { address })).collect();
+            blocks.into_iter().map(|address| self.link().send(&ev::MemoryReadU32 { address: address.0 })).collect();
         let words = reads.into_iter().map(|read| self.link().wait(read)).collect::<Result<Vec<_>>>()?;
         self.state.traits.may_compile = words.iter().any(|word| is_marker(word.value)) || self.stop()?.ticks == 0;
         Ok(words.iter().any(|word| is_marker(word.value)))
@@ -30,7 +31,7 @@ impl Cpu<'_> {
         self.pause()?;
         let loaded = self.link().ask(&ev::HleModuleList {})?.modules.into_iter().filter(|module| module.is_active);
         let modules: Vec<Named> =
-            loaded.map(|it| Named { name: it.name, address: it.address, size: it.size }).collect();
+            loaded.map(|it| Named { name: it.name, address: RamAddress(it.address), size: it.size }).collect();
         let modules = self.without_unloaded(modules)?;
         let known = self.known_layout();
         if modules != known.modules {
@@ -60,38 +61,38 @@ impl Cpu<'_> {
         Ok(loaded)
     }
 
-    pub fn scan_functions(&mut self, range: std::ops::Range<u32>) -> Result<()> {
-        self.link().ask(&ev::HleFuncScan { address: range.start, size: range.len() as u32, remove: None })?;
+    pub fn scan_functions(&mut self, range: std::ops::Range<RamAddress>) -> Result<()> {
+        self.link().ask(&ev::HleFuncScan { address: range.start.0, size: range.size(), remove: None })?;
         self.reload_functions()
     }
 
     /// Renames the function that starts here, or adds one. With no size it takes the rest of the one that it is in.
-    pub fn add_function(&mut self, address: u32, name: String, size: Option<u32>) -> Result<()> {
+    pub fn add_function(&mut self, address: RamAddress, name: String, size: Option<u32>) -> Result<()> {
         let layout = self.known_layout();
         let existing = layout.function(address);
         if existing.is_some_and(|function| function.address == address) {
-            self.link().ask(&ev::HleFuncRename { address, name })?;
+            self.link().ask(&ev::HleFuncRename { address: address.0, name })?;
         } else {
             // Without a size, 1.20 makes a function of none.
-            let rest = existing.map_or(4, |function| function.range().end.saturating_sub(address));
+            let rest = existing.map_or(4, |function| function.range().end.since(address) as u32);
             let size = Some(size.unwrap_or(rest).min(layout.room(address)));
-            self.link().ask(&ev::HleFuncAdd { address, size, name: Some(name) })?;
+            self.link().ask(&ev::HleFuncAdd { address: address.0, size, name: Some(name) })?;
         }
         self.reload_functions()
     }
 
-    pub fn remove_function(&mut self, address: u32) -> Result<()> {
+    pub fn remove_function(&mut self, address: RamAddress) -> Result<()> {
         if self.state.layout.function(address).is_none() {
-            bail!(FuncNotFound, "no function holds 0x{address:08X}");
+            bail!(FuncNotFound, "no function holds {address}");
         }
-        self.link().ask(&ev::HleFuncRemove { address })?;
+        self.link().ask(&ev::HleFuncRemove { address: address.0 })?;
         self.reload_functions()
     }
 
     fn reload_functions(&mut self) -> Result<()> {
         let listed = self.link().ask(&ev::HleFuncList {})?.functions.into_iter();
         let mut functions: Vec<_> =
-            listed.map(|it| Named { name: it.name, address: it.address, size: it.size }).collect();
+            listed.map(|it| Named { name: it.name, address: RamAddress(it.address), size: it.size }).collect();
         functions.sort_by_key(|function| function.address);
         Arc::make_mut(&mut self.state.layout).functions = functions;
         Ok(())
@@ -100,21 +101,22 @@ impl Cpu<'_> {
     pub(super) fn load_regions(&mut self) -> Result<()> {
         let ranges = self.link().ask(&ev::MemoryMapping {})?.ranges;
         let user_size =
-            ranges.iter().find(|range| range.address == layout::USER_RAM.start).map(|range| range.size.min(56 << 20));
+            ranges.iter().find(|range| range.address == layout::USER_RAM.start.0).map(|range| range.size.min(56 << 20));
         self.state.layout =
             Arc::new(Layout { regions: layout::regions(user_size.unwrap_or(24 << 20)), ..Default::default() });
         Ok(())
     }
 
     /// PPSSPP's notes on who allocated and wrote a range.
-    pub fn tags(&mut self, range: std::ops::Range<u32>, kind: Option<&str>) -> Result<Vec<ev::Extent>> {
+    pub fn tags(&mut self, range: std::ops::Range<RamAddress>, kind: Option<&str>) -> Result<Vec<ev::Extent>> {
         self.pause()?;
         let (layout, mut extents) = (self.state.layout.clone(), Vec::new());
         // PPSSPP refuses a range that crosses a gap.
         for region in &layout.regions {
             let (address, end) = (range.start.max(region.address), range.end.min(region.range().end));
             if address < end {
-                let request = ev::MemoryInfoList { address, size: end - address, type_: kind.map(String::from) };
+                let request =
+                    ev::MemoryInfoList { address: address.0, size: end - address, type_: kind.map(String::from) };
                 extents.extend(self.link().ask(&request)?.extents);
             }
         }

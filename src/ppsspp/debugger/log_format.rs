@@ -3,6 +3,7 @@
 use super::Cpu;
 use crate::bytes::little_endian;
 use crate::error::Result;
+use crate::memory::RamAddress;
 
 impl Cpu<'_> {
     pub(super) fn format_log(&mut self, format: &str) -> Result<String> {
@@ -14,8 +15,12 @@ impl Cpu<'_> {
                 (Some(Err(_)), _) => "?".into(),
                 (Some(Ok(value)), 'd') => (value as i32).to_string(),
                 (Some(Ok(value)), 'f') => f32::from_bits(value).to_string(),
-                (Some(Ok(value)), 's') => crate::text::readable(crate::bytes::until_nul(&self.read_up_to(value, 200)?)),
-                (Some(Ok(value)), 'p') => format!("{value:08x}[{:08x}]", little_endian(&self.read_up_to(value, 4)?)),
+                (Some(Ok(value)), 's') => {
+                    crate::text::readable(crate::bytes::until_nul(&self.read_up_to(RamAddress(value), 200)?))
+                }
+                (Some(Ok(value)), 'p') => {
+                    format!("{value:08x}[{:08x}]", little_endian(&self.read_up_to(RamAddress(value), 4)?))
+                }
                 (Some(Ok(value)), _) => format!("{value:08x}"),
             };
         }

@@ -4,8 +4,9 @@ use super::Cpu;
 use super::journal::Act;
 use crate::bytes::{from_base64, to_base64};
 use crate::error::Result;
+use crate::memory::{Position, RamAddress, RamRange, copy_overlap};
 use crate::ppsspp::link::events as ev;
-use crate::psp::layout::{self, overlaps};
+use crate::psp::layout::{self};
 use std::collections::VecDeque;
 
 /// PPSSPP's time for a read grows with the square of its size.
@@ -14,19 +15,19 @@ const CHUNKS_IN_FLIGHT: usize = 8;
 
 impl Cpu<'_> {
     /// The game's own bytes, never JIT markers.
-    pub fn read(&mut self, address: u32, size: u32) -> Result<Vec<u8>> {
+    pub fn read(&mut self, address: RamAddress, size: u32) -> Result<Vec<u8>> {
         self.state.layout.check_mapped(address, size)?;
         self.pause()?;
         self.fetch(address, size)
     }
 
     /// As many of the bytes as are mapped.
-    pub fn read_up_to(&mut self, address: u32, size: u32) -> Result<Vec<u8>> {
+    pub fn read_up_to(&mut self, address: RamAddress, size: u32) -> Result<Vec<u8>> {
         self.pause()?;
         self.fetch(address, size.min(self.state.layout.room(address)))
     }
 
-    pub(super) fn fetch(&mut self, address: u32, size: u32) -> Result<Vec<u8>> {
+    pub(super) fn fetch(&mut self, address: RamAddress, size: u32) -> Result<Vec<u8>> {
         let address = layout::canonical(address);
         let mut bytes = Vec::with_capacity(size as usize);
         let mut offsets = (0..size).step_by(CHUNK as usize);
@@ -34,7 +35,7 @@ impl Cpu<'_> {
         loop {
             for offset in offsets.by_ref().take(CHUNKS_IN_FLIGHT - in_flight.len()) {
                 let request = ev::MemoryRead {
-                    address: address + offset,
+                    address: (address + offset).0,
                     size: CHUNK.min(size - offset),
                     replacements: Some(false),
                 };
@@ -52,12 +53,12 @@ impl Cpu<'_> {
     }
 
     /// Writes and reads back.
-    pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<()> {
+    pub fn write(&mut self, address: RamAddress, bytes: &[u8]) -> Result<()> {
         self.state.layout.check_mapped(address, bytes.len() as u32)?;
         self.record(Act::Write { address, base64: to_base64(bytes) })?;
         // Part of a word must not be merged into a JIT marker.
-        let range = address & !3..(address + bytes.len() as u32).next_multiple_of(4);
-        let mut words = self.read(range.start, range.len() as u32)?;
+        let range = address.align_down(4)..address.after(bytes.len()).align_up(4);
+        let mut words = self.read(range.start, range.size())?;
         words[(address - range.start) as usize..][..bytes.len()].copy_from_slice(bytes);
         self.store(range.start, &words)?;
         if let Some(at) =
@@ -66,21 +67,19 @@ impl Cpu<'_> {
             bail!(VerifyMismatch, "the byte at 0x{:08X} did not take the value written", address + at as u32);
         }
         for entry in self.state.breakpoints.entries.iter_mut() {
-            let watched = entry.place.range().zip(&mut entry.last_bytes);
-            watched
-                .for_each(|(at, copy)| *copy = bytes.get(at.wrapping_sub(address) as usize).copied().unwrap_or(*copy));
+            copy_overlap(layout::canonical(address), bytes, entry.place.range().start, &mut entry.last_bytes);
         }
         let stop = self.stop()?;
-        if overlaps(&range, &(stop.pc.saturating_sub(4)..stop.pc.saturating_add(8))) {
+        if range.overlaps(&(stop.pc - 4..stop.pc + 8)) {
             self.relocate(stop.reason)?;
         }
         Ok(())
     }
 
-    pub(super) fn store(&mut self, address: u32, bytes: &[u8]) -> Result<()> {
-        let mut chunks = bytes.chunks(CHUNK as usize).zip((layout::canonical(address)..).step_by(CHUNK as usize));
+    pub(super) fn store(&mut self, address: RamAddress, bytes: &[u8]) -> Result<()> {
+        let mut chunks = bytes.chunks(CHUNK as usize).zip(layout::canonical(address).onward(CHUNK as usize));
         chunks.try_for_each(|(chunk, address)| {
-            self.link().ask(&ev::MemoryWrite { address, base64: to_base64(chunk) }).map(drop)
+            self.link().ask(&ev::MemoryWrite { address: address.0, base64: to_base64(chunk) }).map(drop)
         })
     }
 }

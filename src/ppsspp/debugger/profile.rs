@@ -5,6 +5,7 @@ use super::frames::IDLE_LOOP;
 use super::run::{Goal, Outcome};
 use super::{Cpu, Reason};
 use crate::error::Result;
+use crate::memory::RamAddress;
 
 const SHORTEST_CYCLES: f64 = 50.0;
 const ON_TIME_CYCLES: u64 = 200;
@@ -14,7 +15,7 @@ impl Cpu<'_> {
     /// The PC about every `interval_usec` of the time that the CPU is not idle, until `last_frame` or `most` samples.
     ///
     /// A sample is taken at the next load or store, which is nearly always in the same function.
-    pub fn sample(&mut self, last_frame: u64, interval_usec: f64, most: usize) -> Result<Vec<u32>> {
+    pub fn sample(&mut self, last_frame: u64, interval_usec: f64, most: usize) -> Result<Vec<RamAddress>> {
         let mut interval = (interval_usec * self.state.clock.megahertz()).max(SHORTEST_CYCLES);
         let mut samples = Vec::new();
         let mut misses_in_a_row = 0;

@@ -3,6 +3,7 @@
 use super::journal::Act;
 use super::{Cpu, Reason};
 use crate::error::{Code, Result, excerpt, suggestion};
+use crate::memory::RamAddress;
 use crate::ppsspp::link::events as ev;
 use crate::psp::mips::is_marker;
 use std::sync::Arc;
@@ -110,7 +111,7 @@ impl Cpu<'_> {
         match inside.map(|it| it.trim_end_matches(",4")).filter(|it| is_marker(value) && !it.contains([']', ','])) {
             Some(address) => {
                 let address = self.evaluate(address)?;
-                Ok(crate::bytes::little_endian(&self.read(address, 4)?))
+                Ok(crate::bytes::little_endian(&self.read(RamAddress(address), 4)?))
             }
             None => Ok(value),
         }

@@ -5,6 +5,7 @@ use super::clock::ROUNDING_USEC;
 use super::cpu::FROZEN_AFTER;
 use super::{Cpu, Reason, Stop};
 use crate::error::Result;
+use crate::memory::RamAddress;
 use crate::ppsspp::link::events as ev;
 use parking_lot::MutexGuard;
 use std::sync::atomic::Ordering;
@@ -59,7 +60,7 @@ impl Watchdog {
             *self = Self { ticks: status.ticks as u64, since: Instant::now() };
         } else if self.since.elapsed() > FROZEN_AFTER {
             let seconds = FROZEN_AFTER.as_secs();
-            bail!(CpuFreezeSuspected, "emulated time has stood still for {seconds} s at 0x{:08X}", status.pc);
+            bail!(CpuFreezeSuspected, "emulated time has stood still for {seconds} s at 0x{:08X}", status.pc());
         }
         Ok(())
     }
@@ -173,7 +174,7 @@ impl Cpu<'_> {
             let status = self.status()?;
             let (ticks, waited) = (status.ticks as u64, started.elapsed());
             let usec = self.state.clock.usec_at(ticks) as f64;
-            if status.stepping && ((status.pc, ticks) != (from.pc, from.ticks) || waited > RESUMED_WITHIN) {
+            if status.stepping && ((status.pc(), ticks) != (from.pc, from.ticks) || waited > RESUMED_WITHIN) {
                 let was_asked_for = match motion {
                     Motion::Free => false,
                     Motion::Step => true,
@@ -190,7 +191,7 @@ impl Cpu<'_> {
                 last_report = Instant::now();
             }
             let is_late = !matches!(motion, Motion::Timed(_)) && goal.wake_at_usec.is_some_and(|wake| usec >= wake);
-            if is_late || self.must_halt(status.pc, waited) {
+            if is_late || self.must_halt(status.pc(), waited) {
                 return self.halt().map(drop);
             }
             if waited > SPIN_FOR {
@@ -199,7 +200,7 @@ impl Cpu<'_> {
         }
     }
 
-    fn must_halt(&self, pc: u32, waited: Duration) -> bool {
+    fn must_halt(&self, pc: RamAddress, waited: Duration) -> bool {
         let has_visitors = waited > RUN_BEFORE_VISITS && self.visitors() > 0;
         // 1.20 runs on through unmapped memory after a bad jump.
         let is_lost = self.state.layout.room(pc) == 0;
@@ -220,7 +221,7 @@ impl Cpu<'_> {
             let status = self.status()?;
             if !status.stepping {
                 std::thread::sleep(started.elapsed() / 16);
-            } else if hooks.iter().any(|hook| hook.address == Some(status.pc)) {
+            } else if hooks.iter().any(|hook| hook.address == Some(status.pc())) {
                 return Ok(status);
             } else if !only_steps {
                 self.link().send(&ev::CpuResume {});

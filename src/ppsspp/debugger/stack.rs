@@ -3,6 +3,7 @@
 use super::{Cpu, Stop};
 use crate::bytes::u32_at;
 use crate::error::Result;
+use crate::memory::{Position, RamAddress};
 use crate::ppsspp::link::events as ev;
 use crate::psp::mips::{FP, Instruction, RA, SP};
 use crate::psp::unwind::{self, Frame};
@@ -12,8 +13,8 @@ const PAGE: u32 = 0x1000;
 const DEEPEST_STACK: usize = 32;
 
 pub struct StackFrame {
-    pub pc: u32,
-    pub entry: u32,
+    pub pc: RamAddress,
+    pub entry: RamAddress,
     pub sp: u32,
 }
 
@@ -22,7 +23,8 @@ impl Cpu<'_> {
     pub fn backtrace(&mut self, thread: Option<u32>) -> Result<Vec<StackFrame>> {
         self.pause()?;
         let walked = self.link().ask(&ev::HleBacktrace { thread })?.frames.into_iter().take(DEEPEST_STACK);
-        let mut frames: Vec<_> = walked.map(|it| StackFrame { pc: it.pc, entry: it.entry, sp: it.sp }).collect();
+        let mut frames: Vec<_> =
+            walked.map(|it| StackFrame { pc: RamAddress(it.pc), entry: RamAddress(it.entry), sp: it.sp }).collect();
         if thread.is_some() || frames.is_empty() {
             return Ok(frames);
         }
@@ -30,7 +32,7 @@ impl Cpu<'_> {
         let layout = self.layout()?;
         let mut own = Vec::new();
         for Frame { pc, sp, .. } in self.callers(DEEPEST_STACK - 1)? {
-            let call = pc.wrapping_sub(8);
+            let call = pc - 8;
             let word = u32_at(&self.read_up_to(call, 4)?, 0).unwrap_or_default();
             if !(Instruction { address: call, word }).jump().is_some_and(|jump| jump.is_call) {
                 break;
@@ -49,12 +51,12 @@ impl Cpu<'_> {
         let general = self.registers()?.general;
         let pc = if previous.jump().is_some() { previous.address } else { pc };
         let (mut pages, mut failure) = (HashMap::new(), None);
-        let mut read = |address: u32| {
-            let page = pages.entry(address / PAGE).or_insert_with(|| {
-                let bytes = self.read_up_to(address / PAGE * PAGE, PAGE);
+        let mut read = |address: RamAddress| {
+            let page = pages.entry(address.0 / PAGE).or_insert_with(|| {
+                let bytes = self.read_up_to(address.align_down(PAGE.into()), PAGE);
                 bytes.inspect_err(|error| failure = Some(error.clone())).unwrap_or_default()
             });
-            u32_at(page, (address % PAGE) as usize)
+            u32_at(page, (address.0 % PAGE) as usize)
         };
         let mut frame = Frame { pc, sp: general[SP], fp: Some(general[FP]), ra: Some(general[RA]) };
         let mut callers = Vec::new();

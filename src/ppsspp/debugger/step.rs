@@ -7,19 +7,20 @@ use super::run::{Goal, Outcome};
 use super::{Cpu, Reason, Stop};
 use crate::bytes::u32_at;
 use crate::error::Result;
+use crate::memory::{Position, RamAddress};
 use crate::ppsspp::link::events as ev;
 use crate::psp::mips::{self, Instruction, RA, SP, Target};
 use std::ops::Range;
 
 /// Where PPSSPP's kernel has threads, callbacks and interrupt handlers return to.
-const RETURN_STUBS: Range<u32> = 0x0800_0010..0x0800_0040;
+const RETURN_STUBS: Range<RamAddress> = RamAddress(0x0800_0010)..RamAddress(0x0800_0040);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Move {
     Into,
     Over,
     Out,
-    To(u32),
+    To(RamAddress),
     /// To the import stub of the next system call.
     SystemCall,
 }
@@ -37,7 +38,7 @@ impl Cpu<'_> {
     }
 
     /// Runs until any of these addresses is reached.
-    pub fn run_to_any(&mut self, addresses: &[u32], last_frame: u64) -> Result<(Stop, bool)> {
+    pub fn run_to_any(&mut self, addresses: &[RamAddress], last_frame: u64) -> Result<(Stop, bool)> {
         let end = self.state.clock.start_of(last_frame);
         let mut hooks: Vec<_> = addresses.iter().map(|address| Hook::at(*address, None)).collect();
         hooks
@@ -65,15 +66,14 @@ impl Cpu<'_> {
 
     fn step_hooks(&mut self, how: Move) -> Result<Vec<Hook>> {
         let Stop { pc, code: [previous, current, _], .. } = self.stop()?;
-        let marker = self.link().send(&ev::MemoryReadU32 { address: pc });
+        let marker = self.link().send(&ev::MemoryReadU32 { address: pc.0 });
         let thread = self.link().send(&ev::CpuEvaluate { expression: "threadid".into(), thread: None });
         let general = self.registers()?.general;
         let same_thread = in_thread(self.link().wait(thread)?.uint_value);
         // A deeper call of the same function passes the same address with a lower stack pointer.
         let same_depth = |address, sp: u32| Hook::at(address, Some(&format!("{same_thread} && sp >= 0x{sp:X}")));
         if how == Move::Out {
-            let caller =
-                self.callers(1)?.pop().ok_or_else(|| error!(StepOutError, "no path from 0x{pc:08X} returns"))?;
+            let caller = self.callers(1)?.pop().ok_or_else(|| error!(StepOutError, "no path from {pc} returns"))?;
             return Ok(vec![same_depth(caller.pc, caller.sp)]);
         }
         if RETURN_STUBS.contains(&pc) {
@@ -82,19 +82,20 @@ impl Cpu<'_> {
         // Standing in a delay slot, the branch before it is still to take effect.
         let branch = if current.jump().is_some() || previous.jump().is_none() { current } else { previous };
         if how == Move::Over && branch.jump().is_some_and(|jump| jump.is_call) {
-            return Ok(vec![same_depth(branch.address.wrapping_add(8), general[SP])]);
+            return Ok(vec![same_depth(branch.address + 8, general[SP])]);
         }
         let mut next = successors(branch, &general);
-        next.extend(mips::is_replacement_marker(self.link().wait(marker)?.value).then_some(general[RA]));
+        next.extend(mips::is_replacement_marker(self.link().wait(marker)?.value).then_some(RamAddress(general[RA])));
         Ok(next.into_iter().map(|address| Hook::at(address, Some(&same_thread))).collect())
     }
 
     /// The end of a callback, interrupt handler or thread goes on in a context that no register shows.
-    fn hooks_after_handler(&mut self, pc: u32, sp: u32) -> Result<Vec<Hook>> {
-        let mut places: Vec<u32> = self.threads()?.iter().map(|thread| thread.pc).filter(|at| *at != pc).collect();
+    fn hooks_after_handler(&mut self, pc: RamAddress, sp: u32) -> Result<Vec<Hook>> {
+        let mut places: Vec<_> =
+            self.threads()?.iter().map(|thread| RamAddress(thread.pc)).filter(|at| *at != pc).collect();
         // A callback's caller has its registers saved on the stack.
-        places.extend(u32_at(&self.read_up_to(sp.wrapping_add(4 * RA as u32), 4)?, 0));
-        places.retain(|at| at.is_multiple_of(4) && self.state.layout.room(*at) >= 4);
+        places.extend(u32_at(&self.read_up_to(RamAddress(sp) + 4 * RA as u32, 4)?, 0).map(RamAddress));
+        places.retain(|at| at.is_aligned(4) && self.state.layout.room(*at) >= 4);
         let mut hooks: Vec<_> = places.into_iter().map(|at| Hook::at(at, None)).collect();
         // Another handler may come next, and is caught at its first load or store.
         hooks.push(Hook { address: None, condition: None });
@@ -103,11 +104,11 @@ impl Cpu<'_> {
 }
 
 /// Where the CPU can be after an instruction and its delay slot. Arming both ways spares us the condition.
-pub(super) fn successors(instruction: Instruction, general: &[u32; 32]) -> Vec<u32> {
-    let after = |size| instruction.address.wrapping_add(size);
+pub(super) fn successors(instruction: Instruction, general: &[u32; 32]) -> Vec<RamAddress> {
+    let after = |size: u32| instruction.address + size;
     match instruction.jump().map(|jump| jump.target) {
         None => vec![after(4)],
         Some(Target::Fixed(target)) => vec![target, after(8)],
-        Some(Target::Register(register)) => vec![general[register], after(8)],
+        Some(Target::Register(register)) => vec![RamAddress(general[register]), after(8)],
     }
 }

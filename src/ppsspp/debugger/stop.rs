@@ -1,5 +1,6 @@
 //! Where the CPU stands, and why.
 
+use crate::memory::RamAddress;
 use crate::psp::mips::{self, Instruction};
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
@@ -37,13 +38,13 @@ impl Reason {
 
 #[derive(Clone, Debug)]
 pub struct Stop {
-    pub pc: u32,
+    pub pc: RamAddress,
     pub ticks: u64,
     pub usec: u64,
     pub frame: u64,
     pub reason: Reason,
     /// The watched memory that is about to be accessed, or that a system call has just accessed.
-    pub accessed: Option<u32>,
+    pub accessed: Option<RamAddress>,
     /// The instructions before, at and after the PC.
     pub(super) code: [Instruction; 3],
 }
@@ -56,9 +57,9 @@ impl Stop {
     /// The delay slot that ran on the way from this stop to the next. A likely branch that falls through skips its own.
     pub fn delay_slot_run_before(&self, next: &Self, general: &[u32; 32]) -> Option<Instruction> {
         let jump = self.instruction().jump()?;
-        let is_taken = match jump.target == mips::Target::Fixed(self.pc.wrapping_add(8)) {
+        let is_taken = match jump.target == mips::Target::Fixed(self.pc + 8) {
             true => self.instruction().is_taken(general).unwrap_or(true),
-            false => next.pc != self.pc.wrapping_add(8),
+            false => next.pc != self.pc + 8,
         };
         (is_taken || !jump.is_likely).then_some(self.code[2])
     }

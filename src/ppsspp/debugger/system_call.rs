@@ -8,15 +8,16 @@ use super::journal::Act;
 use super::step::successors;
 use crate::bytes::words;
 use crate::error::Result;
+use crate::memory::RamAddress;
 use crate::ppsspp::link::events as ev;
 use crate::psp::mips::{A0, Instruction, V0};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
 /// In the unused half of the kernel's block for its idle loop.
-pub(super) const SCRATCH: u32 = 0x0800_0080;
+pub(super) const SCRATCH: RamAddress = RamAddress(0x0800_0080);
 pub(super) const SCRATCH_WORDS: u32 = 16;
-const RESULTS: u32 = SCRATCH + 16;
+const RESULTS: RamAddress = RamAddress(SCRATCH.0 + 16);
 const PC: u32 = 32;
 /// What a system call may overwrite: the temporaries, pc, hi and lo.
 const CLOBBERED: [u32; 20] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 24, 25, PC, 33, 34];
@@ -77,9 +78,11 @@ impl Cpu<'_> {
             .collect();
         self.state.debts.registers = saved.clone();
         self.store(SCRATCH, &opcode.to_le_bytes())?;
-        let arguments =
-            [RESULTS, RESULTS + 4, RESULTS + 8, 0].into_iter().zip(A0 as u32..).map(|(value, index)| (index, value));
-        self.set_registers(&arguments.chain([(PC, SCRATCH)]).collect::<Vec<_>>())?;
+        let arguments = [RESULTS.0, RESULTS.0 + 4, RESULTS.0 + 8, 0]
+            .into_iter()
+            .zip(A0 as u32..)
+            .map(|(value, index)| (index, value));
+        self.set_registers(&arguments.chain([(PC, SCRATCH.0)]).collect::<Vec<_>>())?;
 
         // In a delay slot, our instruction takes the slot's place and the pending branch follows it.
         let branch = Some(stop.code[0]).filter(|previous| previous.jump().is_some());
@@ -89,7 +92,7 @@ impl Cpu<'_> {
         self.restore_borrowed_registers()?;
         let (landing, answer) = answer?;
         if let Some(branch) = branch.filter(|_| landing != SCRATCH + 4) {
-            self.set_registers(&[(PC, branch.address)])?;
+            self.set_registers(&[(PC, branch.address.0)])?;
             self.run_unobserved(&[Hook::at(stop.pc, None)], None)?;
         }
         self.relocate(stop.reason)?;
@@ -97,10 +100,10 @@ impl Cpu<'_> {
     }
 
     /// Also gives the landing that the CPU came to.
-    fn answer(&mut self, landings: &[u32], from: &super::Stop) -> Result<(u32, Answer)> {
+    fn answer(&mut self, landings: &[RamAddress], from: &super::Stop) -> Result<(RamAddress, Answer)> {
         let same_thread = in_thread(self.evaluate("threadid")?);
         let hooks: Vec<_> = landings.iter().map(|at| Hook::at(*at, Some(&same_thread))).collect();
-        let landing = self.run_unobserved(&hooks, Some(from))?.pc;
+        let landing = self.run_unobserved(&hooks, Some(from))?.pc();
         let value =
             self.link().send(&ev::CpuGetReg { category: Some(0), register: Some(V0 as u32), ..Default::default() });
         let results: Vec<u32> = words(&self.fetch(RESULTS, 12)?).collect();
@@ -139,9 +142,9 @@ impl Cpu<'_> {
     }
 
     /// Finds calls that the game may not import, by disassembling the first few in the library of one that it does.
-    pub(super) fn calls_beside(&mut self, stub: u32) -> Result<HashMap<String, u32>> {
+    pub(super) fn calls_beside(&mut self, stub: RamAddress) -> Result<HashMap<String, u32>> {
         let imported = crate::bytes::little_endian(&self.read(stub + 4, 4)?);
-        if !(Instruction { address: 0, word: imported }).is_syscall() {
+        if !(Instruction { address: RamAddress(0), word: imported }).is_syscall() {
             return Ok(HashMap::new());
         }
         // The number is the library's index, then twelve bits for the function's.
@@ -149,7 +152,7 @@ impl Cpu<'_> {
             (0..SCRATCH_WORDS).flat_map(|index| (imported & !(0xFFF << 6) | index << 6).to_le_bytes()).collect();
         self.store(SCRATCH, &candidates)?;
         let listing =
-            self.link().ask(&ev::MemoryDisasm { address: SCRATCH, count: Some(SCRATCH_WORDS), ..Default::default() });
+            self.link().ask(&ev::MemoryDisasm { address: SCRATCH.0, count: Some(SCRATCH_WORDS), ..Default::default() });
         self.store(SCRATCH, &vec![0; candidates.len()])?;
         Ok(listing?.lines.into_iter().map(|line| (line.params.trim().into(), line.encoding)).collect())
     }

@@ -6,6 +6,7 @@ use super::file_tap::OpenFiles;
 use super::{Cpu, Stop};
 use crate::bytes::{u32_at, until_nul};
 use crate::error::Result;
+use crate::memory::RamAddress;
 use crate::psp::BUTTONS;
 use crate::psp::layout::Layout;
 use crate::psp::mips::{A0, RA, V0};
@@ -41,7 +42,7 @@ struct OpenCall {
     arguments: [u32; 4],
     path: String,
     thread: u32,
-    returns_to: u32,
+    returns_to: RamAddress,
 }
 
 fn is_pad_read(name: &str) -> bool {
@@ -101,7 +102,13 @@ impl Cpu<'_> {
         for thread in self.threads()?.iter().filter(|thread| thread.wait_type == WAITING_FOR_PAD) {
             let (name, arguments, path) = ("sceCtrlReadBuffer".into(), [0; 4], String::new());
             self.state.taps.calls.retain(|call| call.thread != thread.id);
-            self.state.taps.calls.push(OpenCall { name, arguments, path, thread: thread.id, returns_to: thread.pc });
+            self.state.taps.calls.push(OpenCall {
+                name,
+                arguments,
+                path,
+                thread: thread.id,
+                returns_to: RamAddress(thread.pc),
+            });
         }
         Ok(())
     }
@@ -138,12 +145,12 @@ impl Cpu<'_> {
         if name == "sceIoWrite" && matches!(arguments[0], 1 | 2) {
             // Otherwise the emulator's log tells it.
             if prints {
-                let text = readable(&self.read_up_to(arguments[1], arguments[2].min(1024))?);
+                let text = readable(&self.read_up_to(RamAddress(arguments[1]), arguments[2].min(1024))?);
                 self.note(Kind::Output, text.trim_end().into());
             }
         } else if self.state.taps.follows(name) && self.state.taps.calls.len() < 64 {
             let path = if name.starts_with("sceIoOpen") {
-                readable(until_nul(&self.read_up_to(arguments[0], 256)?))
+                readable(until_nul(&self.read_up_to(RamAddress(arguments[0]), 256)?))
             } else {
                 String::new()
             };
@@ -152,7 +159,7 @@ impl Cpu<'_> {
                 arguments,
                 path,
                 thread: self.evaluate("threadid")?,
-                returns_to: general[RA],
+                returns_to: RamAddress(general[RA]),
             };
             self.state.taps.calls.push(call);
         }
@@ -163,10 +170,10 @@ impl Cpu<'_> {
         let seen = if call.arguments[0] == 0 {
             !0
         } else if call.name.ends_with("Latch") {
-            u32_at(&self.read_up_to(call.arguments[0], 16)?, 8).unwrap_or(0)
+            u32_at(&self.read_up_to(RamAddress(call.arguments[0]), 16)?, 8).unwrap_or(0)
         } else {
             let count = self.registers()?.general[V0].min(64);
-            let samples = self.read_up_to(call.arguments[0], 16 * count)?;
+            let samples = self.read_up_to(RamAddress(call.arguments[0]), 16 * count)?;
             let buttons = samples.chunks(16).filter_map(|sample| u32_at(sample, 4));
             buttons.fold(0, |all, bits| all | if call.name.ends_with("Negative") { !bits } else { bits })
         };
@@ -185,8 +192,11 @@ impl Cpu<'_> {
     fn finish_file_call(&mut self, call: OpenCall) -> Result<()> {
         let result = self.registers()?.general[V0];
         if ASYNC_RESULTS.contains(&call.name.as_str()) {
-            let stored =
-                u32_at(&self.read_up_to(call.arguments[if call.name == "sceIoGetAsyncStat" { 2 } else { 1 }], 4)?, 0);
+            let stored = u32_at(
+                &self
+                    .read_up_to(RamAddress(call.arguments[if call.name == "sceIoGetAsyncStat" { 2 } else { 1 }]), 4)?,
+                0,
+            );
             if let Some(stored) = stored.filter(|_| result == 0)
                 && let Some(started) = self.state.taps.unfinished.remove(&call.arguments[0])
             {

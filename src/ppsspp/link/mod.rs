@@ -5,12 +5,25 @@ mod raw_text;
 
 pub use connection::{Endpoint, Link};
 
+use crate::memory::{Position, RamAddress};
 use serde::{Serialize, de::DeserializeOwned};
 use std::time::Duration;
 
 #[allow(dead_code, clippy::all)]
 pub mod events {
     include!(concat!(env!("OUT_DIR"), "/ppsspp_events.rs"));
+}
+
+impl events::CpuStatusReply {
+    pub fn pc(&self) -> RamAddress {
+        RamAddress(self.pc)
+    }
+}
+
+impl events::Extent {
+    pub fn range(&self) -> std::ops::Range<RamAddress> {
+        RamAddress(self.address).span(self.size as usize)
+    }
 }
 
 pub trait Request: Serialize {

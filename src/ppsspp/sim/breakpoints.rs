@@ -2,7 +2,7 @@
 
 use super::expression::Expression;
 use super::machine::Machine;
-use crate::psp::layout::overlaps;
+use crate::memory::RamRange;
 use crate::psp::mips::Instruction;
 use std::ops::Range;
 
@@ -32,7 +32,7 @@ impl Machine {
     }
 
     pub fn trips_breakpoint(&mut self, instruction: Instruction) -> bool {
-        let pc = instruction.address;
+        let pc = instruction.address.0;
         if self.breakpoints.skip == (pc, self.ticks) {
             return false;
         }
@@ -48,14 +48,15 @@ impl Machine {
             return false;
         }
         instruction.access(self.cpu.general[instruction.rs()]).is_some_and(|access| {
-            let rounded = access.range.start & !3;
-            self.trips_watch(rounded..rounded + access.range.len() as u32, access.is_write)
+            let rounded = access.range.start.0 & !3;
+            self.trips_watch(rounded..rounded + access.range.size(), access.is_write)
         })
     }
 
     /// Only the first overlapping range is consulted, and `change` is ignored.
     pub fn trips_watch(&mut self, range: Range<u32>, is_write: bool) -> bool {
-        let first = self.breakpoints.memory.iter().position(|it| overlaps(&it.range, &range));
+        let first =
+            self.breakpoints.memory.iter().position(|it| it.range.start < range.end && range.start < it.range.end);
         let is_wanted = |it: &Breakpoint| (if is_write { it.on_write } else { it.on_read }) && self.passes(it);
         let Some(index) = first.filter(|index| is_wanted(&self.breakpoints.memory[*index])) else { return false };
         self.breakpoints.memory[index].hits += 1;

@@ -35,7 +35,7 @@ impl Machine {
             let vertices = registers.0[BASE] << 8 | registers.0[VERTEX_ADDRESS];
             list.push((command, if command >> 24 == DRAW { self.bytes(vertices, 32).to_vec() } else { Vec::new() }));
         }
-        self.gpu.pending.insert(VRAM.start + registers.0[FRAME_BUFFER], list.clone());
+        self.gpu.pending.insert(VRAM.start.0 + registers.0[FRAME_BUFFER], list.clone());
         (self.gpu.last, self.gpu.lists_run) = (list, self.gpu.lists_run + 1);
     }
 

@@ -6,7 +6,7 @@ use crate::psp::mips::{Instruction, Jump, RA, SWC1, Target};
 
 impl Machine {
     pub fn execute(&mut self, instruction: Instruction) {
-        self.cpu.pc = self.cpu.branch.take().unwrap_or(instruction.address.wrapping_add(4));
+        self.cpu.pc = self.cpu.branch.take().unwrap_or(instruction.address.0.wrapping_add(4));
         if let Some(jump) = instruction.jump() {
             self.branch(instruction, jump);
         } else if instruction.is_syscall() {
@@ -15,15 +15,15 @@ impl Machine {
             let (register, address, size) =
                 (instruction.rt(), access.range.start, access.range.end - access.range.start);
             let load = |machine: &Self| {
-                if size == 4 { machine.word(address) } else { little_endian(machine.bytes(address, size)) }
+                if size == 4 { machine.word(address.0) } else { little_endian(machine.bytes(address.0, size)) }
             };
             match instruction.opcode() {
                 0x20 => self.cpu.general[register] = load(self) as i8 as u32,
                 0x21 => self.cpu.general[register] = load(self) as i16 as u32,
                 0x23..=0x25 => self.cpu.general[register] = load(self),
                 0x31 => self.cpu.float[register] = load(self),
-                0x28 | 0x29 | 0x2B => self.store(address, &self.cpu.general[register].to_le_bytes()[..size as usize]),
-                SWC1 => self.store(address, &self.cpu.float[register].to_le_bytes()),
+                0x28 | 0x29 | 0x2B => self.store(address.0, &self.cpu.general[register].to_le_bytes()[..size as usize]),
+                SWC1 => self.store(address.0, &self.cpu.float[register].to_le_bytes()),
                 _ => {}
             }
         } else {
@@ -45,12 +45,12 @@ impl Machine {
             7 | 0x17 => s > 0,
             _ => true,
         };
-        let past_slot = instruction.address.wrapping_add(8);
+        let past_slot = instruction.address.0.wrapping_add(8);
         if jump.is_call {
             cpu.general[if instruction.opcode() == 0 { instruction.rd() } else { RA }] = past_slot;
         }
         match (is_taken, jump.target) {
-            (true, Target::Fixed(target)) => cpu.branch = Some(target),
+            (true, Target::Fixed(target)) => cpu.branch = Some(target.0),
             (true, Target::Register(_)) => cpu.branch = Some(s as u32),
             (false, _) if jump.is_likely => cpu.pc = past_slot,
             (false, _) => cpu.branch = Some(past_slot),

@@ -2,7 +2,9 @@
 
 use super::machine::{Context, Machine};
 use crate::bytes::{u32_at, until_nul};
+use crate::media::container::SECTOR;
 use crate::media::disc::Disc;
+use crate::memory::{DiscPosition, FileOffset, RamRange};
 use crate::psp::executable::Executable;
 use crate::psp::mips::{A0, SP, V0};
 use serde_json::{Value, json};
@@ -110,15 +112,15 @@ pub fn load(machine: &mut Machine, program: &Executable) {
         let (name, names) = (stub.import().unwrap_or_default(), &mut machine.kernel.call_names);
         let code = names.iter().find(|(_, known)| *known == name).map_or(unused, |(code, _)| *code);
         names.insert(code, name.into());
-        machine.store_words(stub.address + 4, &[code << 6 | 0x0C]);
+        machine.store_words((stub.address + 4).0, &[code << 6 | 0x0C]);
     }
     machine.store_words(IDLE_LOOP, &[0x3C1F_0800, 0x03E0_0008, IDLE_CALL << 6 | 0x0C, 0x0D]);
     let module = machine.layout.modules[0].clone();
-    machine.tag("alloc", module.address, module.size, format!("ELF/{}", module.name));
+    machine.tag("alloc", module.address.0, module.size, format!("ELF/{}", module.name));
     for text in &program.text {
-        machine.tag("suballoc", text.start, text.len() as u32, format!("ELF/{}/.text", module.name));
+        machine.tag("suballoc", text.start.0, text.size(), format!("ELF/{}/.text", module.name));
     }
-    (machine.cpu.pc, machine.cpu.general[SP]) = (program.entry, 0x09FF_FEC0);
+    (machine.cpu.pc, machine.cpu.general[SP]) = (program.entry.0, 0x09FF_FEC0);
 }
 
 impl Machine {
@@ -153,7 +155,7 @@ impl Machine {
                 return;
             }
             "sceKernelAllocPartitionMemory" => {
-                result = self.layout.modules[0].range().end;
+                result = self.layout.modules[0].range().end.0;
                 self.tag("alloc", result, a3, self.text_at(a1));
             }
             "sceKernelGetBlockHeadAddr" => result = a0,
@@ -217,9 +219,12 @@ impl Machine {
                 let contents = match on_stick(&path) {
                     Some(_) if a1 & 2 != 0 => Vec::new(),
                     Some(file) => std::fs::read(file).ok()?,
-                    None => {
-                        self.kernel.disc.find(&path).and_then(|file| self.kernel.disc.read(&file, 0, file.size)).ok()?
-                    }
+                    None => self
+                        .kernel
+                        .disc
+                        .find(&path)
+                        .and_then(|file| self.kernel.disc.read(&file, FileOffset(0), file.size))
+                        .ok()?,
                 };
                 let descriptor = (3..64).find(|it| !self.kernel.files.contains_key(it))?;
                 self.kernel.files.insert(descriptor, (path, contents, 0));
@@ -280,6 +285,16 @@ impl Machine {
         let alarm = if let Some((_, Wait::Until(time))) = kernel.sleeper { Some(time) } else { None };
         kernel.next_event = vblank_end.into_iter().chain(alarm).fold(kernel.next_vblank, u64::min);
     }
+}
+
+/// By its path, or as `sce_lbn0x42_size0x400`: a sector and a number of bytes.
+fn read_from_disc(disc: &mut Disc, path: &str) -> Option<Vec<u8>> {
+    let Some((_, numbers)) = path.split_once("sce_lbn0x") else {
+        return disc.find(path).and_then(|file| disc.read(&file, FileOffset(0), file.size)).ok();
+    };
+    let (sector, size) = numbers.split_once("_size0x")?;
+    let start = u64::from(u32::from_str_radix(sector, 16).ok()?) * SECTOR;
+    disc.container.read(DiscPosition(start), usize::from_str_radix(size, 16).ok()?).ok()
 }
 
 impl Replay {

@@ -5,6 +5,7 @@ use super::gpu::Gpu;
 use super::kernel::{self, Kernel};
 use crate::error::Result;
 use crate::media::disc::Disc;
+use crate::memory::{Position, RamAddress};
 use crate::psp::layout::{self, Layout, Named, VRAM, canonical};
 use crate::psp::mips::Instruction;
 use serde_json::Value;
@@ -48,10 +49,10 @@ impl Machine {
             bail!(PpssppNotFound, "the simulator runs only the demo game");
         }
         let (_, program) = disc.executable()?;
-        let module = Named::new(&program.name, program.memory.address..program.memory.end().next_multiple_of(256));
+        let module = Named::new(&program.name, program.memory.address..program.memory.end().align_up(256));
         let mut machine = Self {
             cpu: Context::default(),
-            memory: vec![0; layout::USER_RAM.end as usize],
+            memory: vec![0; layout::USER_RAM.end.0 as usize],
             layout: Layout {
                 regions: layout::regions(24 << 20),
                 modules: vec![module],
@@ -66,14 +67,14 @@ impl Machine {
             pause_requests: 0,
             fault: Value::Null,
         };
-        machine.store(program.memory.address, &program.memory.bytes);
+        machine.store(program.memory.address.0, &program.memory.bytes);
         kernel::load(&mut machine, &program);
         Ok(machine)
     }
 
     /// Empty if any of it lies past RAM.
     pub fn bytes(&self, address: u32, size: u32) -> &[u8] {
-        let start = canonical(address) as usize;
+        let start = canonical(RamAddress(address)).0 as usize;
         self.memory.get(start..start + size as usize).unwrap_or_default()
     }
 
@@ -82,7 +83,7 @@ impl Machine {
     }
 
     pub fn store(&mut self, address: u32, bytes: &[u8]) {
-        let start = canonical(address) as usize;
+        let start = canonical(RamAddress(address)).0 as usize;
         if let Some(place) = self.memory.get_mut(start..start + bytes.len()) {
             place.copy_from_slice(bytes);
         }
@@ -94,10 +95,10 @@ impl Machine {
 
     /// For the debugger, which is the only one to look at VRAM.
     pub fn inspect(&mut self, address: u32, size: u32) -> Result<&[u8], String> {
-        if self.layout.room(address) < size.max(1) {
+        if self.layout.room(RamAddress(address)) < size.max(1) {
             return Err("Invalid address".into());
         }
-        if VRAM.contains(&canonical(address)) {
+        if VRAM.contains(&canonical(RamAddress(address))) {
             self.draw_pending();
         }
         Ok(self.bytes(address, size))
@@ -127,7 +128,7 @@ impl Machine {
         // Like PPSSPP, it never yields between a branch and its delay slot.
         while !self.is_stepping && (executed < SLICE || self.cpu.branch.is_some() && executed < 2 * SLICE) {
             executed += 1;
-            let instruction = Instruction { address: self.cpu.pc, word: self.word(self.cpu.pc) };
+            let instruction = Instruction { address: RamAddress(self.cpu.pc), word: self.word(self.cpu.pc) };
             if self.trips_breakpoint(instruction) {
                 self.stop();
                 break;

@@ -5,10 +5,11 @@ use super::expression::Expression;
 use super::kernel::{IDLE_LOOP, IDLE_THREAD, MAIN_THREAD, ROOT_THREAD, Replay, Wait};
 use super::machine::{Context, GAME_ID, Machine};
 use crate::bytes::{from_base64, to_base64, until_nul};
-use crate::psp::layout::{Named, overlaps};
+use crate::memory::{RamAddress, Span};
+use crate::psp::layout::Named;
 use crate::psp::mips::{FP, Instruction, RA, REGISTERS, SP};
 use crate::psp::unwind::{self, Frame};
-use crate::psp::{BUTTONS, Span, disassembly, flow};
+use crate::psp::{BUTTONS, disassembly, flow};
 use serde_json::{Value, json};
 
 /// `None` for a request whose success is silent.
@@ -237,7 +238,8 @@ fn memory(machine: &mut Machine, event: &str, request: &Value) -> Answer {
                     .get(&(encoding >> 6))
                     .filter(|_| encoding & 63 == 0x0C)
                     .map(|name| format!("syscall \t{name}"));
-                let shown = called.unwrap_or_else(|| disassembly::text(Instruction { address, word: encoding }));
+                let shown = called
+                    .unwrap_or_else(|| disassembly::text(Instruction { address: RamAddress(address), word: encoding }));
                 let (name, params) = shown.split_once(' ').unwrap_or((&shown, ""));
                 json!({"type": "opcode", "address": address, "addressSize": 4, "encoding": encoding, "name": name, "params": params})
             };
@@ -253,7 +255,9 @@ fn memory(machine: &mut Machine, event: &str, request: &Value) -> Answer {
         }
         "memory.info.list" => {
             let is_wanted = |tag: &&Value| {
-                overlaps(&range(tag), &range(request)) && request.get("type").is_none_or(|kind| tag["type"] == *kind)
+                range(tag).start < range(request).end
+                    && range(request).start < range(tag).end
+                    && request.get("type").is_none_or(|kind| tag["type"] == *kind)
             };
             json!({"extents": machine.kernel.tags.iter().filter(is_wanted).collect::<Vec<_>>()})
         }
@@ -272,12 +276,12 @@ fn hle(machine: &mut Machine, event: &str, request: &Value) -> Answer {
             json!({"modules": [module]})
         }
         "hle.func.add" | "hle.func.scan" => {
-            let memory = Span { address, bytes: machine.inspect(address, size)?.to_vec() };
-            let declared = Named { name: text(request, "name").into(), address, size };
+            let memory = Span { address: RamAddress(address), bytes: machine.inspect(address, size)?.to_vec() };
+            let declared = Named { name: text(request, "name").into(), address: RamAddress(address), size };
             let mut found = if event == "hle.func.add" {
                 vec![declared.clone()]
             } else {
-                flow::functions(&memory, address..memory.end())
+                flow::functions(&memory, RamAddress(address)..memory.end())
             };
             let functions = &mut machine.layout.functions;
             found.retain(|new| functions.iter().all(|old| old.address != new.address));
@@ -289,7 +293,7 @@ fn hle(machine: &mut Machine, event: &str, request: &Value) -> Answer {
             let functions = &mut machine.layout.functions;
             let index = functions
                 .iter()
-                .position(|it| it.range().contains(&address))
+                .position(|it| it.range().contains(&RamAddress(address)))
                 .ok_or("No function found at 'address'")?;
             functions[index].name = text(request, "name").into();
             named(&if event == "hle.func.remove" { functions.remove(index) } else { functions[index].clone() })
@@ -313,16 +317,16 @@ fn hle(machine: &mut Machine, event: &str, request: &Value) -> Answer {
                 .as_ref()
                 .map_or((0, 0), |(context, wait)| (context.pc, if matches!(wait, Wait::Pad(_)) { 15 } else { 12 }));
             let game = match kernel.current_thread {
-                ROOT_THREAD => thread(ROOT_THREAD, "root", 0, machine.layout.modules[0].address, 32, 0),
+                ROOT_THREAD => thread(ROOT_THREAD, "root", 0, machine.layout.modules[0].address.0, 32, 0),
                 _ => thread(MAIN_THREAD, "user_main", pc, kernel.main_entry, 24, wait_type),
             };
             json!({"threads": [thread(IDLE_THREAD, "idle0", IDLE_LOOP, IDLE_LOOP, 127, 0), game]})
         }
         "hle.backtrace" => {
             let Context { pc, general, .. } = context_of(machine, request)?;
-            let innermost = Frame { pc, sp: general[SP], fp: Some(general[FP]), ra: Some(general[RA]) };
+            let innermost = Frame { pc: RamAddress(pc), sp: general[SP], fp: Some(general[FP]), ra: Some(general[RA]) };
             let frames = std::iter::successors(Some(innermost), |frame| {
-                unwind::caller(*frame, &mut |address| Some(machine.word(address)))
+                unwind::caller(*frame, &mut |address| Some(machine.word(address.0)))
             });
             let listed = |frame: Frame| {
                 Some(

@@ -64,7 +64,7 @@ impl Sessions<Psp> {
             exposure,
         ];
         session.activity.lock().notes = notes.into_iter().flatten().collect();
-        Ok(self.add(session))
+        Ok(self.add_with_warnings(session))
     }
 
     /// `registered` names an entry of the registry, such as one that dfx left running.
@@ -115,7 +115,7 @@ impl Sessions<Psp> {
             Psp::new(game, Machine::Attached { debugger, url }),
         );
         session.activity.lock().notes = notes;
-        Ok(self.add(session))
+        Ok(self.add_with_warnings(session))
     }
 
     pub fn open(&self, game: Game) -> Result<Arc<Session>> {
@@ -128,6 +128,12 @@ impl Sessions<Psp> {
             Psp::new(Some(game), Machine::Image(Box::new(image))),
         );
         session.activity.lock().notes.extend(note);
-        Ok(self.add(session))
+        Ok(self.add_with_warnings(session))
+    }
+
+    fn add_with_warnings(&self, session: Session) -> Arc<Session> {
+        let damage = session.disc().ok().and_then(|mut disc| disc.check_whole().err());
+        session.activity.lock().notes.extend(damage.map(|error| error.to_string()));
+        self.add(session)
     }
 }

@@ -4,6 +4,7 @@ use super::Session;
 use crate::bytes::{digest, from_base64, to_base64};
 use crate::call::Call;
 use crate::error::{Error, Result};
+use crate::memory::DiscPosition;
 use crate::ppsspp::Game;
 use crate::ppsspp::debugger::journal::Recording;
 use crate::ppsspp::debugger::{Cpu, Stop};
@@ -46,7 +47,8 @@ pub fn names(project: &Project) -> Vec<String> {
 fn fingerprint(game: &Game) -> Result<String> {
     let Ok(mut disc) = game.disc() else { return Ok(game.name()) };
     let size = disc.container.size;
-    let start = digest(&disc.container.read(0, if size > LARGEST_HASHED { 1 << 20 } else { size as usize })?);
+    let start =
+        digest(&disc.container.read(DiscPosition(0), if size > LARGEST_HASHED { 1 << 20 } else { size as usize })?);
     let modified =
         game.path.as_ref().filter(|_| size > LARGEST_HASHED).and_then(|path| path.metadata().ok()?.modified().ok());
     Ok(modified.map_or(start.clone(), |time| format!("{start} {size} {}", registry::timestamp(time))))

@@ -2,8 +2,8 @@
 
 use crate::error::{Error, Result};
 use crate::media::disc::Kind;
+use crate::memory::{DiscPosition, Span};
 use crate::ppsspp::Game;
-use crate::psp::Span;
 use crate::psp::layout::{self, Layout, Named};
 use std::sync::Arc;
 
@@ -19,7 +19,8 @@ impl Image {
         let mut layout = Layout::default();
         let memory = match disc.kind {
             Kind::RamDump { address } => {
-                let memory = Span { address, bytes: disc.container.read(0, disc.container.size as usize)? };
+                let memory =
+                    Span { address, bytes: disc.container.read(DiscPosition(0), disc.container.size as usize)? };
                 layout.regions = layout::regions(memory.end() - layout::USER_RAM.start);
                 layout.regions.retain(|region| region.address >= address);
                 Ok(memory)

@@ -4,8 +4,7 @@ mod begin;
 pub mod checkpoint;
 mod image;
 mod names;
-pub mod origin;
-mod patch;
+mod ram;
 mod resolve;
 mod view;
 
@@ -17,7 +16,7 @@ use super::{Game, launch};
 use crate::call::{Call, FOREGROUND};
 use crate::error::Result;
 use crate::media::disc::Disc;
-use crate::psp::Span;
+use crate::memory::Span;
 use crate::psp::layout::Named;
 use crate::search::ValueScan;
 use crate::session::{Shelf, Target, registry};
@@ -64,7 +63,7 @@ impl Target for Psp {
     fn cpu_state(&self) -> Value {
         match self.debugger().map(|debugger| debugger.seen().stop) {
             Some(Some(stop)) => {
-                json!({"state": "paused", "pc": format!("0x{:08X}", stop.pc), "ticks": stop.ticks, "frame": stop.frame})
+                json!({"state": "paused", "pc": stop.pc.to_string(), "ticks": stop.ticks, "frame": stop.frame})
             }
             Some(None) => json!({"state": "running"}),
             None => json!({"state": "static"}),

@@ -1,9 +1,11 @@
 //! All that is known by name in a session, at today's addresses.
 
+use crate::error::Result;
+use crate::memory::RamAddress;
 use crate::project::addresses::Addresses;
 use crate::project::symbols::{Note, Symbols};
 use crate::psp::layout::{KERNEL, Layout, canonical};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 /// How far past a name an address is still described by it, outside any function.
@@ -12,31 +14,57 @@ const REACH: u32 = 0x1000;
 pub struct Names {
     pub layout: Arc<Layout>,
     /// The user's, which come before the emulator's.
-    pub labels: BTreeMap<u32, String>,
-    by_name: HashMap<String, u32>,
-    pub comments: BTreeMap<u32, String>,
+    pub labels: BTreeMap<RamAddress, String>,
+    by_name: HashMap<String, Vec<RamAddress>>,
+    pub comments: BTreeMap<RamAddress, String>,
     /// From and to.
-    pub references: Vec<(u32, u32)>,
+    pub references: Vec<(RamAddress, RamAddress)>,
 }
 
 impl Names {
     pub fn new(layout: Arc<Layout>, addresses: &Addresses, symbols: &Symbols) -> Self {
-        let (mut named, mut comments, mut references) = (addresses.names.clone(), BTreeMap::new(), Vec::new());
+        let mut labels: BTreeMap<_, _> =
+            addresses.names.iter().map(|(name, address)| (*address, name.clone())).collect();
+        let mut by_name: HashMap<String, Vec<RamAddress>> = HashMap::new();
+        let mut comments = BTreeMap::new();
+        let mut references = Vec::new();
         for (address, note) in symbols.iter().filter_map(|(anchor, note)| Some((anchor.address(&layout)?, note))) {
             match note {
-                Note::Name(name) => named.push((name.clone(), address)),
-                Note::Comment(text) => drop(comments.insert(address, text.clone())),
+                Note::Name(name) => {
+                    labels.insert(address, name.clone());
+                    by_name.entry(name.clone()).or_default().push(address);
+                }
+                Note::Comment(text) => _ = comments.insert(address, text.clone()),
                 Note::Reference(target) => references.extend(target.address(&layout).map(|to| (address, to))),
             }
         }
-        let labels = named.iter().map(|(name, address)| (*address, name.clone())).collect();
-        Self { layout, labels, by_name: named.into_iter().collect(), comments, references }
+        // A symbol hides an entry of addresses.yaml that has its name.
+        let mut configured: HashMap<String, Vec<RamAddress>> = HashMap::new();
+        for (name, address) in addresses.names.iter().filter(|(name, _)| !by_name.contains_key(name)) {
+            configured.entry(name.clone()).or_default().push(*address);
+        }
+        by_name.extend(configured);
+        Self { layout, labels, by_name, comments, references }
     }
 
-    pub fn address_of(&self, name: &str) -> Option<u32> {
-        let function =
-            || self.layout.functions.iter().find(|function| function.name == name || function.import() == Some(name));
-        self.by_name.get(name).copied().or_else(|| function().map(|function| function.address))
+    /// Fails if the name has several addresses.
+    pub fn address_of(&self, name: &str) -> Result<Option<RamAddress>> {
+        let of_functions = || {
+            let own =
+                self.layout.functions.iter().filter(|function| function.name == name && function.import().is_none());
+            // Each module has its own stub for a system call, and the name means the first module's.
+            let stub =
+                self.layout.functions.iter().find(|it| it.import().is_some_and(|call| call == name || it.name == name));
+            let own: BTreeSet<_> = own.map(|function| function.address).collect();
+            if own.is_empty() { stub.map(|stub| stub.address).into_iter().collect() } else { own }
+        };
+        let addresses = self.by_name.get(name).map_or_else(of_functions, |all| all.iter().copied().collect());
+        match Vec::from_iter(addresses)[..] {
+            [] => Ok(None),
+            [only] => Ok(Some(only)),
+            [first, second, ..] => Err(error!(AddrInvalid, "`{name}` names both {first} and {second}")
+                .then("Give the address, or rename one with ppsspp_symbols.")),
+        }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &str> {
@@ -47,11 +75,11 @@ impl Names {
     }
 
     /// The name that covers an address, and where it starts.
-    pub fn enclosing(&self, address: u32) -> Option<(&str, u32)> {
+    pub fn enclosing(&self, address: RamAddress) -> Option<(&str, RamAddress)> {
         let address = canonical(address);
         let function = self.layout.function(address);
-        let from = function.map_or(address.saturating_sub(REACH - 1), |function| function.address);
-        let is_same_kind = |start: u32| function.is_some() || self.layout.function(start).is_none();
+        let from = function.map_or(RamAddress(address.0.saturating_sub(REACH - 1)), |function| function.address);
+        let is_same_kind = |start: RamAddress| function.is_some() || self.layout.function(start).is_none();
         let label = self.labels.range(from..=address).next_back().filter(|(start, _)| is_same_kind(**start));
         let idle = (KERNEL.start..KERNEL.start + 16).contains(&address).then_some(("idle_thread", KERNEL.start));
         label
@@ -61,14 +89,14 @@ impl Names {
     }
 
     /// `name` or `name+0x10`.
-    pub fn describe(&self, address: u32) -> Option<String> {
+    pub fn describe(&self, address: RamAddress) -> Option<String> {
         self.enclosing(address).map(|(name, start)| match canonical(address) - start {
             0 => name.into(),
             offset => format!("{name}+0x{offset:X}"),
         })
     }
 
-    pub fn exactly(&self, address: u32) -> Option<String> {
+    pub fn exactly(&self, address: RamAddress) -> Option<String> {
         self.enclosing(address).filter(|(_, start)| *start == canonical(address)).map(|(name, _)| name.into())
     }
 }

@@ -3,8 +3,8 @@
 use super::image::Image;
 use super::{Names, Session};
 use crate::error::Result;
+use crate::memory::{RamAddress, RamRange, Span};
 use crate::ppsspp::debugger::Cpu;
-use crate::psp::Span;
 use crate::psp::layout::{Layout, canonical};
 use std::ops::Range;
 use std::sync::Arc;
@@ -71,13 +71,13 @@ impl<'a> View<'a> {
         self.names = None;
     }
 
-    pub fn read(&mut self, address: u32, size: u32) -> Result<Vec<u8>> {
+    pub fn read(&mut self, address: RamAddress, size: u32) -> Result<Vec<u8>> {
         self.map()?.check_mapped(address, size)?;
         self.read_up_to(address, size)
     }
 
     /// As many of the bytes as are mapped.
-    pub fn read_up_to(&mut self, address: u32, size: u32) -> Result<Vec<u8>> {
+    pub fn read_up_to(&mut self, address: RamAddress, size: u32) -> Result<Vec<u8>> {
         match &mut self.backing {
             Backing::Live(cpu) => cpu.read_up_to(address, size),
             Backing::Image(image) => {
@@ -87,7 +87,7 @@ impl<'a> View<'a> {
         }
     }
 
-    pub fn span(&mut self, range: Range<u32>) -> Result<Span> {
-        Ok(Span { address: canonical(range.start), bytes: self.read(range.start, range.len() as u32)? })
+    pub fn span(&mut self, range: Range<RamAddress>) -> Result<Span> {
+        Ok(Span { address: canonical(range.start), bytes: self.read(range.start, range.size())? })
     }
 }

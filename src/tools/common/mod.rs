@@ -6,6 +6,7 @@ mod scripts;
 use crate::call::{Call, FOREGROUND};
 use crate::contract::{self, Catalog, Evidence, Gate, Policy, Spec};
 use crate::error::Result;
+use crate::patch::Journals;
 use crate::project::{Project, settings};
 use crate::session::jobs::Jobs;
 use crate::session::{Session, Sessions, Target};
@@ -41,6 +42,7 @@ pub struct App<F: Family> {
     pub(super) gate: Gate,
     pub project: Arc<Project>,
     pub sessions: Sessions<F::Target>,
+    pub(super) journals: Journals,
     jobs: Jobs,
     scripts: scripts::Exposed,
     pub(super) family: F,
@@ -59,6 +61,7 @@ impl<F: Family> App<F> {
             gate: Gate::new(F::catalog(), policy, calls_per_minute, evidence),
             sessions: Sessions::new(project.clone()),
             project,
+            journals: Journals::default(),
             jobs: Jobs::default(),
             scripts: scripts::Exposed::default(),
             family: F::default(),

@@ -6,7 +6,7 @@ use crate::bytes::without_0x;
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::{Result, excerpt, suggestion};
-use crate::ppsspp::target::origin::loaded_executable;
+use crate::memory::{FileOffset, RamAddress};
 use crate::project::symbols::{Anchor, Note};
 use crate::psp::layout::{USER_RAM, canonical};
 use serde_json::Value;
@@ -34,7 +34,7 @@ impl App {
     pub fn complete_address(&self, typed: &str) -> Result<Vec<String>> {
         let known = self.project.addresses()?.names;
         let mut all: Vec<String> =
-            known.into_iter().flat_map(|(name, address)| [name, Hex(address).to_string()]).collect();
+            known.into_iter().flat_map(|(name, address)| [name, Hex::of(address).to_string()]).collect();
         if let Ok(session) = self.sessions.peek(None) {
             let symbols = self.project.symbols(&session.game_id())?;
             all.extend(
@@ -74,18 +74,18 @@ impl Handle<w::ConvertAddressArgs> for App {
         let mut view = session.as_ref().map(|session| session.hold(call)).transpose()?;
         let number = without_0x(text).and_then(|hex| u32::from_str_radix(hex, 16).ok());
         let original = match (
-            number.or(addresses.names.iter().find(|(name, _)| name == text).map(|(_, address)| *address)),
+            number.or(addresses.names.iter().find(|(name, _)| name == text).map(|(_, address)| address.0)),
             &mut view,
         ) {
             (Some(address), _) => address,
-            (None, Some(view)) => view.resolve(text)?,
+            (None, Some(view)) => view.resolve(text)?.0,
             (None, None) => bail!(AddrInvalid, "`{}` needs 0x, or a session that knows the name", excerpt(text, 60)),
         };
         let names = view.as_mut().map(|view| view.names()).transpose()?;
         let program = session
             .as_ref()
             .zip(names.as_ref())
-            .and_then(|(session, names)| loaded_executable(&mut session.disc().ok()?, &names.layout).ok())
+            .and_then(|(session, names)| session.disc().ok()?.executable_as_loaded(&names.layout).ok())
             .map(|(_, program)| program);
         let mode = match args.mode {
             Auto if original >= addresses.runtime_base => PpssppToIda,
@@ -95,8 +95,11 @@ impl Handle<w::ConvertAddressArgs> for App {
         let rebased = |to: u32, from: u32| original.checked_add(to)?.checked_sub(from);
         let ram = match mode {
             IdaToPpsspp => rebased(addresses.runtime_base, addresses.static_base),
-            FileToPpsspp => program.as_ref().and_then(|program| program.address(original)),
-            CwcheatToPpsspp => Some(USER_RAM.start + (original & 0x0FFF_FFFF)),
+            FileToPpsspp => program
+                .as_ref()
+                .and_then(|program| program.address(FileOffset(original.into())))
+                .map(|address| address.0),
+            CwcheatToPpsspp => Some(USER_RAM.start.0 + (original & 0x0FFF_FFFF)),
             _ => Some(original),
         };
         let converted = if mode == PpssppToIda { rebased(addresses.static_base, addresses.runtime_base) } else { ram };
@@ -107,19 +110,20 @@ impl Handle<w::ConvertAddressArgs> for App {
                 Hex(original)
             )
         };
+        let ram = RamAddress(ram);
         Ok(w::ConvertAddressOutput {
             original: Hex(original),
             converted: Hex(converted),
             mode,
             top_base_ppsspp: Hex(addresses.runtime_base),
             top_base_ida: Hex(addresses.static_base),
-            ram: Hex(ram),
+            ram: Hex::of(ram),
             module: names
                 .as_ref()
                 .filter(|names| names.layout.module(ram).is_some())
                 .map(|names| Anchor::new(&names.layout, ram).to_string()),
-            file_offset: program.and_then(|program| program.file_offset(ram)).map(Hex),
-            cwcheat: canonical(ram).checked_sub(USER_RAM.start).map(Hex),
+            file_offset: program.and_then(|program| program.file_offset(ram)).map(Hex::of),
+            cwcheat: canonical(ram).0.checked_sub(USER_RAM.start.0).map(Hex),
             symbol: names.as_ref().and_then(|names| names.describe(ram)),
         })
     }

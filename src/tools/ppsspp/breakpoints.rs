@@ -5,6 +5,7 @@ use super::wire as w;
 use crate::call::Call;
 use crate::contract::{Address, Handle, Hex};
 use crate::error::Result;
+use crate::memory::{Position, RamRange};
 use crate::ppsspp::debugger::{Breakpoint, Place, Watch};
 use crate::ppsspp::target::{Names, View};
 use crate::psp::layout::canonical;
@@ -41,7 +42,7 @@ impl Handle<w::BreakpointArgs> for App {
         let names = view.names()?;
         Ok(w::BreakpointOutput {
             action: args.action,
-            address: place.map(|place| Hex(place.range().start)).unwrap_or_default(),
+            address: place.map(|place| Hex::of(place.range().start)).unwrap_or_default(),
             enabled,
             breakpoints: of_kind(&mut view, is_memory)?.into_iter().map(|it| show(&names, it)).collect(),
         })
@@ -60,16 +61,16 @@ fn existing(view: &mut View, place: Place) -> Result<Breakpoint> {
     let mut here = of_kind(view, matches!(place, Place::Memory { .. }))?;
     here.retain(|it| it.place.range().start == address);
     here.iter().find(|it| it.place == place || here.len() == 1).cloned().ok_or_else(|| {
-        error!(BreakpointError, "there is no such breakpoint at {}; {} start there", Hex(address), here.len())
+        error!(BreakpointError, "there is no such breakpoint at {}; {} start there", Hex::of(address), here.len())
     })
 }
 
 fn set(view: &mut View, place: Place, args: &w::BreakpointArgs) -> Result<bool> {
     let range = place.range();
-    if matches!(place, Place::Code(_)) && !range.start.is_multiple_of(4) {
-        bail!(AddrInvalid, "{} is not a multiple of 4", Hex(range.start));
+    if matches!(place, Place::Code(_)) && !range.start.is_aligned(4) {
+        bail!(AddrInvalid, "{} is not a multiple of 4", Hex::of(range.start));
     }
-    view.map()?.check_mapped(range.start, range.len() as u32)?;
+    view.map()?.check_mapped(range.start, range.size())?;
     // Naming one kind of access leaves the other out.
     let read = args.write != Some(true) && args.change != Some(true);
     let write = args.read != Some(true);
@@ -107,7 +108,7 @@ fn show(names: &Names, breakpoint: Breakpoint) -> w::Breakpoint {
     let (range, is_memory) = (place.range(), matches!(place, Place::Memory { .. }));
     let [read, write, change] = [watch.read, watch.write, watch.change].map(|flag| is_memory.then_some(flag));
     let (address, symbol, size) =
-        (Hex(range.start), names.describe(range.start), is_memory.then_some(range.len() as u32));
+        (Hex::of(range.start), names.describe(range.start), is_memory.then_some(range.size()));
     w::Breakpoint {
         address,
         symbol,

@@ -1,10 +1,11 @@
 //! Disassembling, searching and assembling code.
 
 use super::wire as w;
-use super::{App, cap, memory, show};
+use super::{App, cap, show};
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::{Code, Result, excerpt};
+use crate::memory::{Position, RamAddress};
 use crate::psp::disassembly;
 use crate::psp::layout::canonical;
 
@@ -14,17 +15,17 @@ impl Handle<w::DisassembleArgs> for App {
     fn handle(&self, call: &Call, args: w::DisassembleArgs) -> Result<w::DisassembleOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.hold(call)?;
-        let address = view.address(&args.address)? & !3;
+        let address = view.address(&args.address)?.align_down(4);
         view.map()?.check_mapped(address, 4)?;
         let instructions = show::listing(&mut view, address, args.count.min(MOST_INSTRUCTIONS))?;
         let count = instructions.len() as u32;
         let truncated = count < args.count;
         Ok(w::DisassembleOutput {
-            address: Hex(address),
+            address: Hex::of(address),
             count,
             instructions,
             truncated,
-            next: truncated.then_some(Hex(address + 4 * count)),
+            next: truncated.then_some(Hex::of(address + 4 * count)),
         })
     }
 }
@@ -36,20 +37,19 @@ impl Handle<w::ContextArgs> for App {
         let (address, names) = (view.address(&args.address)?, view.names()?);
         view.map()?.check_mapped(address, 1)?;
         let layout = &names.layout;
-        let before =
-            (0..=args.window).rfind(|back| layout.room(address.wrapping_sub(4 * back)) > 4 * back).unwrap_or(0);
+        let before = (0..=args.window).rfind(|back| layout.room(address - 4 * back) > 4 * back).unwrap_or(0);
         let (backtrace, backtrace_note) = match args.include_backtrace.then(|| show::backtrace(&mut view, None)) {
             Some(Ok(frames)) => (frames, "The stack of the current thread, wherever it stands.".into()),
             Some(Err(error)) if error.code == Code::NeedsEmulator => (Vec::new(), error.cause),
             other => (other.transpose()?.unwrap_or_default(), String::new()),
         };
-        let identity = |(name, start): (&str, u32)| w::Identity {
+        let identity = |(name, start): (&str, RamAddress)| w::Identity {
             name: name.into(),
-            start: Hex(start),
+            start: Hex::of(start),
             offset: canonical(address) - start,
         };
         Ok(w::ContextOutput {
-            address: Hex(address),
+            address: Hex::of(address),
             identity: names.enclosing(address).map(identity),
             region: layout.module(address).or(layout.region(address)).map(|it| it.name.clone()).unwrap_or_default(),
             disasm: show::listing(&mut view, address - 4 * before, before + 1 + args.window)?,
@@ -83,15 +83,15 @@ impl Handle<w::SearchDisasmArgs> for App {
             {
                 results.push(show::instruction(&names, instruction));
                 if cap(&mut results, args.max_results as usize) {
-                    next = Some(Hex(instruction.address));
+                    next = Some(Hex::of(instruction.address));
                     break;
                 }
             }
         }
         let text = format!("{} matches", results.len());
         Ok(w::SearchDisasmOutput {
-            address: Hex(range.start),
-            end: Hex(range.end),
+            address: Hex::of(range.start),
+            end: Hex::of(range.end),
             match_: args.match_,
             results,
             text,
@@ -107,15 +107,21 @@ impl Handle<w::AssembleArgs> for App {
         let mut view = session.hold(call)?;
         let address = view.address(&args.address)?;
         view.map()?.check_mapped(address, 4)?;
-        if address % 4 != 0 {
-            bail!(AddrInvalid, "{} is not a multiple of 4", Hex(address));
+        if !address.is_aligned(4) {
+            bail!(AddrInvalid, "{} is not a multiple of 4", Hex::of(address));
         }
         let source = view.substitute_names(&args.code.replace(';', "\n"))?;
         let bytes = view.cpu()?.assemble(address, &source)?;
-        let (bytes_written, summary) =
-            memory::write(&mut view, address, bytes, args.force, &format!("assemble: {}", excerpt(&args.code, 200)))?;
+        let (bytes_written, summary) = self.write(
+            call,
+            &mut view,
+            address,
+            bytes,
+            args.force,
+            &format!("assemble: {}", excerpt(&args.code, 200)),
+        )?;
         let lines = show::listing(&mut view, address, (bytes_written / 4).min(MOST_INSTRUCTIONS))?;
         let text = lines.iter().fold(summary, |text, line| format!("{text}\n{} {}", line.address, line.text));
-        Ok(w::AssembleOutput { address: Hex(address), code: excerpt(&args.code, 2000), bytes_written, text })
+        Ok(w::AssembleOutput { address: Hex::of(address), code: excerpt(&args.code, 2000), bytes_written, text })
     }
 }

@@ -4,20 +4,22 @@ use super::wire as w;
 use super::{App, cap, scan};
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, excerpt};
 use crate::media::container::SECTOR;
-use crate::media::disc::{Disc, File};
+use crate::media::disc::{CHUNK, Disc, File};
+use crate::media::search::Chunk;
+use crate::memory::{FileOffset, Position};
 use crate::ppsspp::target::Session;
-use crate::ppsspp::target::origin::{self, CHUNK};
 use crate::project::files;
 use crate::psp::elf::wrap_as_elf;
+use std::collections::HashSet;
 use std::io::Write;
 
 const PAGE: usize = 80;
 const MOST_SKIPPED: usize = 100_000;
 
-pub fn place(file: &File, offset: u64) -> w::DiscPlace {
-    w::DiscPlace { file: file.path.clone(), offset: Hex(offset as u32) }
+pub fn place(file: &File, offset: FileOffset) -> w::DiscPlace {
+    w::DiscPlace { file: file.path.clone(), offset: Hex::of(offset) }
 }
 
 impl Handle<w::DiscArgs> for App {
@@ -60,6 +62,7 @@ fn info(disc: &mut Disc) -> w::DiscOutput {
         Ok((file, _)) => is_encrypted.then(|| format!("EBOOT.BIN is encrypted; the plain {} stands in.", file.path)),
         Err(error) => Some(error.to_string()),
     };
+    let notes: Vec<_> = disc.check_whole().err().map(|error| error.to_string()).into_iter().chain(note).collect();
     w::DiscOutput {
         id: parameters.remove("DISC_ID"),
         title: parameters.remove("TITLE"),
@@ -69,14 +72,14 @@ fn info(disc: &mut Disc) -> w::DiscOutput {
         count: disc.files.len() as u32,
         encrypted: Some(is_encrypted),
         executable: program.ok().map(|(file, _)| file.path),
-        note,
+        note: (!notes.is_empty()).then(|| notes.join(" ")),
         ..Default::default()
     }
 }
 
 fn list(disc: &Disc, part: &str, skipped: usize) -> w::DiscOutput {
     let chosen = disc.files.iter().filter(|file| file.path.to_lowercase().contains(part));
-    let show = |file: &File| w::DiscFile { path: file.path.clone(), size: file.size, sector: file.offset / SECTOR };
+    let show = |file: &File| w::DiscFile { path: file.path.clone(), size: file.size, sector: file.start.0 / SECTOR };
     let files = chosen.clone().skip(skipped).take(PAGE + 1).map(show).collect();
     w::DiscOutput { count: chosen.count() as u32, files, ..Default::default() }
 }
@@ -86,10 +89,10 @@ fn search(call: &Call, disc: &mut Disc, path: &str, pattern: &str, skipped: usiz
     let pattern = scan::pattern(pattern, false)?;
     let most = skipped.min(MOST_SKIPPED) + PAGE + 1;
     let mut hits = Vec::new();
-    let is_complete = origin::stream(call, disc, &chosen, pattern.size() as u64, |file, chunk, bytes, limit| {
-        let offsets = pattern.offsets(bytes).take_while(|at| *at < limit).take(most - hits.len());
-        hits.extend(offsets.map(|at| place(file, chunk + at as u64)));
-        hits.len() < most
+    let is_complete = disc.stream(call, &chosen, pattern.size(), |_, chunk| {
+        let offsets = pattern.offsets(&chunk.bytes).take_while(|at| *at < Chunk::OWN_SIZE).take(most - hits.len());
+        hits.extend(offsets.map(|at| place(chunk.file, chunk.start.after(at))));
+        Ok(hits.len() < most)
     })?;
     hits.drain(..skipped.min(hits.len()));
     Ok(w::DiscOutput {
@@ -128,20 +131,29 @@ impl App {
             .prefix(&format!("{}-", files::safe_name(game)))
             .tempdir_in(&parent)
             .map_err(Error::file(&parent))?;
-        let path_of = |file: &File| {
-            file.path.split('/').fold(folder.path().to_owned(), |path, part| path.join(files::safe_name(part)))
-        };
-        for (file, done) in chosen.iter().zip(1..) {
-            let path = path_of(file);
+        // The whole disc decides, so that a file has one name however it is extracted, and in exported armips source.
+        let host_paths = files::host_paths(disc.files.iter().map(|file| file.path.as_str()));
+        let wanted: HashSet<_> = chosen.iter().map(|file| (&file.path, file.start)).collect();
+        let all = disc.files.clone().into_iter().zip(host_paths);
+        let chosen: Vec<_> = all.filter(|(file, _)| wanted.contains(&(&file.path, file.start))).collect();
+        let renamed = chosen.iter().filter(|(file, name)| file.path != *name);
+        let renamed: Vec<_> = renamed.map(|(file, name)| format!("{} as {name}", file.path)).collect();
+        if !renamed.is_empty() {
+            let examples = excerpt(&renamed.join(", "), 1000);
+            call.notice(format!("{} files have other names here, for Windows' sake: {examples}", renamed.len()));
+        }
+        let path_of = |name: &str| name.split('/').fold(folder.path().to_owned(), |path, part| path.join(part));
+        for ((file, name), done) in chosen.iter().zip(1..) {
+            let path = path_of(name);
             files::create_folder(path.parent().unwrap_or(folder.path()))?;
             let mut out = std::fs::File::create(&path).map_err(Error::file(&path))?;
             for offset in (0..file.size).step_by(CHUNK as usize) {
                 call.check()?;
-                out.write_all(&disc.read(file, offset, CHUNK)?).map_err(Error::file(&path))?;
+                out.write_all(&disc.read(file, FileOffset(offset), CHUNK)?).map_err(Error::file(&path))?;
             }
             call.progress(done, chosen.len() as u64);
         }
-        let shown = if let [only] = chosen { path_of(only) } else { folder.path().into() };
+        let shown = if let [(_, only)] = &chosen[..] { path_of(only) } else { folder.path().into() };
         _ = folder.keep();
         Ok(shown.display().to_string())
     }

@@ -1,189 +1,108 @@
-//! Dumping strings with all that a translator needs to put them back.
+//! Dumping strings, inline and as a sheet to translate.
 
-use super::App;
-use super::dump_file::{Dump, Entry};
-use super::space::Space;
 use super::wire as w;
-use crate::bytes::words;
+use super::{App, hexes};
 use crate::call::Call;
 use crate::contract::{Handle, Hex, to_value};
-use crate::error::{Code, Result, excerpt};
-use crate::psp::layout::canonical;
-use crate::psp::xrefs::Kind;
-use crate::text::{Encoding, guess};
-use std::collections::{BTreeMap, HashMap};
+use crate::error::Result;
+use crate::memory::{FileOffset, Position};
+use crate::patch::Drafts;
+use crate::project::files;
+use crate::translate::dump::{self, Extent, FoundString};
+use crate::translate::sheet::{Entry, Sheet};
+use crate::translate::{FileSpace, Space};
 
-pub const LONGEST_STRING: u32 = 16 * 1024;
-/// What is read at first of each string in a table.
-const USUAL_STRING: u32 = 2048;
 const INLINE_BYTES: usize = 7000;
-const MOST_STRINGS: usize = 100_000;
-
-/// The bytes at each place where strings begin.
-struct Pieces {
-    bytes: BTreeMap<u32, Vec<u8>>,
-    /// In the pointer table, by address.
-    indices: HashMap<u32, u32>,
-    /// How much of a piece holds strings; `None` for just one.
-    size: Option<usize>,
-    note: Option<String>,
-}
 
 impl Handle<w::DumpTextArgs> for App {
     fn handle(&self, call: &Call, args: w::DumpTextArgs) -> Result<w::DumpTextOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
-        let mut space = Space::open(&session, call, args.file.as_deref())?;
-        let address = space.address(&args.address)?;
-        let base = space.optional_address(&args.base)?.or(args.file.as_deref().map(|_| 0));
-        let mut pieces = match args.pointers {
-            Some(count) => Pieces::of_table(call, &mut space, address, count, base.unwrap_or(0))?,
-            None => Pieces::of_range(&mut space, address, args.size)?,
+        let Some(file) = &args.file else {
+            let mut view = session.hold(call)?;
+            let journal = self.journals.read(call, &self.project, &session.game_id())?;
+            return self.dump(call, &mut view.ram()?, journal.drafts(), None, &args);
         };
-        let encoding = match args.encoding.as_deref() {
-            Some(name) => self.project.encoding(name)?,
-            None => guess(|encoding| pieces.sample(encoding)),
-        };
-        let mut entries = pieces.split(call, &mut space, &encoding)?;
-        let referrers = referrers(&mut space, &entries, base)?;
-        for entry in &mut entries {
-            if pieces.size.is_some() {
-                skip_leading_data(entry, &encoding, &referrers)?;
-            }
-            entry.referrers = referrers.get(&entry.address.0).cloned().unwrap_or_default();
-        }
+        let journal = self.journals.read(call, &self.project, &session.game_id())?;
+        let mut space = FileSpace::open(session.disc()?, file, journal.drafts())?;
+        self.dump(call, &mut space, journal.drafts(), Some(FileOffset(0)), &args)
+    }
+}
 
-        let shown = &entries[..how_many_fit(&entries)];
+impl App {
+    fn dump<S: Space>(
+        &self,
+        call: &Call,
+        space: &mut S,
+        drafts: &Drafts,
+        usual_base: Option<S::Address>,
+        args: &w::DumpTextArgs,
+    ) -> Result<w::DumpTextOutput> {
+        let start = space.resolve(&args.address.0)?;
+        let base = args.base.as_ref().map(|base| space.resolve(&base.0)).transpose()?.or(usual_base);
+        let extent = match (args.pointers, args.size) {
+            (Some(count), _) => Extent::Table(count as usize),
+            (None, Some(size)) => Extent::Bytes(size as usize),
+            (None, None) => Extent::OneString,
+        };
+        let encoding = args.encoding.as_deref().map(|name| self.project.encoding(name)).transpose()?;
+        let dump = dump::dump(call, space, drafts, (start, extent), base, encoding)?;
+
+        let entries = inline_entries(&dump.strings);
         let mut output = w::DumpTextOutput {
-            encoding: encoding.name().into(),
-            count: entries.len() as u32,
-            entries: shown.to_vec(),
-            truncated: shown.len() < entries.len() || entries.len() == MOST_STRINGS,
-            note: pieces.note,
+            encoding: dump.encoding.name().into(),
+            count: dump.strings.len() as u32,
+            truncated: dump.is_truncated || entries.len() < dump.strings.len(),
+            entries,
+            note: (!dump.notes.is_empty()).then(|| dump.notes.join(" ")),
             file_path: None,
         };
         if args.format != w::DumpTextArgsFormat::Inline || output.truncated {
-            let base = base.map(|base| space.place(base)).transpose()?.unwrap_or_default();
-            let entries = entries.into_iter().map(|entry| to_file(&mut space, entry)).collect::<Result<_>>()?;
-            let dump = Dump::new(encoding.name().into(), args.file.unwrap_or_default(), base, entries);
-            let (extension, text) = match args.format {
-                w::DumpTextArgsFormat::Po => ("po", dump.to_po()),
-                _ => ("json", format!("{:#}\n", to_value(&dump))),
+            let entries = dump.strings.into_iter().map(|string| sheet_entry(space, string)).collect::<Result<_>>()?;
+            let sheet = Sheet {
+                encoding: output.encoding.clone(),
+                file: args.file.clone().unwrap_or_default(),
+                base: base.map(|base| space.name(base)).transpose()?.unwrap_or_default(),
+                table: args.pointers.map(|_| space.name(start)).transpose()?,
+                pointers: args.pointers,
+                ..Sheet::new(entries)
             };
-            output.file_path =
-                Some(self.project.save("text", &format!("{address:08X}.{extension}"), text.as_bytes())?);
+            let (extension, text) = match args.format {
+                w::DumpTextArgsFormat::Po => ("po", sheet.to_po()),
+                _ => ("json", sheet.to_json()),
+            };
+            // Its translations may well be longer than its text.
+            files::check_readable_size("the dump, once translated,", 3 * text.len())?;
+            let name = format!("{:08X}.{extension}", start.number());
+            output.file_path = Some(self.project.save("text", &name, text.as_bytes())?);
         }
         Ok(output)
     }
 }
 
-impl Pieces {
-    fn of_range(space: &mut Space, address: u32, size: Option<u32>) -> Result<Self> {
-        let bytes = space.read_some(address, size.unwrap_or(0) + LONGEST_STRING)?;
-        Ok(Self {
-            bytes: [(address, bytes)].into(),
-            indices: HashMap::new(),
-            size: size.map(|size| size as usize),
-            note: None,
-        })
-    }
-
-    fn of_table(call: &Call, space: &mut Space, address: u32, count: u32, base: u32) -> Result<Self> {
-        let table = space.read_some(address, 4 * count)?;
-        let (mut bytes, mut indices, mut unusable) = (BTreeMap::new(), HashMap::new(), Vec::new());
-        for (word, index) in words(&table).zip(0..) {
-            call.check()?;
-            let target = canonical(word.wrapping_add(base));
-            indices.entry(target).or_insert(index);
-            match space.read_some(target, USUAL_STRING) {
-                Err(error) if error.code == Code::AddrInvalid => unusable.push(index),
-                read => drop(bytes.insert(target, read?)),
-            }
-        }
-        unusable.extend(table.len() as u32 / 4..count);
-        let note = (!unusable.is_empty()).then(|| {
-            let (count, indices) = (unusable.len(), excerpt(&format!("{unusable:?}"), 80));
-            format!("{count} of the words point nowhere, at indices {indices}; check `pointers` and `base`.")
-        });
-        Ok(Self { bytes, indices, size: None, note })
-    }
-
-    fn sample(&self, encoding: &Encoding) -> Vec<u8> {
-        let strings = self.bytes.values().flat_map(|bytes| match self.size {
-            Some(size) => &bytes[..size.min(bytes.len())],
-            None => encoding.split_string(bytes).0,
-        });
-        strings.copied().collect()
-    }
-
-    fn split(&mut self, call: &Call, space: &mut Space, encoding: &Encoding) -> Result<Vec<w::TextEntry>> {
-        let mut entries = Vec::new();
-        for (start, bytes) in &mut self.bytes {
-            if self.size.is_none() && encoding.split_string(bytes).1.is_none() {
-                *bytes = space.read_some(*start, LONGEST_STRING)?;
-            }
-            let mut offset = 0;
-            while offset < self.size.unwrap_or(1).min(bytes.len()) && entries.len() < MOST_STRINGS {
-                call.check()?;
-                let address = Hex(start + offset as u32);
-                let (stored, Some(end)) = encoding.split_string(&bytes[offset..]) else {
-                    self.note = Some(format!("The string at {address} has no terminator, and is left out."));
-                    break;
-                };
-                if !stored.is_empty() {
-                    let (text, budget) = (encoding.decode(stored), stored.len() as u32);
-                    let index = self.indices.get(start).copied();
-                    entries.push(w::TextEntry { address, text, budget, index, referrers: Vec::new() });
-                }
-                offset += stored.len() + end.len();
-            }
-        }
-        Ok(entries)
-    }
-}
-
-/// By the address that they refer to.
-fn referrers(space: &mut Space, entries: &[w::TextEntry], base: Option<u32>) -> Result<BTreeMap<u32, Vec<Hex>>> {
-    let mut referrers: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    if let (Some(first), Some(last)) = (entries.first(), entries.last()) {
-        let memory = space.everything()?;
-        let references = space.references(&memory, &(first.address.0..last.address.0 + last.budget), base)?;
-        for reference in references.into_iter().filter(|it| it.kind != Kind::Stack) {
-            referrers.entry(reference.to).or_default().push(Hex(reference.from));
-        }
-    }
-    Ok(referrers)
-}
-
-/// A pointer table has no zeros to part it from the first string, whose translation would then overwrite it.
-fn skip_leading_data(entry: &mut w::TextEntry, encoding: &Encoding, referrers: &BTreeMap<u32, Vec<Hex>>) -> Result<()> {
-    let range = entry.address.0..entry.address.0 + entry.budget;
-    let is_just_before = |to: u32, from: &[Hex]| from.iter().any(|from| (range.start..to).contains(&from.0));
-    if let Some((start, _)) = referrers.range(range.clone()).find(|(to, from)| is_just_before(**to, from)) {
-        let stored = encoding.encode(&entry.text)?;
-        entry.text = encoding.decode(&stored[(start - range.start) as usize..]);
-        entry.address = Hex(*start);
-        entry.budget = range.end - start;
-    }
-    Ok(())
-}
-
-fn how_many_fit(entries: &[w::TextEntry]) -> usize {
+/// As many as fit in a result.
+fn inline_entries(strings: &[FoundString<impl Position>]) -> Vec<w::TextEntry> {
     let mut size = 0;
-    for (count, entry) in entries.iter().enumerate() {
+    let entries = strings.iter().map(|string| w::TextEntry {
+        address: Hex::of(string.address),
+        text: string.text.clone(),
+        budget: string.budget as u32,
+        index: string.index.map(|index| index as u32),
+        referrers: string.referrers.iter().copied().map(Hex::of).collect(),
+        lookalikes: hexes(&string.lookalikes),
+    });
+    let fits = |entry: &w::TextEntry| {
         size += to_value(entry).to_string().len();
-        if size > INLINE_BYTES {
-            return count;
-        }
-    }
-    entries.len()
+        size <= INLINE_BYTES
+    };
+    entries.take_while(fits).collect()
 }
 
-fn to_file(space: &mut Space, entry: w::TextEntry) -> Result<Entry> {
+fn sheet_entry<S: Space>(space: &mut S, string: FoundString<S::Address>) -> Result<Entry> {
     Ok(Entry {
-        place: space.place(entry.address.0)?,
-        budget: entry.budget,
-        referrers: entry.referrers.iter().map(Hex::to_string).collect(),
-        text: entry.text,
+        place: space.name(string.address)?,
+        budget: string.budget as u32,
+        referrers: string.referrers.iter().map(ToString::to_string).collect(),
+        text: string.text,
         translation: String::new(),
     })
 }

@@ -5,7 +5,9 @@ use super::{App, cap};
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::{Result, excerpt};
-use crate::ppsspp::target::{Machine, origin};
+use crate::media::search::Chunk;
+use crate::memory::Position;
+use crate::ppsspp::target::Machine;
 use crate::project::files;
 use crate::search::relative;
 use crate::text::{Encoding, Table};
@@ -125,27 +127,21 @@ impl Handle<w::FindTextArgs> for App {
             let mut disc = session.disc()?;
             let files =
                 args.file.as_deref().map_or(Ok(disc.files.clone()), |name| disc.find(name).map(|file| vec![file]))?;
-            is_complete = origin::stream(
-                call,
-                &mut disc,
-                &files,
-                8 * args.text.len() as u64 + CONTEXT as u64,
-                |file, chunk, bytes, limit| {
-                    let at = |offset: usize| Some(Hex((chunk + offset as u64) as u32));
-                    search(bytes, limit, &|found| w::TextHit {
-                        file: Some(file.path.clone()),
-                        offset: at(found.offset),
-                        start: at(found.start),
-                        ..Default::default()
-                    })
-                },
-            )?;
+            is_complete = disc.stream(call, &files, 8 * args.text.len() + CONTEXT, |_, chunk| {
+                let at = |offset: usize| Some(Hex::of(chunk.start.after(offset)));
+                Ok(search(&chunk.bytes, Chunk::OWN_SIZE, &|found| w::TextHit {
+                    file: Some(chunk.file.path.clone()),
+                    offset: at(found.offset),
+                    start: at(found.start),
+                    ..Default::default()
+                }))
+            })?;
         } else {
             let mut view = session.hold(call)?;
             let range = view.range(&args.start, &args.end)?;
             let memory = view.span(range)?;
             drop(view);
-            let at = |offset: usize| Some(Hex(memory.address + offset as u32));
+            let at = |offset: usize| Some(Hex::of(memory.address + offset as u32));
             search(&memory.bytes, usize::MAX, &|found| w::TextHit {
                 address: at(found.offset),
                 start: at(found.start),

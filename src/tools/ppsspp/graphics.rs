@@ -1,13 +1,14 @@
 //! Screenshots, textures, palettes and any bytes as a picture.
 
-use super::space::Space;
 use super::wire as w;
 use super::{App, cap, show};
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::Result;
+use crate::memory::Position;
 use crate::picture::{Format, Palette, Picture, Texture};
 use crate::psp::ge_dump::{self, Drawn};
+use crate::translate::{FileSpace, Space};
 
 const MOST_TEXTURES: usize = 50;
 const LARGEST_SIDE: u32 = 4096;
@@ -67,12 +68,12 @@ impl Handle<w::DumpTextureArgs> for App {
         let (file_path, size_bytes) = show::picture(&self.project, call, "textures", &name, &drawn[index].picture())?;
         let listed = |(it, index): (&Drawn, u32)| w::Texture {
             index,
-            address: Hex(it.address),
+            address: Hex::of(it.address),
             width: it.texture.width,
             height: it.texture.height,
             pixel_format: it.texture.format.name(),
             swizzled: it.texture.is_swizzled,
-            palette_address: it.texture.palette.as_ref().map(|_| Hex(it.palette_address)),
+            palette_address: it.texture.palette.as_ref().map(|_| Hex::of(it.palette_address)),
             draws: it.draws,
         };
         // Of a long list, those from the chosen one on.
@@ -114,7 +115,7 @@ impl Handle<w::DumpClutArgs> for App {
             file_path,
             size_bytes,
             format: w::PictureFormat::Png,
-            address: Hex(chosen.palette_address),
+            address: Hex::of(chosen.palette_address),
             colours,
             frame,
         })
@@ -188,18 +189,21 @@ impl Handle<w::ViewImageArgs> for App {
         let wanted = tile.size_in_bytes().checked_mul(tiles).filter(|size| *size <= 64 << 20);
         let wanted = wanted.ok_or_else(|| error!(ArgsInvalid, "the tiles would take more than 64 MiB"))?;
         let session = self.sessions.get(call, &args.session_id)?;
-        let mut space = Space::open(&session, call, args.file.as_deref())?;
-        let address = space.address(&args.address)?;
-        if let Some(palette) = &args.palette {
-            let (palette, entry) = (space.address(palette)?, format(args.palette_format.to_string())?);
-            tile.palette = Some(Palette::new(
-                &space.read_some(palette, (entry.bits() / 8) << tile.format.bits().min(8))?,
-                entry,
-                None,
-            ));
-        }
-        let bytes = space.read_some(address, wanted)?;
-        drop(space);
+        let palette_format = format(args.palette_format.to_string())?;
+        let palette_size = (palette_format.bits() / 8) << tile.format.bits().min(8);
+        let (name, bytes, palette) = match &args.file {
+            None => read_pixels(&mut session.hold(call)?.ram()?, &args, wanted, palette_size)?,
+            Some(file) => {
+                let journal = self.journals.read(call, &self.project, &session.game_id())?;
+                read_pixels(
+                    &mut FileSpace::open(session.disc()?, file, journal.drafts())?,
+                    &args,
+                    wanted,
+                    palette_size,
+                )?
+            }
+        };
+        tile.palette = palette.map(|bytes| Palette::new(&bytes, palette_format, None));
         let picture = Picture::from_fn(width, height, |x, y| {
             let index = y / cell_height * GRID_COLUMNS + x / cell_width;
             match (x % cell_width, y % cell_height) {
@@ -210,7 +214,7 @@ impl Handle<w::ViewImageArgs> for App {
             }
         })
         .zoomed(args.zoom);
-        let (file_path, _) = show::picture(&self.project, call, "images", &format!("{address:08X}"), &picture)?;
+        let (file_path, _) = show::picture(&self.project, call, "images", &name, &picture)?;
         Ok(w::ViewImageOutput {
             file_path,
             width: picture.width,
@@ -219,4 +223,17 @@ impl Handle<w::ViewImageArgs> for App {
             truncated: (bytes.len() as u32) < wanted,
         })
     }
+}
+
+/// A name for the picture, its bytes, and its palette's.
+fn read_pixels(
+    space: &mut impl Space,
+    args: &w::ViewImageArgs,
+    size: u32,
+    palette_size: u32,
+) -> Result<(String, Vec<u8>, Option<Vec<u8>>)> {
+    let address = space.resolve(&args.address.0)?;
+    let palette = args.palette.as_ref().map(|palette| space.resolve(&palette.0)).transpose()?;
+    let palette = palette.map(|palette| space.read(palette, palette_size as usize)).transpose()?;
+    Ok((format!("{:08X}", address.number()), space.read(address, size as usize)?, palette))
 }

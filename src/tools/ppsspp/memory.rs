@@ -6,9 +6,11 @@ use crate::bytes::{from_base64, from_hex, little_endian, parse_integer, to_hex};
 use crate::call::Call;
 use crate::contract::{Address, Handle, Hex, to_value};
 use crate::error::{Result, excerpt};
+use crate::memory::{Overlay, Position, RamAddress};
+use crate::patch::{Change, Patch, live};
 use crate::ppsspp::target::View;
-use crate::project::patches::Write;
-use crate::psp::layout::{Named, SCRATCHPAD, VRAM};
+use crate::psp::layout::{Named, SCRATCHPAD, VRAM, canonical};
+use crate::translate::Space;
 use w::WriteMemoryArgsFormat as DataFormat;
 
 const MOST_AS_NUMBERS: usize = 1024;
@@ -23,10 +25,10 @@ impl Handle<w::ReadMemoryArgs> for App {
         let mut view = session.hold(call)?;
         let output = match args.request()? {
             ReadU32 { address } => {
-                let address = Hex(view.nonzero_address(&address)?);
-                let value = little_endian(&view.read(address.0, 4)?);
+                let address = view.nonzero_address(&address)?;
+                let value = little_endian(&view.read(address, 4)?);
                 w::ReadMemoryOutput {
-                    address,
+                    address: Hex::of(address),
                     value: Some(value.into()),
                     size: 4,
                     text: format!("{address}: {value} (0x{value:X})"),
@@ -42,7 +44,7 @@ impl Handle<w::ReadMemoryArgs> for App {
                 let (hits, truncated) = scan::pattern_hits(&memory, &pattern, args.max_results);
                 let (size, text) = (hits.len() as u32, format!("scan: {} matches", hits.len()));
                 w::ReadMemoryOutput {
-                    address: Hex(memory.address),
+                    address: Hex::of(memory.address),
                     value: Some(to_value(&hits)),
                     size,
                     text,
@@ -58,20 +60,20 @@ impl Handle<w::ReadMemoryArgs> for App {
 impl App {
     fn read_bytes(&self, view: &mut View, address: &Address, args: &w::ReadMemoryArgs) -> Result<w::ReadMemoryOutput> {
         use w::ReadMemoryArgsOutput as Form;
-        let address = Hex(view.nonzero_address(address)?);
+        let address = view.nonzero_address(address)?;
         let size = if args.size > 0 { args.size } else { args.length.unwrap_or(0) };
         if size == 0 {
             bail!(ArgsInvalid, "`size` is 0");
         }
-        let bytes = view.read(address.0, size)?;
-        let mut output = w::ReadMemoryOutput { address, size, ..Default::default() };
+        let bytes = view.read(address, size)?;
+        let mut output = w::ReadMemoryOutput { address: Hex::of(address), size, ..Default::default() };
         let most = match args.output {
             Form::Value => MOST_AS_NUMBERS,
             Form::Hex => MOST_AS_HEX,
             Form::File => 0,
         };
         if bytes.len() > most {
-            output.file = self.project.save("memory_reads", &format!("{:08X}_{size}.bin", address.0), &bytes)?;
+            output.file = self.project.save("memory_reads", &format!("{:08X}_{size}.bin", address), &bytes)?;
             output.text = format!(
                 "{address}: {}... all {size} bytes are in the file",
                 to_hex(&bytes[..bytes.len().min(64)], " ")
@@ -85,13 +87,13 @@ impl App {
     }
 
     fn read_string(&self, view: &mut View, address: &Address, args: &w::ReadMemoryArgs) -> Result<w::ReadMemoryOutput> {
-        let address = Hex(view.nonzero_address(address)?);
-        view.map()?.check_mapped(address.0, 1)?;
+        let address = view.nonzero_address(address)?;
+        view.map()?.check_mapped(address, 1)?;
         let limit = [args.max_len, args.length.unwrap_or(0).min(0x10000)]
             .into_iter()
             .find(|limit| *limit > 0)
             .unwrap_or(DEFAULT_STRING_LIMIT);
-        let bytes = view.read_up_to(address.0, limit)?;
+        let bytes = view.read_up_to(address, limit)?;
         let encoding = match args.encoding.as_deref().filter(|name| *name != "auto") {
             Some(name) => self.project.encoding(name)?,
             None => crate::text::recognise(crate::bytes::until_nul(&bytes)),
@@ -99,7 +101,7 @@ impl App {
         let (stored, end) = encoding.split_string(&bytes);
         let text = encoding.decode(stored);
         Ok(w::ReadMemoryOutput {
-            address,
+            address: Hex::of(address),
             size: stored.len() as u32,
             text: format!("{address}: {:?}", excerpt(&text, 80)),
             value: Some(text.into()),
@@ -120,8 +122,8 @@ impl Handle<w::WriteMemoryArgs> for App {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.hold(call)?;
         let address = view.address(&args.address)?;
-        let (bytes_written, text) = write(&mut view, address, bytes, args.force, "write_memory")?;
-        Ok(w::WriteMemoryOutput { address: Hex(address), format: args.format, bytes_written, value, text })
+        let (bytes_written, text) = self.write(call, &mut view, address, bytes, args.force, "write_memory")?;
+        Ok(w::WriteMemoryOutput { address: Hex::of(address), format: args.format, bytes_written, value, text })
     }
 }
 
@@ -158,15 +160,32 @@ fn hex_or_base64(call: &Call, data: &str) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-/// A guarded, journalled write. Returns its size and a summary.
-pub fn write(view: &mut View, address: u32, bytes: Vec<u8>, force: bool, note: &str) -> Result<(u32, String)> {
-    let size = bytes.len() as u32;
-    view.cpu()?.known_layout().check_mapped(address, size)?;
-    if !force {
-        view.guard(address, size)?;
+impl App {
+    /// A guarded, journalled write. Returns its size and a summary.
+    pub(super) fn write(
+        &self,
+        call: &Call,
+        view: &mut View,
+        address: RamAddress,
+        bytes: Vec<u8>,
+        force: bool,
+        note: &str,
+    ) -> Result<(u32, String)> {
+        let size = bytes.len() as u32;
+        view.cpu()?;
+        let old = view.read(address, size)?;
+        let mut journal = self.journals.edit(call, &self.project, &view.session.game_id())?;
+        let mut ram = view.ram()?;
+        if !force {
+            ram.guard(address.span(bytes.len()))?;
+        }
+        let mut new_bytes = Overlay::default();
+        new_bytes.write(canonical(address), &bytes);
+        let change = Change::new(ram.site(address)?, old, bytes);
+        let patch = Patch { note: note.into(), writes: vec![change], ..Patch::default() };
+        let id = live::commit(call, &mut journal, &mut ram, patch, &new_bytes)?.id;
+        Ok((size, format!("Wrote {size} bytes at {address} as patch {id}")))
     }
-    let id = view.patch(note, &[Write { address, bytes, role: None }])?;
-    Ok((size, format!("Wrote {size} bytes at {} as patch {id}", Hex(address))))
 }
 
 impl Handle<w::MemoryMapArgs> for App {
@@ -179,7 +198,7 @@ impl Handle<w::MemoryMapArgs> for App {
                 at if at == SCRATCHPAD.start => w::MemoryRegionType::Sram,
                 _ => w::MemoryRegionType::Ram,
             };
-            w::MemoryRegion { type_: kind, subtype, name: it.name.clone(), address: Hex(it.address), size: it.size }
+            w::MemoryRegion { type_: kind, subtype, name: it.name.clone(), address: Hex::of(it.address), size: it.size }
         };
         let primary = layout
             .regions

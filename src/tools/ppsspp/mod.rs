@@ -3,14 +3,11 @@
 mod addresses;
 mod batch;
 mod breakpoints;
-mod carry;
 mod checkpoint;
 mod code;
 mod demo;
 mod disc;
 mod doctor;
-mod drafts;
-mod dump_file;
 mod dump_text;
 mod events;
 mod find_text;
@@ -18,9 +15,7 @@ mod graphics;
 mod input;
 mod logs;
 mod memory;
-mod move_text;
 mod origin;
-mod patch_export;
 mod patches;
 mod perf;
 mod probes;
@@ -30,7 +25,6 @@ mod replay;
 mod scan;
 mod session;
 mod show;
-mod space;
 mod step;
 mod symbols;
 mod trace;
@@ -38,8 +32,9 @@ mod write_text;
 
 use super::{Caller, Family};
 use crate::call::Call;
-use crate::contract::{Address, Catalog};
+use crate::contract::{Address, Catalog, Hex};
 use crate::error::Result;
+use crate::memory::{Position, RamAddress};
 use crate::ppsspp::target::{Psp, View};
 use crate::project::Project;
 use serde_json::{Map, Value};
@@ -91,16 +86,16 @@ impl Family for Ppsspp {
 }
 
 impl View<'_> {
-    fn address(&mut self, address: &Address) -> Result<u32> {
+    fn address(&mut self, address: &Address) -> Result<RamAddress> {
         self.resolve(&address.0)
     }
 
     /// dfx's callers send its default, "0x0", to mean no address.
-    fn optional_address(&mut self, address: &Option<Address>) -> Result<Option<u32>> {
+    fn optional_address(&mut self, address: &Option<Address>) -> Result<Option<RamAddress>> {
         address.as_ref().filter(|address| !is_zero(address)).map(|address| self.address(address)).transpose()
     }
 
-    fn nonzero_address(&mut self, address: &Address) -> Result<u32> {
+    fn nonzero_address(&mut self, address: &Address) -> Result<RamAddress> {
         if is_zero(address) {
             bail!(ArgsInvalid, "this action needs an `address` other than 0");
         }
@@ -108,13 +103,13 @@ impl View<'_> {
     }
 
     /// From the start of user memory, and to the end of whatever is mapped there, unless given.
-    fn range(&mut self, start: &Option<Address>, end: &Option<Address>) -> Result<Range<u32>> {
+    fn range(&mut self, start: &Option<Address>, end: &Option<Address>) -> Result<Range<RamAddress>> {
         let map = self.map()?;
         let start = self.optional_address(start)?.unwrap_or(map.user_memory().start);
         map.check_mapped(start, 1)?;
-        let end = self.optional_address(end)?.unwrap_or(start.saturating_add(map.room(start)));
+        let end = self.optional_address(end)?.unwrap_or(start + map.room(start));
         if end <= start {
-            bail!(ArgsInvalid, "the end 0x{end:08X} is not after the start 0x{start:08X}");
+            bail!(ArgsInvalid, "the end {end} is not after the start {start}");
         }
         map.check_mapped(start, end - start).map(|()| start..end)
     }
@@ -122,6 +117,11 @@ impl View<'_> {
 
 fn is_zero(address: &Address) -> bool {
     ["0", "0x0"].contains(&address.0.as_str())
+}
+
+/// The first few of a list that is seldom long, and whose length a notice gives.
+fn hexes(places: &[impl Position]) -> Vec<Hex> {
+    places.iter().take(8).copied().map(Hex::of).collect()
 }
 
 /// Cuts a list to `most`; true if anything was cut.

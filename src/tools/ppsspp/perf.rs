@@ -5,6 +5,7 @@ use super::{App, cap, show};
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::Result;
+use crate::memory::{Position, RamAddress};
 use crate::ppsspp::debugger::{FRAME_USEC, Reason};
 use crate::ppsspp::target::View;
 use crate::psp::layout::{KERNEL, Named};
@@ -58,7 +59,9 @@ impl Handle<w::PerfArgs> for App {
 fn allocations(view: &mut View) -> Result<Vec<Named>> {
     let range = KERNEL.end..view.map()?.user_memory().end;
     let blocks = view.cpu()?.tags(range, Some("alloc"))?.into_iter().filter(|extent| extent.allocated);
-    Ok(blocks.map(|extent| Named { name: extent.tag, address: extent.address, size: extent.size }).collect())
+    Ok(blocks
+        .map(|extent| Named { name: extent.tag, address: RamAddress(extent.address), size: extent.size })
+        .collect())
 }
 
 fn frames(call: &Call, view: &mut View, count: u32) -> Result<w::PerfOutput> {
@@ -95,12 +98,12 @@ fn profile(call: &Call, view: &mut View, count: u32) -> Result<w::PerfOutput> {
     let mut counts = BTreeMap::new();
     for pc in &samples {
         *counts
-            .entry(names.enclosing(*pc).map_or((*pc & !0xFF, "unknown"), |(name, start)| (start, name)))
+            .entry(names.enclosing(*pc).map_or((pc.align_down(0x100), "unknown"), |(name, start)| (start, name)))
             .or_insert(0) += 1;
     }
-    let hot = |((address, name), count): ((u32, &str), u32)| w::HotFunction {
+    let hot = |((address, name), count): ((RamAddress, &str), u32)| w::HotFunction {
         name: name.into(),
-        address: Hex(address),
+        address: Hex::of(address),
         samples: count,
         percent: (f64::from(count) * 1000.0 / samples.len() as f64).round() / 10.0,
     };

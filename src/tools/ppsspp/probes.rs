@@ -6,6 +6,7 @@ use crate::bytes::little_endian;
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::{Result, suggestion};
+use crate::memory::RamAddress;
 use crate::ppsspp::debugger::{FRAME_USEC, Reason};
 use crate::ppsspp::target::View;
 use crate::project::addresses::Probe;
@@ -56,7 +57,7 @@ impl App {
 fn show_probe(probe: &Probe) -> w::Probe {
     w::Probe {
         name: probe.name.clone(),
-        address: Hex(probe.address),
+        address: Hex::of(probe.address),
         size: probe.size,
         description: probe.description.clone(),
     }
@@ -65,7 +66,7 @@ fn show_probe(probe: &Probe) -> w::Probe {
 fn observe(view: &mut View, probes: &[Probe], samples: u32) -> Result<w::StateObserverOutput> {
     let blank = |probe: &Probe| w::Observation {
         name: probe.name.clone(),
-        address: Hex(probe.address),
+        address: Hex::of(probe.address),
         size: probe.size,
         ..Default::default()
     };
@@ -80,11 +81,11 @@ fn observe(view: &mut View, probes: &[Probe], samples: u32) -> Result<w::StateOb
             }
         }
         for observation in &mut observations {
-            if let Err(unmapped) = view.map()?.check_mapped(observation.address.0, observation.size) {
+            if let Err(unmapped) = view.map()?.check_mapped(RamAddress(observation.address.0), observation.size) {
                 observation.error = unmapped.cause;
                 continue;
             }
-            let value = little_endian(&view.read(observation.address.0, observation.size)?);
+            let value = little_endian(&view.read(RamAddress(observation.address.0), observation.size)?);
             observation.value = Hex(value).to_string();
             observation.values.extend((samples > 1).then_some(value));
         }
@@ -156,7 +157,7 @@ impl Handle<w::FrameSnapshotArgs> for App {
         Ok(w::FrameSnapshotOutput {
             was_stepping: !resumed,
             resumed,
-            pc: Hex(stop.pc),
+            pc: Hex::of(stop.pc),
             trust_level: w::TrustLevel::High,
             registers,
             probes,
@@ -172,7 +173,7 @@ impl Handle<w::WatchValueArgs> for App {
         let (address, size, first_frame) = (view.address(&args.address)?, 1 << args.mode as u32, view.cpu()?.frame()?);
         let value = little_endian(&view.read(address, size)?);
         let mut output = w::WatchValueOutput {
-            address: Hex(address),
+            address: Hex::of(address),
             size,
             mode: args.mode,
             samples: 1,

@@ -5,6 +5,7 @@ use super::{App, cap, show};
 use crate::call::Call;
 use crate::contract::{Address, Handle, Hex, to_value};
 use crate::error::Result;
+use crate::memory::RamAddress;
 use crate::ppsspp::link::events as ev;
 use crate::ppsspp::target::View;
 use crate::psp::layout::unnamed;
@@ -81,8 +82,8 @@ impl Handle<w::QueryArgs> for App {
                 format!("{} modules", data.modules.len())
             }
             Funcs => {
-                let start = view.optional_address(&args.address)?.unwrap_or(0);
-                list_functions(&mut view, start..u32::MAX, &args, &mut data)?
+                let start = view.optional_address(&args.address)?.unwrap_or_default();
+                list_functions(&mut view, start..RamAddress(u32::MAX), &args, &mut data)?
             }
             FuncScan { address } => {
                 let start = address_in_module(&mut view, &address)?;
@@ -106,18 +107,24 @@ impl Handle<w::QueryArgs> for App {
     }
 }
 
-fn address_in_module(view: &mut View, address: &Address) -> Result<u32> {
+fn address_in_module(view: &mut View, address: &Address) -> Result<RamAddress> {
     let address = view.nonzero_address(address)?;
     let layout = view.layout()?;
     layout.check_mapped(address, 4)?;
     if !layout.modules.iter().any(|module| module.range().contains(&address)) {
-        let error = error!(AddrInvalid, "PPSSPP keeps functions only inside a module, and none holds {}", Hex(address));
+        let error =
+            error!(AddrInvalid, "PPSSPP keeps functions only inside a module, and none holds {}", Hex::of(address));
         return Err(error.then("Name the address with ppsspp_symbols instead."));
     }
     Ok(address)
 }
 
-fn list_functions(view: &mut View, shown: Range<u32>, args: &w::QueryArgs, data: &mut w::QueryData) -> Result<String> {
+fn list_functions(
+    view: &mut View,
+    shown: Range<RamAddress>,
+    args: &w::QueryArgs,
+    data: &mut w::QueryData,
+) -> Result<String> {
     view.forget_names();
     let names = view.names()?;
     let filter =
@@ -143,7 +150,7 @@ impl Handle<w::EvaluateArgs> for App {
         let mut view = session.hold(call)?;
         let expression = view.substitute_names(&args.expression)?;
         let value = view.cpu()?.evaluate_for_user(&expression)?;
-        let symbol = view.names()?.describe(value).map(|name| format!(" ({name})")).unwrap_or_default();
+        let symbol = view.names()?.describe(RamAddress(value)).map(|name| format!(" ({name})")).unwrap_or_default();
         Ok(w::EvaluateOutput {
             text: format!("{} = {value}{symbol}", Hex(value)),
             expression: args.expression,
@@ -163,7 +170,7 @@ impl Handle<w::WriteRegisterArgs> for App {
         let value = match float.map(f32::to_bits).or(crate::bytes::parse_integer(&args.value).map(|value| value as u32))
         {
             Some(value) => value,
-            None => view.resolve(&args.value)?,
+            None => view.resolve(&args.value)?.0,
         };
         view.cpu()?.write_register(&args.name, value)?;
         Ok(w::WriteRegisterOutput {

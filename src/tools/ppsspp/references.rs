@@ -1,15 +1,16 @@
 //! Who refers to an address, and what a function does.
 
-use super::space::Space;
 use super::wire as w;
 use super::{App, show, trace};
 use crate::call::Call;
 use crate::contract::{Handle, Hex, to_value};
 use crate::error::Result;
+use crate::memory::{Position, RamAddress, RamRange, Span};
 use crate::ppsspp::target::{Names, View};
 use crate::psp::layout::{Layout, Named, canonical, unnamed};
 use crate::psp::xrefs::{self, Kind};
-use crate::psp::{Span, flow, mips};
+use crate::psp::{flow, mips};
+use crate::translate::dump::offsets_into;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -26,12 +27,17 @@ impl Handle<w::XrefsArgs> for App {
         let mut view = session.hold(call)?;
         let (address, base, names) =
             (canonical(view.address(&args.address)?), view.optional_address(&args.base)?, view.names()?);
-        let mut space = Space::Memory(view);
-        let memory = space.everything()?;
-        let found = space.references(&memory, &(address..address + args.size), base)?;
+        let wanted = address.span(args.size as usize);
+        let mut ram = view.ram()?;
+        let memory = ram.snapshot()?;
+        let mut found = ram.cross_references(&memory, &wanted)?;
+        if let Some(base) = base {
+            let offsets = offsets_into(call, &mut ram, canonical(base), &wanted)?;
+            found.extend(offsets.iter().map(|it| xrefs::Reference { from: it.from, to: it.to, kind: Kind::Offset }));
+        }
         let show = |it: &xrefs::Reference| {
             let (lui, shared) = if let Kind::Pair { lui, is_shared } = it.kind {
-                (Some(Hex(lui)), Some(is_shared))
+                (Some(Hex::of(lui)), Some(is_shared))
             } else {
                 (None, None)
             };
@@ -39,8 +45,8 @@ impl Handle<w::XrefsArgs> for App {
             let instruction =
                 memory.instruction(it.from).filter(|_| is_code).map(|instruction| show::code(&names, instruction));
             w::Reference {
-                from: Hex(it.from),
-                to: Hex(it.to),
+                from: Hex::of(it.from),
+                to: Hex::of(it.to),
                 kind: (&it.kind).into(),
                 symbol: names.describe(it.from),
                 instruction,
@@ -50,7 +56,7 @@ impl Handle<w::XrefsArgs> for App {
         };
         let references = found.iter().take(args.max_results as usize).map(show).collect();
         Ok(w::XrefsOutput {
-            address: Hex(address),
+            address: Hex::of(address),
             references,
             count: found.len() as u32,
             truncated: found.len() > args.max_results as usize,
@@ -76,19 +82,19 @@ impl Handle<w::FunctionArgs> for App {
     fn handle(&self, call: &Call, args: w::FunctionArgs) -> Result<w::FunctionOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.hold(call)?;
-        let address = canonical(view.address(&args.address)?) & !3;
+        let address = canonical(view.address(&args.address)?).align_down(4);
         view.map()?.check_mapped(address, 4)?;
         let names = view.names()?;
         let layout = &names.layout;
         let home = layout.module(address).or(layout.region(address)).map_or(address..address + 4, Named::range);
         let memory = view.span(home.start..home.end.min(home.start + layout.room(home.start)))?;
         let bounds = bounds_around(address, &memory, layout)
-            .ok_or_else(|| error!(FuncNotFound, "{} is in no function", Hex(address)))?;
+            .ok_or_else(|| error!(FuncNotFound, "{} is in no function", Hex::of(address)))?;
         let graph = flow::graph(&memory, &bounds);
         let mut output = w::FunctionOutput {
             name: names.exactly(bounds.start).unwrap_or(unnamed(bounds.start)),
-            start: Hex(bounds.start),
-            end: Hex(bounds.end),
+            start: Hex::of(bounds.start),
+            end: Hex::of(bounds.end),
             strings: strings_used(&mut view, &memory, &bounds)?,
             mermaid: args.mermaid.then(|| mermaid(&graph, &memory, &names)),
             ..show_graph(&graph, &names)
@@ -108,7 +114,7 @@ impl Handle<w::FunctionArgs> for App {
 }
 
 /// PPSSPP cuts a function at a switch and joins one to a neighbour that never returns, so its bounds are cut again.
-fn bounds_around(address: u32, memory: &Span, layout: &Layout) -> Option<Range<u32>> {
+fn bounds_around(address: RamAddress, memory: &Span, layout: &Layout) -> Option<Range<RamAddress>> {
     let is_run =
         |a: &Named, b: &Named| b.address <= a.range().end + WIDEST_GAP && a.import().is_none() && b.import().is_none();
     let runs = layout.functions.chunk_by(is_run).map(|run| run[0].address..run[run.len() - 1].range().end);
@@ -116,23 +122,29 @@ fn bounds_around(address: u32, memory: &Span, layout: &Layout) -> Option<Range<u
         Some(code) => code,
         // A module's code is all known, so this is data.
         None if layout.module(address).is_some() => return None,
-        None => address.saturating_sub(LOOK_AROUND).max(memory.address)..memory.end().min(address + LOOK_AROUND),
+        None => {
+            RamAddress(address.0.saturating_sub(LOOK_AROUND)).max(memory.address)
+                ..memory.end().min(address + LOOK_AROUND)
+        }
     };
     flow::functions(memory, code).iter().map(Named::range).find(|range| range.contains(&address))
 }
 
 fn show_graph(graph: &flow::Graph, names: &Names) -> w::FunctionOutput {
-    let hexes = |addresses: &[u32]| addresses.iter().copied().map(Hex).collect();
+    let hexes = |addresses: &[RamAddress]| addresses.iter().copied().map(Hex::of).collect();
     let block = |it: &flow::Block| w::Block {
-        start: Hex(it.range.start),
-        end: Hex(it.range.end),
+        start: Hex::of(it.range.start),
+        end: Hex::of(it.range.end),
         successors: hexes(&it.successors),
     };
-    let table =
-        |it: &flow::JumpTable| w::JumpTable { jump: Hex(it.jump), table: Hex(it.table), targets: hexes(&it.targets) };
-    let callee = |&(from, to): &(u32, Option<u32>)| w::Callee {
-        from: Hex(from),
-        to: to.map(Hex),
+    let table = |it: &flow::JumpTable| w::JumpTable {
+        jump: Hex::of(it.jump),
+        table: Hex::of(it.table),
+        targets: hexes(&it.targets),
+    };
+    let callee = |&(from, to): &(RamAddress, Option<RamAddress>)| w::Callee {
+        from: Hex::of(from),
+        to: to.map(Hex::of),
         name: to.map_or("(register)".into(), |to| names.describe(to).unwrap_or_default()),
     };
     let imports: BTreeSet<_> =
@@ -146,12 +158,12 @@ fn show_graph(graph: &flow::Graph, names: &Names) -> w::FunctionOutput {
     }
 }
 
-fn strings_used(view: &mut View, memory: &Span, bounds: &Range<u32>) -> Result<Vec<w::StringHit>> {
-    let luis = bounds.clone().step_by(4).filter_map(|at| memory.instruction(at)).filter(|it| it.opcode() == mips::LUI);
-    let addresses: BTreeSet<u32> = luis.flat_map(|lui| xrefs::low_halves(memory, lui)).map(|(_, to)| to).collect();
+fn strings_used(view: &mut View, memory: &Span, bounds: &Range<RamAddress>) -> Result<Vec<w::StringHit>> {
+    let luis = bounds.words().filter_map(|at| memory.instruction(at)).filter(|it| it.opcode() == mips::LUI);
+    let addresses: BTreeSet<_> = luis.flat_map(|lui| xrefs::low_halves(memory, lui)).map(|(_, to)| to).collect();
     let mut strings = Vec::new();
     for address in addresses {
-        strings.extend(trace::string_at(view, address)?.map(|text| w::StringHit { address: Hex(address), text }));
+        strings.extend(trace::string_at(view, address)?.map(|text| w::StringHit { address: Hex::of(address), text }));
     }
     Ok(strings)
 }
@@ -165,8 +177,7 @@ fn mermaid(graph: &flow::Graph, memory: &Span, names: &Names) -> String {
     };
     let mut diagram = "flowchart TD\n".to_owned();
     for block in &graph.blocks {
-        let jumps =
-            block.range.clone().step_by(4).filter_map(|at| memory.instruction(at)).filter(|it| it.jump().is_some());
+        let jumps = block.range.words().filter_map(|at| memory.instruction(at)).filter(|it| it.jump().is_some());
         let label: String = jumps.map(|jump| format!("<br>{}", escaped(show::code(names, jump)))).collect();
         diagram += &format!("  b{0:X}[\"{0:08X}{label}\"]\n", block.range.start);
         diagram.extend(block.successors.iter().map(|next| format!("  b{:X} --> b{next:X}\n", block.range.start)));

@@ -6,8 +6,8 @@ use crate::bytes::{digest, to_hex};
 use crate::call::Call;
 use crate::contract::{Handle, Hex, needed};
 use crate::error::{Result, excerpt};
+use crate::memory::{Position, RamAddress, Span};
 use crate::ppsspp::target::Session;
-use crate::psp::Span;
 use crate::search::{Pattern, Test, ValueScan, Width};
 use crate::session::Shelf;
 use crate::text::{Encoding, strings};
@@ -21,7 +21,7 @@ pub fn pattern(text: &str, is_ascii: bool) -> Result<Pattern> {
 /// The hits, and whether there are more.
 pub fn pattern_hits(memory: &Span, pattern: &Pattern, most: u32) -> (Vec<w::PatternHit>, bool) {
     let context = |at: usize| to_hex(&memory.bytes[at..memory.bytes.len().min(at + pattern.size().clamp(12, 64))], "");
-    let hit = |at: usize| w::PatternHit { address: Hex(memory.address + at as u32), context: context(at) };
+    let hit = |at: usize| w::PatternHit { address: Hex::of(memory.address + at as u32), context: context(at) };
     let mut hits = pattern.offsets(&memory.bytes).take(most as usize + 1).map(hit).collect();
     let truncated = cap(&mut hits, most as usize);
     (hits, truncated)
@@ -60,7 +60,7 @@ fn scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::ScanOut
             let count = value.len() as u32;
             w::ScanOutput {
                 action: w::ScanOutputAction::Scan,
-                address: Hex(memory.address),
+                address: Hex::of(memory.address),
                 size: count,
                 count,
                 value,
@@ -86,13 +86,13 @@ fn harvest(memory: &Span, args: &w::ScanArgs) -> w::ScanOutput {
     let runs = strings::runs(&memory.bytes, &encoding, args.min_len as usize)
         .filter(|run| is_good(&memory.bytes[run.clone()]));
     let hit = |run: std::ops::Range<usize>| w::StringHit {
-        address: Hex(memory.address + run.start as u32),
+        address: Hex::of(memory.address + run.start as u32),
         text: excerpt(&encoding.decode(&memory.bytes[run.start..run.end.min(run.start + 400)]), 80),
     };
     let mut strings: Vec<_> = runs.take(args.max_results as usize + 1).map(hit).collect();
     let truncated = cap(&mut strings, args.max_results as usize);
     w::ScanOutput {
-        address: Hex(memory.address),
+        address: Hex::of(memory.address),
         charset,
         count: strings.len() as u32,
         strings,
@@ -128,7 +128,7 @@ fn value_scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::S
         let width = [Width::Bytes(1), Width::Bytes(2), Width::Bytes(4), Width::Float][args.width as usize];
         let (test, mut memory) = (test(args, width, true)?, read_range(call, session, args)?);
         let misalignment =
-            (memory.address.next_multiple_of(width.size() as u32) - memory.address).min(memory.bytes.len() as u32);
+            (memory.address.align_up(width.size() as u64) - memory.address).min(memory.bytes.len() as u32);
         memory.bytes.drain(..misalignment as usize);
         memory.address += misalignment;
         scans.add(call, "scan", ValueScan::new(width, memory, test));
@@ -143,7 +143,7 @@ fn value_scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::S
     let are_too_many = phase == Initial && scan.count() > 10 * args.max_results;
     let shown = if are_too_many { 0 } else { args.max_results as usize };
     let (addresses, values): (Vec<_>, Vec<f64>) =
-        scan.candidates().take(shown).map(|(at, value)| (Hex(at), value)).unzip();
+        scan.candidates().take(shown).map(|(at, value)| (Hex::of(at), value)).unzip();
     let output = w::ScanOutput {
         action: match phase {
             Initial => w::ScanOutputAction::Initial,
@@ -151,7 +151,7 @@ fn value_scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::S
             List => w::ScanOutputAction::List,
             Drop => w::ScanOutputAction::Drop,
         },
-        address: Hex(scan.memory.address),
+        address: Hex::of(scan.memory.address),
         scan_handle: handle.clone(),
         width: match scan.width {
             Width::Bytes(1) => w::ScanOutputWidth::U8,
@@ -183,7 +183,7 @@ impl Handle<w::DiffMemoryArgs> for App {
         let mut snapshots = session.target.snapshots.lock();
         let summary = |(handle, memory): &(String, Span)| w::Snapshot {
             handle: handle.clone(),
-            start: Hex(memory.address),
+            start: Hex::of(memory.address),
             size_bytes: memory.bytes.len() as u32,
             checksum: digest(&memory.bytes)[..16].into(),
         };
@@ -200,14 +200,13 @@ impl Handle<w::DiffMemoryArgs> for App {
         if args.action == Snapshot {
             let mut view = session.hold(call)?;
             let range = view.range(if args.start.is_some() { &args.start } else { &args.address }, &args.end)?;
-            let memory =
-                view.span(args.size.map_or(range.clone(), |size| range.start..range.start.saturating_add(size)))?;
+            let memory = view.span(args.size.map_or(range.clone(), |size| range.start.span(size as usize)))?;
             snapshots.add(call, "snapshot", memory);
         }
         let index = snapshots.position(args.handle.as_deref().filter(|_| args.action != Snapshot))?;
         let (handle, before) = &snapshots.items[index];
         let (handle, start, size_bytes) =
-            (Some(handle.clone()), Some(Hex(before.address)), Some(before.bytes.len() as u32));
+            (Some(handle.clone()), Some(Hex::of(before.address)), Some(before.bytes.len() as u32));
         let mut output = w::DiffMemoryOutput { handle, start, size_bytes, ..Default::default() };
         match args.action {
             Compare => {
@@ -216,13 +215,13 @@ impl Handle<w::DiffMemoryArgs> for App {
                     .bytes
                     .chunks(256)
                     .zip(now.bytes.chunks(256))
-                    .zip((before.address..).step_by(256))
+                    .zip(before.address.onward(256))
                     .filter(|((old, new), _)| old != new);
                 let mut changes = blocks
-                    .flat_map(|((old, new), at)| old.iter().zip(new).zip(at..))
+                    .flat_map(|((old, new), at)| old.iter().zip(new).zip(at.onward(1)))
                     .filter(|((old, new), _)| old != new);
-                let change = |((old, new), at): ((&u8, &u8), u32)| w::ByteChange {
-                    address: Hex(at),
+                let change = |((old, new), at): ((&u8, &u8), RamAddress)| w::ByteChange {
+                    address: Hex::of(at),
                     old: (*old).into(),
                     new: (*new).into(),
                 };

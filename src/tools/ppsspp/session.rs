@@ -87,7 +87,7 @@ impl Handle<w::SessionArgs> for App {
             action,
             elapsed_s,
             ready: Some(true),
-            probe_addr: Some(Hex(probe)),
+            probe_addr: Some(Hex::of(probe)),
             probe_value: Some(Hex(value)),
             ..inspect(call, &session)?
         })

@@ -4,14 +4,15 @@ use super::wire as w;
 use crate::call::Call;
 use crate::contract::Hex;
 use crate::error::Result;
+use crate::memory::{Position, RamAddress, Span};
 use crate::picture::Picture;
 use crate::ppsspp::debugger::{Reason, Registers, StackFrame, Stop};
 use crate::ppsspp::link::events as ev;
 use crate::ppsspp::target::{Names, View};
 use crate::project::Project;
+use crate::psp::disassembly;
 use crate::psp::layout::Named;
 use crate::psp::mips::{Instruction, Jump, Target};
-use crate::psp::{Span, disassembly};
 use std::collections::BTreeMap;
 
 /// With the target's name in place of its address, and an import stub's after its `syscall`.
@@ -19,7 +20,7 @@ pub fn code(names: &Names, instruction: Instruction) -> String {
     let text = disassembly::text(instruction);
     match instruction.jump() {
         Some(Jump { target: Target::Fixed(target), .. }) => {
-            names.exactly(target).map_or(text.clone(), |name| text.replace(&Hex(target).to_string(), &name))
+            names.exactly(target).map_or(text.clone(), |name| text.replace(&Hex::of(target).to_string(), &name))
         }
         _ if instruction.is_syscall() => names
             .layout
@@ -34,7 +35,7 @@ pub fn instruction(names: &Names, instruction: Instruction) -> w::Instruction {
     let address = instruction.address;
     let (label, comment) = (names.exactly(address), names.comments.get(&address).cloned());
     w::Instruction {
-        address: Hex(address),
+        address: Hex::of(address),
         text: code(names, instruction),
         encoding: Hex(instruction.word),
         label,
@@ -42,8 +43,8 @@ pub fn instruction(names: &Names, instruction: Instruction) -> w::Instruction {
     }
 }
 
-pub fn listing(view: &mut View, address: u32, count: u32) -> Result<Vec<w::Instruction>> {
-    let (names, address) = (view.names()?, address & !3);
+pub fn listing(view: &mut View, address: RamAddress, count: u32) -> Result<Vec<w::Instruction>> {
+    let (names, address) = (view.names()?, address.align_down(4));
     let memory = Span { address, bytes: view.read_up_to(address, count * 4)? };
     Ok(memory.instructions().map(|it| instruction(&names, it)).collect())
 }
@@ -52,11 +53,11 @@ pub fn stop(view: &mut View, stop: &Stop) -> Result<w::Stop> {
     view.forget_names();
     let names = view.names()?;
     Ok(w::Stop {
-        pc: Hex(stop.pc),
+        pc: Hex::of(stop.pc),
         symbol: names.describe(stop.pc),
         instruction: code(&names, stop.instruction()),
         reason: stop.reason.into(),
-        related_address: stop.accessed.map(Hex),
+        related_address: stop.accessed.map(Hex::of),
         ticks: stop.ticks,
         frame: stop.frame,
     })
@@ -88,9 +89,9 @@ pub fn early_stop(view: &mut View, at: &Stop) -> Result<Option<w::Stop>> {
 pub fn backtrace(view: &mut View, thread: Option<u32>) -> Result<Vec<w::StackFrame>> {
     let names = view.names()?;
     let frame = |it: StackFrame| w::StackFrame {
-        pc: Hex(it.pc),
+        pc: Hex::of(it.pc),
         symbol: names.describe(it.pc),
-        entry: Hex(it.entry),
+        entry: Hex::of(it.entry),
         sp: Hex(it.sp),
     };
     Ok(view.cpu()?.backtrace(thread)?.into_iter().map(frame).collect())
@@ -103,7 +104,7 @@ pub fn registers(registers: &Registers, category: usize) -> BTreeMap<String, Str
 }
 
 pub fn range(named: &Named) -> w::NamedRange {
-    w::NamedRange { name: named.name.clone(), address: Hex(named.address), size: named.size }
+    w::NamedRange { name: named.name.clone(), address: Hex::of(named.address), size: named.size }
 }
 
 pub fn game(game: &ev::Game) -> w::Game {

@@ -5,6 +5,7 @@ use super::{App, show};
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::Result;
+use crate::memory::{Position, RamAddress};
 use crate::ppsspp::debugger::{Move, Reason};
 use std::time::{Duration, Instant};
 
@@ -18,14 +19,14 @@ impl Handle<w::StepArgs> for App {
         };
         let target = match args.request()? {
             w::StepRequest::RunUntil { address } => view.nonzero_address(&address)?,
-            _ => 0,
+            _ => RamAddress::default(),
         };
         let how = match args.action {
             Into => Some(Move::Into),
             Over => Some(Move::Over),
             Out => Some(Move::Out),
             NextHle => Some(Move::SystemCall),
-            RunUntil if target % 4 != 0 => bail!(AddrInvalid, "{} is not a multiple of 4", Hex(target)),
+            RunUntil if !target.is_aligned(4) => bail!(AddrInvalid, "{} is not a multiple of 4", Hex::of(target)),
             RunUntil => {
                 view.map()?.check_mapped(target, 4).map(|()| Some(Move::To(crate::psp::layout::canonical(target))))?
             }
@@ -48,7 +49,7 @@ impl Handle<w::StepArgs> for App {
                     steps + 1,
                     args.count,
                     args.timeout_s.min(40.0),
-                    Hex(stop.pc)
+                    Hex::of(stop.pc)
                 );
             }
             if stop.reason != Reason::Step || call.is_overdue() {
@@ -62,7 +63,7 @@ impl Handle<w::StepArgs> for App {
         let reason = if args.action == Resume { w::StopReason::Resumed } else { reason };
         Ok(w::StepOutput {
             action: args.action,
-            address: Hex(target),
+            address: Hex::of(target),
             pc,
             ticks,
             reason,

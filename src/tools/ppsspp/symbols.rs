@@ -9,7 +9,7 @@ use crate::ppsspp::target::Names;
 use crate::project::symbols::{Anchor, Note, Symbols, is_name_character};
 use crate::project::{files, sym_file};
 use crate::psp::layout::{Layout, VRAM};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 const PAGE: usize = 60;
 /// Of the names that PPSSPP and Ghidra make up.
@@ -33,7 +33,7 @@ fn show(symbols: &Symbols, layout: &Layout, is_wanted: impl Fn(&w::SymbolEntry) 
         let earlier = entries.pop_if(|last| last.place == anchor.to_string() && last.refers_to.is_none());
         let mut entry = earlier.unwrap_or(w::SymbolEntry {
             place: anchor.to_string(),
-            address: anchor.address(layout).map(Hex),
+            address: anchor.address(layout).map(Hex::of),
             ..Default::default()
         });
         match note {
@@ -122,16 +122,30 @@ fn remove(symbols: &mut Symbols, anchor: Option<Anchor>, name: Option<&str>) -> 
     }
 }
 
+fn warn_of_shared_names(call: &Call, symbols: &Symbols) {
+    let mut seen = HashSet::new();
+    let names = symbols.iter().filter_map(|(_, note)| if let Note::Name(name) = note { Some(name) } else { None });
+    let shared: BTreeSet<_> = names.filter(|name| !seen.insert(*name)).collect();
+    if !shared.is_empty() {
+        let examples: Vec<_> = shared.iter().take(10).map(|name| format!("`{name}`")).collect();
+        call.notice(format!(
+            "{} names are each at several addresses, and cannot stand for one until the others are renamed: {}",
+            shared.len(),
+            examples.join(", ")
+        ));
+    }
+}
+
 impl App {
     fn import_symbols(&self, call: &Call, game: &str, layout: &Layout, path: &str) -> Result<w::SymbolsOutput> {
         let path = self.project.input_path(path, &self.project.output_folder("symbols"))?;
         let listed = sym_file::parse(&path.display().to_string(), &files::read_text(&path)?.unwrap_or_default())?;
         // A program that Ghidra loaded at 0 has addresses that are offsets in the main module.
         let is_relative = listed.iter().all(|(address, _)| *address < VRAM.start);
-        let shift = layout.modules.first().filter(|_| is_relative).map_or(0, |module| module.address);
+        let shift = layout.modules.first().filter(|_| is_relative).map_or(0, |module| module.address.0);
         let named = listed.iter().filter(|(_, name)| !AUTOMATIC_PREFIXES.iter().any(|it| name.starts_with(it)));
         let imported: BTreeMap<_, _> =
-            named.map(|(address, name)| (Anchor::new(layout, address + shift), Note::Name(name.clone()))).collect();
+            named.map(|(address, name)| (Anchor::new(layout, *address + shift), Note::Name(name.clone()))).collect();
         let (count, skipped) = (imported.len() as u32, (listed.len() - imported.len()) as u32);
         self.project.edit_symbols(game, |symbols| {
             let old =
@@ -140,6 +154,7 @@ impl App {
                 call.notice(format!("{replaced} names were replaced by the file's."));
             }
             symbols.extend(imported);
+            warn_of_shared_names(call, symbols);
             Ok(())
         })?;
         Ok(w::SymbolsOutput { count, skipped: Some(skipped), ..Default::default() })

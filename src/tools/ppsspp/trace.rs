@@ -5,6 +5,7 @@ use super::{App, cap, show};
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::{Result, excerpt};
+use crate::memory::RamAddress;
 use crate::ppsspp::debugger::{Move, Place, Reason, Stop, Watch};
 use crate::ppsspp::target::View;
 use crate::psp::layout::{KERNEL, canonical};
@@ -19,7 +20,7 @@ const ENDLESS_FRAMES: u32 = 216_000;
 /// What a system call leaves in every temporary register.
 const CLOBBERED: u32 = 0xDEAD_BEEF;
 
-pub fn string_at(view: &mut View, address: u32) -> Result<Option<String>> {
+pub fn string_at(view: &mut View, address: RamAddress) -> Result<Option<String>> {
     let is_data = view.map()?.function(address).is_none() && address >= KERNEL.end;
     Ok(if is_data {
         crate::text::plausible_string(&view.read_up_to(address, 256)?).map(|text| excerpt(&text, 80))
@@ -48,7 +49,7 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
             if stop.reason != Reason::Traced {
                 break stop;
             }
-            match hits.iter_mut().find(|hit| hit.pc.0 == stop.pc) {
+            match hits.iter_mut().find(|hit| hit.pc == Hex::of(stop.pc)) {
                 Some(known) => known.count += 1,
                 None => hits.push(first_hit(&mut view, &stop, &args)?),
             }
@@ -74,7 +75,7 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
         Ok(w::TraceMemoryAccessOutput {
             hit,
             already_paused,
-            address: Hex(address),
+            address: Hex::of(address),
             access,
             timeout_s,
             hits,
@@ -91,7 +92,7 @@ fn first_hit(view: &mut View, stop: &Stop, args: &w::TraceMemoryAccessArgs) -> R
     let w::Stop { pc, symbol, instruction, reason, related_address, ticks, .. } = show::stop(view, stop)?;
     let (registers, mut strings) = (view.cpu()?.registers()?, BTreeMap::new());
     for (name, value) in REGISTERS.iter().zip(registers.general).skip(A0).take(4) {
-        strings.extend(string_at(view, value)?.map(|text| (name.to_string(), text)));
+        strings.extend(string_at(view, RamAddress(value))?.map(|text| (name.to_string(), text)));
     }
     let backtrace =
         if args.want_backtrace { show::backtrace(view, None)?.into_iter().take(6).collect() } else { Vec::new() };
@@ -193,19 +194,19 @@ fn calls(call: &Call, view: &mut View, args: &w::TraceArgs) -> Result<Vec<String
             for value in general[A0..A0 + 4].iter().copied().take_while(|value| *value != CLOBBERED) {
                 let number = || if value < 10 { value.to_string() } else { format!("0x{value:X}") };
                 arguments.push(
-                    string_at(view, value)?
+                    string_at(view, RamAddress(value))?
                         .map(|text| format!("{text:?}"))
-                        .or(names.exactly(value))
+                        .or(names.exactly(RamAddress(value)))
                         .unwrap_or_else(number),
                 );
             }
-            let name = |address: u32| names.describe(address).unwrap_or(Hex(address).to_string());
+            let name = |address: RamAddress| names.describe(address).unwrap_or(Hex::of(address).to_string());
             lines.push(format!(
                 "frame {} {}({}) from {}",
                 stop.frame,
                 name(stop.pc),
                 arguments.join(", "),
-                name(general[RA].wrapping_sub(8))
+                name(RamAddress(general[RA]) - 8)
             ));
             call.progress(lines.len() as u64, args.count.into());
         }

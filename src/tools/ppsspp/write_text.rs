@@ -1,167 +1,152 @@
-//! Writing translations: in place where they fit, and otherwise moved and repointed.
+//! Writing one translation, or those of a sheet.
 
-use super::drafts::Drafts;
-use super::dump_file::{Dump, Entry};
-use super::dump_text::LONGEST_STRING;
-use super::space::Space;
 use super::wire as w;
-use super::{App, cap, move_text};
+use super::{App, hexes};
 use crate::call::Call;
-use crate::contract::{Address, Handle, Hex};
+use crate::contract::{Handle, Hex};
 use crate::error::{Result, excerpt};
-use crate::project::patches::LineId;
-use crate::text::{Encoding, guess};
+use crate::memory::{FileOffset, Position};
+use crate::patch::Journal;
+use crate::patch::live::{self, Ram};
+use crate::ppsspp::target::Session;
+use crate::translate::sheet::{Entry, Sheet};
+use crate::translate::write::{self, Plan, Pool, Request, Written};
+use crate::translate::{FileSpace, Space, Tables};
 
 const MOST_LISTED: usize = 50;
 
-/// One string to write. `stored` ends with its terminator.
-pub struct Line {
-    pub address: u32,
-    pub id: LineId,
-    pub stored: Vec<u8>,
-    /// The bytes that its place has, terminator included.
-    pub room: usize,
-    pub terminator_size: usize,
-}
-
-impl Line {
-    pub fn fits(&self) -> bool {
-        self.stored.len() <= self.room
-    }
-}
-
-/// A line as the game has it.
-struct Original {
-    address: u32,
-    id: LineId,
-    bytes: Vec<u8>,
-    /// The caller may know it by a translation, and not by these bytes.
-    is_translated: bool,
-}
-
-struct Encodings {
-    original: Encoding,
-    new: Encoding,
+/// What one call is to write.
+struct Job<'a> {
+    args: &'a w::WriteTextArgs,
+    sheet: &'a Sheet,
+    translated: Vec<&'a Entry>,
+    skipped: Vec<&'a Entry>,
 }
 
 impl Handle<w::WriteTextArgs> for App {
     fn handle(&self, call: &Call, args: w::WriteTextArgs) -> Result<w::WriteTextOutput> {
-        let dump = self.dump_to_write(&args)?;
+        let sheet = self.sheet_to_write(&args)?;
         let (translated, skipped): (Vec<_>, Vec<_>) =
-            dump.entries.iter().partition(|entry| !entry.translation.is_empty() || args.dump.is_none());
-        let Some(first) = translated.first() else {
-            bail!(ArgsInvalid, "none of the dump's {} entries has a translation", skipped.len())
-        };
-        let session = self.sessions.get(call, &args.session_id)?;
-        let mut space = Space::open(&session, call, Some(dump.file.as_str()).filter(|file| !file.is_empty()))?;
-        let drafts = space.drafts()?;
-        let encodings = self.encodings(&args, &dump, &translated, &original(&mut space, first, &drafts)?.bytes)?;
-        let mut lines = Vec::new();
-        for entry in &translated {
-            call.check()?;
-            lines.push(measure(original(&mut space, entry, &drafts)?, entry, &encodings, args.force)?);
+            sheet.entries.iter().partition(|entry| !entry.translation.is_empty() || args.dump.is_none());
+        if translated.is_empty() {
+            bail!(ArgsInvalid, "none of the dump's {} entries has a translation", skipped.len());
         }
-        let kept = skipped.iter().filter_map(|entry| space.address(&Address(entry.place.clone())).ok());
-        refuse_shared_bytes(&lines, kept)?;
-
-        let base = args.base.clone().or(Some(Address(dump.base.clone())).filter(|base| !base.0.is_empty()));
-        let request = move_text::Request {
-            lines: &lines,
-            drafts: &drafts,
-            base: space.optional_address(&base)?.or((!dump.file.is_empty()).then_some(0)),
-            free_space: space.optional_address(&args.free_space)?,
-            free_size: args.free_size,
-            force: args.force,
-        };
-        let (writes, mut written) = move_text::plan(call, &mut space, request)?;
-        let patch_id = space.patch(&format!("write_text: {}", excerpt(&first.translation, 60)), &writes)?;
-        Ok(w::WriteTextOutput {
-            patch_id,
-            encoding: encodings.new.name().into(),
-            count: written.len() as u32,
-            truncated: cap(&mut written, MOST_LISTED),
-            written,
-            skipped: skipped.len() as u32,
-        })
+        let job = Job { args: &args, sheet: &sheet, translated, skipped };
+        let session = self.sessions.get(call, &args.session_id)?;
+        if sheet.file.is_empty() {
+            self.write_to_ram(call, &session, &job)
+        } else {
+            self.write_to_file(call, &session, &job)
+        }
     }
 }
 
 impl App {
-    fn dump_to_write(&self, args: &w::WriteTextArgs) -> Result<Dump> {
-        if let Some(path) = args.dump.as_deref() {
-            return Dump::load(&self.project.input_path(path, &self.project.output_folder("text"))?);
+    fn sheet_to_write(&self, args: &w::WriteTextArgs) -> Result<Sheet> {
+        if let Some(path) = &args.dump {
+            return Sheet::load(&self.project.input_path(path, &self.project.output_folder("text"))?);
         }
-        let place = args.address.clone().unwrap_or_default().0;
-        let entry = Entry { place, translation: args.text.clone().unwrap_or_default(), ..Default::default() };
-        Ok(Dump::new(String::new(), args.file.clone().unwrap_or_default(), String::new(), vec![entry]))
-    }
-
-    /// Fails if the new one cannot write all the translations.
-    fn encodings(
-        &self,
-        args: &w::WriteTextArgs,
-        dump: &Dump,
-        translated: &[&Entry],
-        first: &[u8],
-    ) -> Result<Encodings> {
-        let original = match Some(dump.encoding.as_str()).filter(|name| !name.is_empty()).or(args.encoding.as_deref()) {
-            Some(name) => self.project.encoding(name)?,
-            None => guess(|encoding| encoding.split_string(first).0.into()),
+        let entry = Entry {
+            place: args.address.clone().unwrap_or_default().0,
+            translation: args.text.clone().unwrap_or_default(),
+            ..Entry::default()
         };
-        let new = args.encoding.as_deref().map_or(Ok(original.clone()), |name| self.project.encoding(name))?;
-        // All at once, so that the error names every missing character.
-        match new.encode(&translated.iter().map(|entry| entry.translation.as_str()).collect::<Vec<_>>().join("{}")) {
-            Err(error) if matches!(new, Encoding::Ascii) => {
-                Err(error.then("Name the game's encoding with `encoding`."))
-            }
-            outcome => outcome.map(|_| Encodings { original, new }),
+        Ok(Sheet { file: args.file.clone().unwrap_or_default(), ..Sheet::new(vec![entry]) })
+    }
+
+    fn write_to_ram(&self, call: &Call, session: &Session, job: &Job) -> Result<w::WriteTextOutput> {
+        let mut view = session.hold(call)?;
+        let mut ram = view.ram()?;
+        let mut journal = self.journals.edit(call, &self.project, &session.game_id())?;
+        let mut plan = self.plan(call, session, &mut ram, &journal, None, job)?;
+        let output = job.output(call, &plan);
+        if plan.patch.lines.is_empty() {
+            // After a reboot the lines are in the journal and not in RAM.
+            ram.write(&plan.bytes)?;
+            return Ok(output);
+        }
+        let patch = live::commit(call, &mut journal, &mut ram, std::mem::take(&mut plan.patch), &plan.bytes)?;
+        Ok(w::WriteTextOutput { patch_id: patch.id, ..output })
+    }
+
+    fn write_to_file(&self, call: &Call, session: &Session, job: &Job) -> Result<w::WriteTextOutput> {
+        let mut journal = self.journals.edit(call, &self.project, &session.game_id())?;
+        let mut space = FileSpace::open(session.disc()?, &job.sheet.file, journal.drafts())?;
+        let plan = self.plan(call, session, &mut space, &journal, Some(FileOffset(0)), job)?;
+        let output = job.output(call, &plan);
+        if plan.patch.lines.is_empty() {
+            return Ok(output);
+        }
+        Ok(w::WriteTextOutput { patch_id: journal.add(call, plan.patch)?.id, ..output })
+    }
+
+    /// An argument overrides what the sheet says.
+    fn plan<S: Space>(
+        &self,
+        call: &Call,
+        session: &Session,
+        space: &mut S,
+        journal: &Journal,
+        usual_base: Option<S::Address>,
+        job: &Job,
+    ) -> Result<Plan<S::Address>> {
+        let Job { args, sheet, .. } = job;
+        let mut resolve =
+            |text: Option<&String>| text.filter(|it| !it.is_empty()).map(|it| space.resolve(it)).transpose();
+        let base = resolve(args.base.as_ref().map(|it| &it.0).or(Some(&sheet.base)))?.or(usual_base);
+        let named = match &args.table {
+            Some(table) => resolve(Some(&table.0))?.zip(args.pointers.or(Some(1))),
+            None if args.pointers.is_some() => bail!(ArgsInvalid, "`pointers` needs `table`"),
+            None => resolve(sheet.table.as_ref())?.zip(sheet.pointers),
+        };
+        let pool = resolve(args.free_space.as_ref().map(|it| &it.0))?.map(|start| Pool {
+            start,
+            size: args.free_size.map(|size| size as usize),
+            is_shared: args.dump.is_some() || args.free_size.is_some(),
+            is_forced: args.force,
+        });
+        let encoding = |name: Option<&String>| name.map(|name| self.project.encoding(name)).transpose();
+        let request = Request {
+            translated: &job.translated,
+            kept: &job.skipped,
+            original_encoding: encoding(Some(&sheet.encoding).filter(|it| !it.is_empty()).or(args.encoding.as_ref()))?,
+            new_encoding: encoding(args.encoding.as_ref())?,
+            tables: Tables { base, named: named.map(|(start, count)| (start, count as usize)) },
+            pool,
+            force: args.force,
+        };
+        let mut plan = write::plan(call, space, journal, &request, || session.disc().ok())?;
+        plan.patch.note = format!("write_text: {}", excerpt(&job.translated[plan.first_changed].translation, 60));
+        Ok(plan)
+    }
+}
+
+impl Job<'_> {
+    /// With the id of the patch that already holds the lines, for the caller to replace if it adds one.
+    fn output(&self, call: &Call, plan: &Plan<impl Position>) -> w::WriteTextOutput {
+        let patch_id = plan.unchanged_since.unwrap_or_default();
+        if plan.patch.lines.is_empty() {
+            call.notice(format!("The journal has these translations already, up to patch {patch_id}; none was added."));
+        }
+        w::WriteTextOutput {
+            patch_id,
+            encoding: plan.encoding.name().into(),
+            count: plan.written.len() as u32,
+            unchanged: (plan.written.len() - plan.patch.lines.len()) as u32,
+            written: plan.written.iter().take(MOST_LISTED).map(show).collect(),
+            truncated: plan.written.len() > MOST_LISTED,
+            skipped: self.skipped.len() as u32,
         }
     }
 }
 
-/// A translation stands for its line, also where it was moved to.
-fn original(space: &mut Space, entry: &Entry, drafts: &Drafts) -> Result<Original> {
-    let mut address = space.address(&Address(entry.place.clone()))?;
-    let mut bytes = space.read_some(address, LONGEST_STRING)?;
-    let translated = drafts.line_at(address, &bytes);
-    if let Some(line) = translated {
-        address = space.address(&Address(line.place.clone()))?;
-        bytes = space.read_some(address, LONGEST_STRING)?;
-    }
-    let id = space.line_id(address)?;
-    if let Some(draft) = drafts.text(&id).filter(|draft| draft.address == address && bytes.starts_with(&draft.new)) {
-        bytes.splice(..draft.new.len(), draft.original.iter().copied());
-    }
-    Ok(Original { address, id, bytes, is_translated: translated.is_some() })
-}
-
-fn measure(original: Original, entry: &Entry, encodings: &Encodings, force: bool) -> Result<Line> {
-    let Original { address, id, bytes, is_translated } = original;
-    let Encodings { original, new } = encodings;
-    let (old, Some(terminator)) = original.split_string(&bytes) else {
-        bail!(ArgsInvalid, "the string at {} has no terminator in {}", Hex(address), original.name())
-    };
-    if !entry.text.is_empty() && !is_translated && !force && old != original.encode(&entry.text)? {
-        let (found, expected) = (excerpt(&original.decode(old), 40), excerpt(&entry.text, 40));
-        return Err(error!(VerifyMismatch, "{} holds {found:?}, not the dump's {expected:?}", entry.place)
-            .then("Go to the scene where it was dumped."));
-    }
-    let room = old.len() + terminator.len();
-    let terminator = if original.name() == new.name() { terminator.to_vec() } else { new.terminator() };
-    let terminator_size = terminator.len().min(room);
-    Ok(Line { address, id, stored: [new.encode(&entry.translation)?, terminator].concat(), room, terminator_size })
-}
-
-/// Compilers store a string that ends another one only once. `kept` are the strings that stay as they are.
-fn refuse_shared_bytes(lines: &[Line], kept: impl Iterator<Item = u32>) -> Result<()> {
-    let in_place = lines.iter().filter(|line| line.fits()).map(|line| (line.address, line.room as u32));
-    let mut strings: Vec<_> = in_place.chain(kept.map(|address| (address, 0))).collect();
-    strings.sort_unstable();
-    match strings.array_windows().find(|[(first, room), (second, _)]| *room > second - first) {
-        Some([(first, _), (second, _)]) => {
-            Err(error!(TextOverflow, "the strings at {} and {} share bytes", Hex(*first), Hex(*second))
-                .then("Make the first long enough to be moved to free_space, or remove one from the dump."))
-        }
-        None => Ok(()),
+fn show(line: &Written<impl Position>) -> w::WrittenText {
+    w::WrittenText {
+        address: Hex::of(line.address),
+        size: line.size as u32,
+        budget: line.budget as u32,
+        moved_to: line.moved_to.map(Hex::of),
+        repointed: line.repointed.iter().copied().map(Hex::of).collect(),
+        left_alone: hexes(&line.left_alone),
     }
 }

@@ -1,0 +1,131 @@
+//! Turns patches into a patched copy of the disc.
+
+mod planner;
+
+use super::latest::latest_drafts;
+use super::locate::Locator;
+use super::{Patch, Skipped};
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::media::disc::{CHUNK, Disc};
+use crate::memory::{DiscPosition, Overlay};
+use crate::project::files;
+use planner::Planner;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub struct Plan {
+    pub edits: Overlay<DiscPosition>,
+    pub skipped: Vec<Skipped>,
+}
+
+/// What the patches come to on an untouched disc: every write, and the latest translation of each line.
+pub fn plan(call: &Call, disc: &mut Disc, patches: &[Arc<Patch>]) -> Result<Plan> {
+    let mut locator = Locator::new(disc);
+    let mut lines = latest_drafts(call, patches, Some(&mut locator))?.into_iter().peekable();
+    let mut planner = Planner::new(call, locator);
+    let moved_lines = patches.iter().flat_map(|patch| &patch.lines).filter(|line| line.is_moved);
+    planner.search_for(patches.iter().flat_map(|patch| &patch.writes).chain(moved_lines.map(|line| &line.text)))?;
+    for patch in patches {
+        call.check()?;
+        planner.carry_writes(patch)?;
+        while let Some(line) = lines.next_if(|line| Arc::ptr_eq(&line.draft.patch, patch)) {
+            call.check()?;
+            planner.carry_line(&line)?;
+        }
+    }
+    planner.finish()
+}
+
+/// Writes an uncompressed copy with the edits, under `path` or a numbered name that no file has yet.
+pub fn write_copy(call: &Call, disc: &mut Disc, edits: &Overlay<DiscPosition>, path: &Path) -> Result<PathBuf> {
+    path.parent().into_iter().for_each(files::remove_abandoned_drafts);
+    let mut copy = files::draft(path)?;
+    let size = disc.container.size;
+    for start in (0..size).step_by(CHUNK as usize) {
+        call.check()?;
+        let mut chunk = disc.container.read(DiscPosition(start), CHUNK.min(size - start) as usize)?;
+        edits.apply(DiscPosition(start), &mut chunk);
+        copy.write_all(&chunk).map_err(Error::file(path))?;
+        call.progress(start, size);
+    }
+    files::keep_as_new(copy, path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::call::FOREGROUND;
+    use crate::fixtures::{DEMO_ISO, demo_disc};
+    use crate::memory::{FileOffset, ModuleOffset, RamAddress};
+    use crate::patch::fixtures::{SCRIPT, change_in_script, translation};
+    use crate::patch::{LineId, Site, Source};
+    use crate::project::symbols::Anchor;
+
+    fn built(patches: Vec<Patch>) -> (Vec<u8>, Vec<Skipped>) {
+        let numbered = patches.into_iter().enumerate().map(|(order, it)| Patch { order, id: order as u32 + 1, ..it });
+        let plan = plan(&Call::new(FOREGROUND), &mut demo_disc(), &numbered.map(Arc::new).collect::<Vec<_>>()).unwrap();
+        let mut image = DEMO_ISO.to_vec();
+        plan.edits.apply(DiscPosition(0), &mut image);
+        (image, plan.skipped)
+    }
+
+    fn in_ram(mut patch: Patch, address: u32, source: Option<(&str, u64)>) -> Patch {
+        let line = &mut patch.lines[0];
+        line.text.site = Site::Ram {
+            place: Anchor { module: String::new(), offset: ModuleOffset(address) },
+            address: RamAddress(address),
+            source: source.map(|(file, offset)| Source { file: file.into(), offset: FileOffset(offset) }),
+        };
+        line.id = LineId::at(&line.text.site);
+        patch
+    }
+
+    #[test]
+    fn the_last_draft_of_each_line_ships_and_nothing_else_changes_however_each_was_loaded() {
+        let script = demo_disc().find(SCRIPT).unwrap().start.0;
+        let by_sector = format!("disc0:/sce_lbn0x{:x}_size0x400", script / 2048);
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..40 {
+            let mut expected = DEMO_ISO.to_vec();
+            let mut patches = Vec::new();
+            for draft in 0..random.usize(1..8) {
+                let offset = [0x1C, 0x3F, 0x7C][random.usize(..3)];
+                let patch = translation(offset, &format!("Draft {draft}"));
+                expected[(script + offset) as usize..][..20].copy_from_slice(&patch.lines[0].text.new);
+                let address = 0x0900_0000 + 0x100 * random.u32(..2);
+                patches.push(match random.u8(..6) {
+                    0 => patch,
+                    1 => in_ram(patch, address, Some(("disc0:/PSP_GAME/USRDIR/SCRIPT.BIN", offset))),
+                    2 => in_ram(patch, address, Some((&by_sector, offset))),
+                    3 => in_ram(patch, address, Some(("umd0:", script + offset))),
+                    // The buffer was last read into from another file.
+                    4 => in_ram(patch, address, Some(("FONT.BIN", 0x500))),
+                    _ => in_ram(patch, address, None),
+                });
+            }
+            let (image, skipped) = built(patches);
+            assert_eq!(skipped, []);
+            assert!(image == expected);
+        }
+    }
+
+    #[test]
+    fn a_line_is_left_out_whole_if_its_place_is_taken_or_the_disc_is_another() {
+        let moved = |offset: u64, pointer: u64| {
+            let mut patch = translation(offset, "");
+            let line = &mut patch.lines[0];
+            line.is_moved = true;
+            line.text = change_in_script(0x200, format!("Moved from {offset}\0").as_bytes());
+            line.references.push(change_in_script(pointer, &0x200u32.to_le_bytes()));
+            patch
+        };
+        let mut foreign = translation(0x65, "Other disc");
+        foreign.lines[0].text.old.0.fill(b'x');
+        let (image, skipped) = built(vec![moved(0x1C, 8), moved(0x3F, 12), foreign]);
+        assert!(image == built(vec![moved(0x1C, 8)]).0);
+        assert_eq!(skipped.iter().map(|it| it.patch_id).collect::<Vec<_>>(), [2, 3]);
+        assert!(skipped[0].reason.contains("overlaps") && skipped[1].reason.contains("does not hold its old bytes"));
+    }
+}

@@ -1,0 +1,146 @@
+//! One translation, measured against the line that it replaces.
+
+use super::Space;
+use super::original::Original;
+use super::sheet::Entry;
+use crate::error::{Result, excerpt};
+use crate::memory::Position;
+use crate::patch::{Draft, LineId};
+use crate::text::Encoding;
+
+/// How many of a line's earlier translations a running game is checked for.
+const DRAFTS_LOOKED_FOR: usize = 16;
+
+pub struct Encodings {
+    pub original: Encoding,
+    pub new: Encoding,
+}
+
+/// A line's own place, with its earlier translations taken back.
+pub struct Home<A> {
+    pub address: A,
+    pub id: LineId,
+    /// The translation that the journal has for it.
+    pub draft: Option<Draft>,
+    /// What was put back: the address and size of each part.
+    pub taken_back: Vec<(A, usize)>,
+    /// The caller may know the line by a translation, and not by the game's text.
+    was_translated: bool,
+}
+
+impl<A: Position> Home<A> {
+    /// A translation stands for its line, also where it was moved to.
+    pub fn of<S: Space<Address = A>>(original: &mut Original<S>, place: &str) -> Result<Self> {
+        let given = original.space.resolve(place)?;
+        original.space.read(given, 1)?;
+        let translated = line_translated_at(original, given)?;
+        let address = translated.unwrap_or(given);
+        let id = LineId::at(&original.space.site(address)?);
+        let mut home = Self { address, id, draft: None, taken_back: Vec::new(), was_translated: translated.is_some() };
+
+        // Another session or a merge may have revised the line since this game was written to.
+        let drafts = original.drafts;
+        for earlier in drafts.history(&home.id).take(DRAFTS_LOOKED_FOR) {
+            if original.holds(earlier)? {
+                home.taken_back = original.take_back(earlier)?;
+                home.was_translated |= !earlier.is_moved;
+                break;
+            }
+        }
+        for standing in drafts.standing(&home.id) {
+            let text = standing.original_text().unwrap_or_default();
+            if text.is_empty() || original.read(address, text.len())? == text {
+                home.taken_back.extend(original.take_back(standing)?);
+                home.draft = Some(standing.clone());
+            }
+        }
+        home.taken_back.sort_unstable();
+        home.taken_back.dedup();
+        Ok(home)
+    }
+}
+
+/// The address of the line whose translation starts at `address` and is there now.
+fn line_translated_at<S: Space>(original: &mut Original<S>, address: S::Address) -> Result<Option<S::Address>> {
+    let site = original.space.site(address)?;
+    let Some((_, draft)) = original.drafts.taken(&site, 1).next() else { return Ok(None) };
+    let is_here = original.address_of(&draft.text) == Some(address)
+        && original.space.read(address, draft.text.new.len())? == *draft.text.new;
+    Ok(original.space.find(draft.id.place.as_ref(), draft.id.source.as_ref()).filter(|_| is_here))
+}
+
+pub struct Line<A> {
+    pub home: Home<A>,
+    /// The game's text and the translation, each with its terminator.
+    pub original: Vec<u8>,
+    pub stored: Vec<u8>,
+    terminator_size: usize,
+}
+
+impl<A: Position> Line<A> {
+    pub fn measure<S: Space<Address = A>>(
+        original: &mut Original<S>,
+        home: Home<A>,
+        entry: &Entry,
+        encodings: &Encodings,
+        force: bool,
+    ) -> Result<Self> {
+        let old_encoding = &encodings.original;
+        let bytes = original.read_string(home.address, old_encoding)?;
+        let (old, Some(terminator)) = old_encoding.split_string(&bytes) else {
+            bail!(ArgsInvalid, "the string at {} has no terminator in {}", home.address, old_encoding.name())
+        };
+        let is_checked = !entry.text.is_empty() && !home.was_translated && !force;
+        if is_checked && old != old_encoding.encode(&entry.text)? {
+            let found = excerpt(&old_encoding.decode(old), 40);
+            let expected = excerpt(&entry.text, 40);
+            return Err(error!(VerifyMismatch, "{} holds {found:?}, not the dump's {expected:?}", entry.place)
+                .then("Go to the scene where it was dumped."));
+        }
+        let original = [old, terminator].concat();
+        let is_same_encoding = old_encoding.name() == encodings.new.name();
+        let terminator = if is_same_encoding { terminator.to_vec() } else { encodings.new.terminator() };
+        let terminator_size = terminator.len().min(original.len());
+        let stored = [encodings.new.encode(&entry.translation)?, terminator].concat();
+        Ok(Self { home, original, stored, terminator_size })
+    }
+
+    pub fn address(&self) -> A {
+        self.home.address
+    }
+
+    pub fn fits(&self) -> bool {
+        self.stored.len() <= self.original.len()
+    }
+
+    /// Without the terminator, like the budget.
+    pub fn size(&self) -> usize {
+        self.stored.len() - self.terminator_size
+    }
+
+    pub fn budget(&self) -> usize {
+        self.original.len() - self.terminator_size
+    }
+
+    /// The draft that was moved out of this line's place.
+    pub fn moved_draft(&self) -> Option<&Draft> {
+        self.home.draft.as_ref().filter(|draft| draft.is_moved)
+    }
+}
+
+/// Compilers store a string that ends another one only once. `kept` are the strings that stay as they are.
+pub fn refuse_shared_bytes<A: Position>(lines: &[Line<A>], kept: impl Iterator<Item = A>) -> Result<()> {
+    let mut starts: Vec<_> = lines.iter().map(Line::address).collect();
+    starts.sort_unstable();
+    if let Some([twice, _]) = starts.array_windows().find(|[first, second]| first == second) {
+        return Err(error!(TextOverflow, "two entries translate the line at {twice}").then("Remove one from the dump."));
+    }
+    let in_place = lines.iter().filter(|line| line.fits()).map(|line| (line.address(), line.original.len()));
+    let mut strings: Vec<_> = in_place.chain(kept.map(|address| (address, 0))).collect();
+    strings.sort_unstable();
+    match strings.array_windows().find(|[(first, room), (second, _)]| first.after(*room) > *second) {
+        Some([(first, _), (second, _)]) => Err(error!(TextOverflow, "the strings at {first} and {second} share bytes")
+            .then("Make the first long enough to be moved to free_space, or remove one from the dump.")),
+        None => Ok(()),
+    }
+}

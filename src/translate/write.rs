@@ -1,0 +1,350 @@
+//! Plans the writing of translations: in place where they fit, and otherwise moved, with their pointers turned.
+//!
+//! Every line is planned as if it had never been translated. The plan is then compared with the journal, so that only
+//! what differs is recorded.
+
+use super::line::{Encodings, Home, Line, refuse_shared_bytes};
+use super::original::Original;
+use super::pointers::{Matches, Pointers};
+use super::pool::Placer;
+pub use super::pool::Pool;
+use super::sheet::Entry;
+use super::{Form, Proof, Reference, Space, Tables, USUAL_STRING, program};
+use crate::bytes::u32_at;
+use crate::call::Call;
+use crate::error::{Error, Result, excerpt};
+use crate::media::disc::Disc;
+use crate::memory::{Overlay, Position};
+use crate::patch::{self, Change, Draft, HexBytes, Journal, Patch};
+use crate::text::{Encoding, guess};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub struct Request<'a, A> {
+    /// At least one.
+    pub translated: &'a [&'a Entry],
+    /// The sheet's other entries, which must stay whole.
+    pub kept: &'a [&'a Entry],
+    /// Guessed from the first line if it is not given.
+    pub original_encoding: Option<Encoding>,
+    /// The original's if it is not given.
+    pub new_encoding: Option<Encoding>,
+    pub tables: Tables<A>,
+    pub pool: Option<Pool<A>>,
+    pub force: bool,
+}
+
+pub struct Plan<A> {
+    /// What the journal lacks. It has no lines if all are there already.
+    pub patch: Patch,
+    /// The index of the first line that the patch has.
+    pub first_changed: usize,
+    /// The latest patch that holds any of the lines that are there already.
+    pub unchanged_since: Option<u32>,
+    /// What to write for the space to show all the lines.
+    pub bytes: Overlay<A>,
+    pub written: Vec<Written<A>>,
+    pub encoding: Encoding,
+}
+
+pub struct Written<A> {
+    pub address: A,
+    pub size: usize,
+    pub budget: usize,
+    pub moved_to: Option<A>,
+    pub repointed: Vec<A>,
+    /// Words that have the line's address, and are not known to be pointers.
+    pub left_alone: Vec<A>,
+}
+
+pub fn plan<S: Space>(
+    call: &Call,
+    space: &mut S,
+    journal: &Journal,
+    request: &Request<S::Address>,
+    open_disc: impl FnOnce() -> Option<Disc>,
+) -> Result<Plan<S::Address>> {
+    let mut original = Original::new(space, journal.drafts());
+    let (lines, encodings) = measure(call, &mut original, request)?;
+    let kept = request.kept.iter().filter_map(|entry| original.space.resolve(&entry.place).ok());
+    refuse_shared_bytes(&lines, kept)?;
+    let mut places = Placer::new(&mut original, &lines).places(request.pool)?.into_iter();
+    let matches = find_matches(call, &mut original, &lines, request.tables)?;
+
+    let mut writer = Writer { original, matches, encoding: &encodings.original, force: request.force, inferred: None };
+    let mut records = Vec::new();
+    let mut written = Vec::new();
+    for line in &lines {
+        call.check()?;
+        let (record, report) = writer.write(line, if line.fits() { None } else { places.next() })?;
+        records.push(record);
+        written.push(report);
+    }
+    warn_of_guesses(call, &written, writer.inferred);
+
+    let mut original = writer.original;
+    let mut new_bytes = Overlay::default();
+    for change in records.iter().flat_map(patch::Line::changes) {
+        new_bytes.write(original.address_of(change).ok_or_else(lost_place)?, &change.new);
+    }
+    let standing: Vec<_> = lines.iter().zip(&records).map(|(line, record)| same_draft(line, record)).collect();
+    let outdated =
+        patch::outdated_drafts(call, journal, &Vec::from_iter(standing.iter().flatten().copied()), open_disc)?;
+    let mut patch = Patch::default();
+    let mut unchanged_since = None;
+    let mut first_changed = None;
+    for (index, ((line, record), standing)) in lines.iter().zip(records).zip(standing).enumerate() {
+        match standing.filter(|draft| !outdated.contains(&draft.rank())) {
+            Some(draft) => unchanged_since = unchanged_since.max(Some((draft.patch.order, draft.patch.id))),
+            None => {
+                first_changed.get_or_insert(index);
+                patch.taken_back.extend(taken_back(&mut original, line, &new_bytes)?);
+                patch.lines.push(record);
+            }
+        }
+    }
+    let mut bytes = original.restored;
+    for (address, run) in new_bytes.runs() {
+        bytes.write(address, &run);
+    }
+    Ok(Plan {
+        patch,
+        first_changed: first_changed.unwrap_or_default(),
+        unchanged_since: unchanged_since.map(|(_, id)| id),
+        bytes,
+        written,
+        encoding: encodings.new,
+    })
+}
+
+fn lost_place() -> Error {
+    error!(Internal, "a planned change has no address")
+}
+
+fn measure<S: Space>(
+    call: &Call,
+    original: &mut Original<S>,
+    request: &Request<S::Address>,
+) -> Result<(Vec<Line<S::Address>>, Encodings)> {
+    let mut homes = Vec::new();
+    for entry in request.translated {
+        call.check()?;
+        homes.push(Home::of(original, &entry.place)?);
+    }
+    let first =
+        homes.first().map(|home| original.read(home.address, 4 * USUAL_STRING)).transpose()?.unwrap_or_default();
+    let encodings = encodings(request, &first)?;
+    let mut lines = Vec::new();
+    for (home, entry) in homes.into_iter().zip(request.translated) {
+        call.check()?;
+        lines.push(Line::measure(original, home, entry, &encodings, request.force)?);
+    }
+    Ok((lines, encodings))
+}
+
+/// Fails if the new encoding cannot write all the translations, naming every character that it lacks.
+fn encodings<A>(request: &Request<A>, first_line: &[u8]) -> Result<Encodings> {
+    let guessed = || guess(|encoding| encoding.split_string(first_line).0.into());
+    let original = request.original_encoding.clone().unwrap_or_else(guessed);
+    let new = request.new_encoding.clone().unwrap_or(original.clone());
+    // `{}` stands for nothing, and keeps the end of one line from joining the start of the next.
+    let all = request.translated.iter().map(|entry| entry.translation.as_str()).collect::<Vec<_>>().join("{}");
+    match new.encode(&all) {
+        Err(error) if matches!(new, Encoding::Ascii) => Err(error.then("Name the game's encoding with `encoding`.")),
+        outcome => outcome.map(|_| Encodings { original, new }),
+    }
+}
+
+fn find_matches<S: Space>(
+    call: &Call,
+    original: &mut Original<S>,
+    lines: &[Line<S::Address>],
+    tables: Tables<S::Address>,
+) -> Result<Matches<S::Address>> {
+    let ends: BTreeMap<_, _> = lines.iter().map(|line| (line.address(), line.address().after(line.budget()))).collect();
+    let (Some((start, _)), Some(end)) = (ends.first_key_value(), ends.values().max()) else { return Err(lost_place()) };
+    let moving: BTreeSet<_> = lines.iter().filter(|line| !line.fits()).map(Line::address).collect();
+    let matches = Matches::find(call, original, &(*start..end.after(1)), &moving, tables)?;
+
+    // A moved line leaves its old text behind for whatever points into the middle of it.
+    let overwritten = |to| ends.range(..to).next_back().filter(|(line, end)| to < **end && !moving.contains(line));
+    let mut pointers = matches.others.iter().filter(|it| !matches!(it.form, Form::Fixed(_)));
+    if let Some((reference, (line, _))) = pointers.find_map(|it| Some((it, overwritten(it.to)?))) {
+        call.notice(format!(
+            "{} points at {}, inside the text at {line}. If another string starts there, or this one really does, undo.",
+            reference.from, reference.to
+        ));
+    }
+    Ok(matches)
+}
+
+struct Writer<'a, S: Space> {
+    original: Original<'a, S>,
+    matches: Matches<S::Address>,
+    encoding: &'a Encoding,
+    force: bool,
+    /// The first word that was taken for a pointer because of its neighbours.
+    inferred: Option<S::Address>,
+}
+
+impl<S: Space> Writer<'_, S> {
+    fn write(
+        &mut self,
+        line: &Line<S::Address>,
+        moved_to: Option<S::Address>,
+    ) -> Result<(patch::Line, Written<S::Address>)> {
+        let mut stored = line.stored.clone();
+        if moved_to.is_none() {
+            stored.resize(line.original.len(), 0);
+        }
+        let place = moved_to.unwrap_or(line.address());
+        // A pointer may be code, but text must not land on any.
+        if !self.force {
+            self.original.space.guard(place.span(stored.len()))?;
+        }
+        let mut record = patch::Line {
+            id: line.home.id.clone(),
+            is_moved: moved_to.is_some(),
+            moved_from: moved_to.map(|_| HexBytes(line.original.clone())),
+            text: self.original.change(place, stored)?,
+            references: Vec::new(),
+        };
+        let mut report = Written {
+            address: line.address(),
+            size: line.size(),
+            budget: line.budget(),
+            moved_to,
+            repointed: Vec::new(),
+            left_alone: Vec::new(),
+        };
+        if moved_to.is_some() {
+            let pointers = self.pointers_to(line)?;
+            for reference in &pointers.known {
+                record.references.extend(self.repoint(reference, place)?);
+                report.repointed.push(reference.from);
+            }
+            report.left_alone = pointers.lookalikes;
+        }
+        Ok((record, report))
+    }
+
+    fn pointers_to(&mut self, line: &Line<S::Address>) -> Result<Pointers<S::Address>> {
+        let remembered = self.remembered_pointers(line)?;
+        let pointers = self.matches.judge(&mut self.original, line.address(), remembered, self.encoding)?;
+        if pointers.is_inferred {
+            let entry = pointers.known.iter().find(|it| it.proof == Proof::Unknown);
+            self.inferred = self.inferred.or(entry.map(|it| it.from));
+        }
+        match (&pointers.known[..], &pointers.lookalikes[..]) {
+            ([], []) => {
+                Err(immovable(line.address(), "nothing was found that points at it (offset tables need `base`)"))
+            }
+            ([], lookalikes) => {
+                let words = excerpt(&format!("{:?}", &lookalikes[..lookalikes.len().min(10)]), 200);
+                let why = format!("the words at {words} have its address, but none is known to be a pointer");
+                Err(immovable(line.address(), &why)
+                    .then("If one is, give it as `table`, or its table with `pointers`."))
+            }
+            _ => Ok(pointers),
+        }
+    }
+
+    /// The words that led to the line's last translation. Those of version 1 journals were never checked.
+    fn remembered_pointers(&mut self, line: &Line<S::Address>) -> Result<Vec<Reference<S::Address>>> {
+        let mut remembered = Vec::new();
+        let Some(draft) = line.moved_draft().filter(|draft| draft.moved_from.is_some()) else { return Ok(remembered) };
+        let Some(moved_to) = self.original.address_of(&draft.text) else { return Ok(remembered) };
+        let distance = moved_to.number().wrapping_sub(line.address().number()) as u32;
+        for change in &draft.references {
+            let Some(from) = self.original.address_of(change) else { continue };
+            let Some((old, new)) = u32_at(change.original(), 0).zip(u32_at(&change.new, 0)) else { continue };
+            // The upper half of a pair has not moved by the distance, and the code is searched for pairs anyway.
+            if new.wrapping_sub(old) == distance && self.original.word(from)? == Some(old) {
+                let base = self.original.space.address_from_sum((line.address().number() as u32).wrapping_sub(old));
+                remembered.push(Reference {
+                    from,
+                    to: line.address(),
+                    form: Form::Offset { base },
+                    proof: Proof::Proven,
+                });
+            }
+        }
+        Ok(remembered)
+    }
+
+    fn repoint(&mut self, reference: &Reference<S::Address>, target: S::Address) -> Result<Vec<Change>> {
+        let Reference { from, to, form, .. } = *reference;
+        let unwritable = |kind: &str| immovable(to, &format!("the {kind} reference at {from} cannot be rewritten"));
+        let distance = match form {
+            Form::Fixed(kind) => return Err(unwritable(kind)),
+            Form::Offset { .. } => Some(target.number().wrapping_sub(to.number()) as u32),
+            Form::Pointer | Form::Pair { .. } => self.original.space.distance(to, target),
+        };
+        let distance = distance.ok_or_else(|| immovable(to, &format!("{target} is not loaded with the program")))?;
+        let old = self.original.word(from)?.ok_or_else(lost_place)?;
+        let Form::Pair { high, is_shared } = form else {
+            return Ok(vec![self.original.change(from, old.wrapping_add(distance).to_le_bytes().into())?]);
+        };
+        let old_high = self.original.word(high)?.ok_or_else(lost_place)?;
+        let (new_high, new) = program::shifted_pair(old_high, old, distance).ok_or_else(|| unwritable("lui_pair"))?;
+        let mut changes = Vec::new();
+        if new_high != old_high {
+            if is_shared {
+                let why = format!(
+                    "the lui at {high} serves other addresses too, so the free space must share its upper half"
+                );
+                return Err(immovable(to, &why));
+            }
+            changes.push(self.original.change(high, new_high.to_le_bytes().into())?);
+        }
+        changes.push(self.original.change(from, new.to_le_bytes().into())?);
+        Ok(changes)
+    }
+}
+
+fn immovable(line: impl Position, why: &str) -> Error {
+    error!(TextOverflow, "the text at {line} cannot be moved: {why}").then("Shorten it, or see what xrefs finds.")
+}
+
+fn warn_of_guesses<A: Position>(call: &Call, written: &[Written<A>], inferred: Option<A>) {
+    if let Some(entry) = inferred {
+        call.notice(format!(
+            "The word at {entry} was taken for a table's entry, since its neighbours lead to other strings. Give `table` \
+             and `pointers` to say which words are pointers."
+        ));
+    }
+    let mut left_alone = written.iter().flat_map(|line| &line.left_alone);
+    if let Some(first) = left_alone.next() {
+        call.notice(format!(
+            "{} words, the first at {first}, have the address of a moved line but are not known to be pointers. They \
+             were left alone, and any that is one still leads to the old text.",
+            1 + left_alone.count()
+        ));
+    }
+}
+
+/// The line's standing draft, if it makes the same changes as `record`.
+fn same_draft<'a, A>(line: &'a Line<A>, record: &patch::Line) -> Option<&'a Draft> {
+    let draft = line.home.draft.as_ref()?;
+    let has =
+        |line: &patch::Line, change: &Change| line.changes().any(|it| it.site == change.site && it.new == change.new);
+    let is_same = draft.changes().all(|it| has(record, it)) && record.changes().all(|it| has(draft, it));
+    is_same.then_some(draft)
+}
+
+/// The changes that remove from RAM what the new translations leave uncovered of a line's earlier one.
+fn taken_back<S: Space>(
+    original: &mut Original<S>,
+    line: &Line<S::Address>,
+    new_bytes: &Overlay<S::Address>,
+) -> Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    // A file is only ever changed by a build, which starts from the untouched disc.
+    for (address, size) in line.home.taken_back.iter().filter(|_| line.home.id.place.is_some()) {
+        for gap in new_bytes.gaps(&address.span(*size)) {
+            let size = gap.end.since(gap.start);
+            let old = original.space.read(gap.start, size)?;
+            changes.push(Change::new(original.space.site(gap.start)?, old, original.read(gap.start, size)?));
+        }
+    }
+    Ok(changes)
+}
