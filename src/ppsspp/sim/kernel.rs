@@ -219,12 +219,7 @@ impl Machine {
                 let contents = match on_stick(&path) {
                     Some(_) if a1 & 2 != 0 => Vec::new(),
                     Some(file) => std::fs::read(file).ok()?,
-                    None => self
-                        .kernel
-                        .disc
-                        .find(&path)
-                        .and_then(|file| self.kernel.disc.read(&file, FileOffset(0), file.size))
-                        .ok()?,
+                    None => read_from_disc(&mut self.kernel.disc, &path)?,
                 };
                 let descriptor = (3..64).find(|it| !self.kernel.files.contains_key(it))?;
                 self.kernel.files.insert(descriptor, (path, contents, 0));
