@@ -2,8 +2,9 @@
 //!
 //! The emulator only has to stop at least as often as it should. `examine` decides what a stop means.
 
+use super::breakpoints::Breakpoints;
 use super::breakpoints::Owner;
-use super::{Breakpoint, Cpu, Place, Watch};
+use super::{Breakpoint, Place, Watch};
 use crate::error::Result;
 use crate::memory::{Position, RamAddress};
 use crate::ppsspp::link::{Link, events as ev};
@@ -199,11 +200,11 @@ fn send_difference(link: &mut Link, stale: &[Place], new: &[(Place, Armed)]) -> 
     memory.into_iter().try_for_each(|added| link.wait(added).map(drop))
 }
 
-impl Cpu<'_> {
+impl Breakpoints<'_, '_> {
     /// Makes the emulator's breakpoints those of the table, the taps and `hooks`, sending only the difference.
     pub(super) fn arm(&mut self, hooks: &[Hook]) -> Result<()> {
-        self.has_hooks = !hooks.is_empty();
-        let state = &mut *self.state;
+        self.cpu.has_hooks = !hooks.is_empty();
+        let state = &mut *self.cpu.state;
         // A game in a window that is left to run may quit as its player wishes.
         let holds_exit = !hooks.is_empty() || state.traits.is_headless;
         let mut hooks = [hooks, &state.taps.hooks(&state.layout)].concat();
@@ -229,11 +230,11 @@ impl Cpu<'_> {
     }
 
     pub(super) fn adopt_foreign_breakpoints(&mut self) -> Result<()> {
-        if !self.state.traits.is_shared {
+        if !self.cpu.state.traits.is_shared {
             return Ok(());
         }
-        let memory = self.link().send(&ev::MemoryBreakpointList {});
-        let code = self.link().ask(&ev::CpuBreakpointList {})?.breakpoints.into_iter().map(|it| {
+        let memory = self.cpu.link().send(&ev::MemoryBreakpointList {});
+        let code = self.cpu.link().ask(&ev::CpuBreakpointList {})?.breakpoints.into_iter().map(|it| {
             (
                 Place::Code(RamAddress(it.address)),
                 Armed {
@@ -245,7 +246,7 @@ impl Cpu<'_> {
                 },
             )
         });
-        let memory = self.link().wait(memory)?.breakpoints.into_iter().map(|it| {
+        let memory = self.cpu.link().wait(memory)?.breakpoints.into_iter().map(|it| {
             let (place, watch) = (
                 Place::Memory { address: RamAddress(it.address), size: it.size },
                 Watch { read: it.read, write: it.write, change: it.change },
@@ -256,7 +257,7 @@ impl Cpu<'_> {
             )
         });
         let found: BTreeMap<Place, Armed> = code.chain(memory).collect();
-        let table = &mut self.state.breakpoints;
+        let table = &mut self.cpu.state.breakpoints;
         // What the person deleted in the window stays deleted if it was theirs, and comes back if it was ours.
         table.entries.retain(|entry| entry.owner != Owner::Foreign || found.contains_key(&entry.place));
         table.armed.retain(|place, _| found.contains_key(place));
@@ -281,11 +282,11 @@ impl Cpu<'_> {
     /// Releases forget to recompile around a new breakpoint, but do so for a write.
     fn recompile(&mut self, place: Place) -> Result<()> {
         let Place::Code(address) = place else { return Ok(()) };
-        if self.state.layout.room(address) >= 4
-            && !is_replacement_marker(self.link().ask(&ev::MemoryReadU32 { address: address.0 })?.value)
+        if self.cpu.state.layout.room(address) >= 4
+            && !is_replacement_marker(self.cpu.link().ask(&ev::MemoryReadU32 { address: address.0 })?.value)
         {
-            let word = self.read(address, 4)?;
-            self.store(address, &word)?;
+            let word = self.cpu.memory().read(address, 4)?;
+            self.cpu.memory().store(address, &word)?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! PPSSPP's assembler, kept from the host's files and from memory that it was not given.
 
-use super::Cpu;
+use super::memory::Memory;
 use crate::error::{Code, Result};
 use crate::memory::RamAddress;
 use crate::ppsspp::link::events as ev;
@@ -10,7 +10,7 @@ const END_MARK: [u32; 2] = [0x7E4D_5550, 0x1D0C_E0F5];
 const DATA_DIRECTIVES: [&str; 12] =
     [".word", ".halfword", ".byte", ".dw", ".dh", ".db", ".float", ".ascii", ".asciiz", ".align", ".sjis", ".sjisn"];
 
-impl Cpu<'_> {
+impl Memory<'_, '_> {
     /// The bytes that `code` assembles to at `address`. Memory is as it was afterwards.
     ///
     /// PPSSPP can only assemble into memory and does not say how much it wrote, so an end mark tells.
@@ -20,7 +20,7 @@ impl Cpu<'_> {
         let before = self.read_up_to(address, code.len() as u32 * 4 + 64)?;
         let source =
             format!(".area {}\n{}\n.word {}, {}\n.endarea", before.len(), lines.join("\n"), END_MARK[0], END_MARK[1]);
-        let outcome = self.link().ask(&ev::MemoryAssemble { address: address.0, code: source });
+        let outcome = self.cpu.link().ask(&ev::MemoryAssemble { address: address.0, code: source });
         let after = self.fetch(address, before.len() as u32)?;
         let changed = before.iter().zip(&after).rposition(|(before, after)| before != after).map_or(0, |last| last + 1);
         self.store(address, &before[..changed.next_multiple_of(4).min(before.len())])?;

@@ -2,7 +2,7 @@
 
 use super::events::Kind;
 use super::taps::Taps;
-use super::{Cpu, Debugger, Reason, State, Tapped};
+use super::{Debugger, Driver, Reason, State, Tapped};
 use crate::call::Call;
 use crate::error::{Code, Result};
 use crate::memory::RamAddress;
@@ -11,32 +11,32 @@ use std::time::Duration;
 
 impl Debugger {
     /// Has `launch` start a new emulator, and returns it stopped at the game's entry point. Breakpoints are kept.
-    pub fn boot(&self, call: &Call, launch: impl FnOnce() -> Result<()>) -> Result<Cpu<'_>> {
-        let mut cpu = Cpu::lock(self, call, true)?;
-        cpu.forget_game();
+    pub fn boot(&self, call: &Call, launch: impl FnOnce() -> Result<()>) -> Result<Driver<'_>> {
+        let mut cpu = Driver::lock(self, call)?;
+        cpu.lifetime().forget_game();
         launch()?;
-        cpu.await_entry(|_| true)?;
+        cpu.lifetime().await_entry(|_| true)?;
         Ok(cpu)
     }
 
     /// Reboots an emulator that we did not launch.
-    pub fn reset(&self, call: &Call) -> Result<Cpu<'_>> {
+    pub fn reset(&self, call: &Call) -> Result<Driver<'_>> {
         let mut cpu = self.drive(call)?;
         let before = cpu.stop()?.ticks;
         // An armed watchpoint can lock up the reset.
         cpu.state.taps = Taps::new(Tapped::default());
-        cpu.release_pad()?;
-        cpu.without_breakpoints(|cpu| cpu.arm(&[]))?;
+        cpu.controls().release_pad()?;
+        cpu.breakpoints().without_breakpoints(|cpu| cpu.breakpoints().arm(&[]))?;
         cpu.link().ask(&ev::GameReset { break_: Some(true) })?;
         let was_running = cpu.is_running();
-        cpu.forget_game();
+        cpu.lifetime().forget_game();
         cpu.call = call.within(Duration::from_secs(8));
-        let outcome = cpu.await_entry(|status| status.ticks as u64 == 0 || (status.ticks as u64) < before);
+        let outcome = cpu.lifetime().await_entry(|status| status.ticks as u64 == 0 || (status.ticks as u64) < before);
         cpu.call = call.clone();
         if outcome.is_err() {
             cpu.connect()?;
             cpu.refresh()?;
-            cpu.arm(&[])?;
+            cpu.breakpoints().arm(&[])?;
         }
         cpu.resumes = was_running;
         match outcome {
@@ -50,11 +50,22 @@ impl Debugger {
 
     /// Takes back our breakpoints and buttons from an emulator that will go on without us.
     pub fn detach(&self, call: &Call) -> Result<()> {
-        let outcome = Cpu::lease(self, call, true).and_then(Cpu::withdraw);
+        let outcome = Driver::lock(self, call).and_then(|mut driver| {
+            driver.connect_if_closed()?;
+            driver.lifetime().withdraw()?;
+            driver.finish()
+        });
         let mut state = self.state.lock();
         state.debts = Default::default();
         state.link.close();
         outcome
+    }
+}
+
+impl Driver<'_> {
+    /// A save state given at launch loads just after the boot.
+    pub fn await_state(&mut self) -> Result<()> {
+        self.lifetime().await_state()
     }
 }
 
@@ -69,13 +80,18 @@ impl State {
     }
 }
 
-impl Cpu<'_> {
+facet! {
+    /// The start and end of the game's life.
+    Lifetime, pub(super) fn lifetime
+}
+
+impl Lifetime<'_, '_> {
     fn forget_game(&mut self) {
-        let mut fresh = State::new(Link::new(self.debugger.endpoint.clone()), self.state.traits);
-        fresh.breakpoints.entries = std::mem::take(&mut self.state.breakpoints.entries);
-        fresh.taps = Taps::new(self.tapped());
-        *self.state = fresh;
-        self.resumes = false;
+        let mut fresh = State::new(Link::new(self.cpu.debugger.endpoint.clone()), self.cpu.state.traits);
+        fresh.breakpoints.entries = std::mem::take(&mut self.cpu.state.breakpoints.entries);
+        fresh.taps = Taps::new(self.cpu.taps().tapped());
+        *self.cpu.state = fresh;
+        self.cpu.resumes = false;
     }
 
     /// The socket accepts before the game has booted, and requests made that early are lost or hang.
@@ -91,46 +107,44 @@ impl Cpu<'_> {
                     .map(|status| status.stepping && !status.paused && is_new_run(&status))?)
         };
         loop {
-            match has_booted(self.link()) {
+            match has_booted(self.cpu.link()) {
                 Ok(true) => break,
                 Err(error) if error.code == Code::SessionExpired => bail!(BootTimeout, "{}", error.cause),
-                _ if self.call.is_overdue() => bail!(BootTimeout, "the game did not boot in time"),
-                _ => self.call.check_cancelled()?,
+                _ if self.cpu.call.is_overdue() => bail!(BootTimeout, "the game did not boot in time"),
+                _ => self.cpu.call.check_cancelled()?,
             }
             std::thread::sleep(Duration::from_millis(10));
         }
         // A connection older than the boot gets no statistics.
-        self.connect()?;
-        self.refresh()?;
-        self.note(Kind::Session, "booted".into());
-        self.layout()?;
-        self.arm(&[])
+        self.cpu.connect()?;
+        self.cpu.refresh()?;
+        self.cpu.note(Kind::Session, "booted".into());
+        self.cpu.modules().layout()?;
+        self.cpu.breakpoints().arm(&[])
     }
 
-    /// A save state given at launch loads just after the boot.
-    pub fn await_state(&mut self) -> Result<()> {
-        self.spoil_journal("the session began with a PPSSPP save state");
-        let waiting = self.call.within(Duration::from_secs(5));
-        while self.stop()?.ticks == 0 {
+    fn await_state(&mut self) -> Result<()> {
+        self.cpu.history().spoil_journal("the session began with a PPSSPP save state");
+        let waiting = self.cpu.call.within(Duration::from_secs(5));
+        while self.cpu.stop()?.ticks == 0 {
             if waiting.is_overdue() {
                 bail!(BootTimeout, "the emulator did not load the save state");
             }
             std::thread::sleep(Duration::from_millis(20));
-            self.refresh()?;
+            self.cpu.refresh()?;
         }
-        self.set_reason(Reason::Entry);
+        self.cpu.set_reason(Reason::Entry);
         Ok(())
     }
 
-    fn withdraw(mut self) -> Result<()> {
+    fn withdraw(&mut self) -> Result<()> {
         // With the pause menu open the CPU cannot be stopped, and need not be.
-        let is_stopped = self.refresh().and_then(|()| self.pause()).is_ok();
+        let is_stopped = self.cpu.refresh().and_then(|()| self.cpu.pause()).is_ok();
         let is_ours = |reason| !matches!(reason, Reason::External | Reason::Entry | Reason::Crash);
-        self.resumes |= is_stopped && self.state.stop.as_ref().is_some_and(|stop| is_ours(stop.reason));
-        self.state.breakpoints.keep_only_foreign();
-        self.state.taps = Taps::new(Tapped::default());
-        self.release_pad()?;
-        self.arm(&[])?;
-        self.finish()
+        self.cpu.resumes |= is_stopped && self.cpu.state.stop.as_ref().is_some_and(|stop| is_ours(stop.reason));
+        self.cpu.state.breakpoints.keep_only_foreign();
+        self.cpu.state.taps = Taps::new(Tapped::default());
+        self.cpu.controls().release_pad()?;
+        self.cpu.breakpoints().arm(&[])
     }
 }

@@ -78,19 +78,24 @@ impl Breakpoint {
     }
 }
 
-impl Cpu<'_> {
-    pub fn breakpoints(&mut self) -> Result<Vec<Breakpoint>> {
+facet! {
+    /// The user's breakpoints, and what is armed to catch them.
+    Breakpoints, pub fn breakpoints
+}
+
+impl Breakpoints<'_, '_> {
+    pub fn all(&mut self) -> Result<Vec<Breakpoint>> {
         self.adopt_foreign_breakpoints()?;
-        Ok(self.state.breakpoints.entries.iter().filter(|entry| entry.owner != Owner::Temporary).cloned().collect())
+        Ok(self.cpu.state.breakpoints.entries.iter().filter(|entry| entry.owner != Owner::Temporary).cloned().collect())
     }
 
     /// Replaces any at the same place.
-    pub fn set_breakpoint(&mut self, mut breakpoint: Breakpoint) -> Result<()> {
-        let entries = &self.state.breakpoints.entries;
+    pub fn set(&mut self, mut breakpoint: Breakpoint) -> Result<()> {
+        let entries = &self.cpu.state.breakpoints.entries;
         if entries.iter().filter(|entry| entry.place != breakpoint.place).count() >= MOST_BREAKPOINTS {
             bail!(BreakpointError, "there are already {MOST_BREAKPOINTS} breakpoints");
         }
-        self.pause()?;
+        self.cpu.pause()?;
         breakpoint.condition.iter().try_for_each(|condition| self.check_syntax(condition))?;
         if let Some(format) = &breakpoint.log_format {
             super::log_format::placeholders(format)?
@@ -99,37 +104,37 @@ impl Cpu<'_> {
         }
         let range = breakpoint.place.range();
         if breakpoint.watch.change && range.size() <= LARGEST_COPY {
-            breakpoint.last_bytes = self.read(range.start, range.size())?;
+            breakpoint.last_bytes = self.cpu.memory().read(range.start, range.size())?;
         }
         let is_replaced = |old: &Breakpoint| {
             old.place == breakpoint.place && (old.owner == Owner::Temporary) == (breakpoint.owner == Owner::Temporary)
         };
-        self.state.breakpoints.entries.retain(|old| !is_replaced(old));
-        self.state.breakpoints.entries.push(breakpoint);
+        self.cpu.state.breakpoints.entries.retain(|old| !is_replaced(old));
+        self.cpu.state.breakpoints.entries.push(breakpoint);
         self.arm(&[])
     }
 
     /// Stops the CPU, with reason `Traced`, until this lease ends.
     pub fn watch_temporarily(&mut self, place: Place, watch: Watch) -> Result<()> {
-        self.set_breakpoint(Breakpoint { owner: Owner::Temporary, ..Breakpoint::new(place, watch) })
+        self.set(Breakpoint { owner: Owner::Temporary, ..Breakpoint::new(place, watch) })
     }
 
-    pub fn remove_breakpoint(&mut self, place: Place) -> Result<()> {
-        self.pause()?;
-        self.state.breakpoints.entries.retain(|entry| entry.place != place || entry.owner == Owner::Temporary);
+    pub fn remove(&mut self, place: Place) -> Result<()> {
+        self.cpu.pause()?;
+        self.cpu.state.breakpoints.entries.retain(|entry| entry.place != place || entry.owner == Owner::Temporary);
         self.arm(&[])
     }
 
-    pub fn without_breakpoints<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let kept = std::mem::take(&mut self.state.breakpoints.entries);
-        let result = work(self);
-        self.state.breakpoints.entries.splice(..0, kept);
-        self.has_hooks = true;
+    pub(super) fn without_breakpoints<T>(&mut self, work: impl FnOnce(&mut Cpu<'_>) -> T) -> T {
+        let kept = std::mem::take(&mut self.cpu.state.breakpoints.entries);
+        let result = work(self.cpu);
+        self.cpu.state.breakpoints.entries.splice(..0, kept);
+        self.cpu.has_hooks = true;
         result
     }
 
     fn check_syntax(&mut self, expression: &str) -> Result<()> {
-        match self.evaluate(expression) {
+        match self.cpu.context().evaluate(expression) {
             // A pointer that is bad now may be good at the breakpoint.
             Err(error) if error.code == Code::ArgsInvalid && error.cause.to_lowercase().contains("memory") => Ok(()),
             Err(error) if error.code == Code::ArgsInvalid => {

@@ -3,7 +3,7 @@
 //! PPSSPP lets us set its real-time clock, but `sceKernelLibcTime`, which games seed their random numbers
 //! from, goes on telling the host's time. Its import stub is sent to a routine that reads the set clock instead.
 
-use super::Cpu;
+use super::memory::Memory;
 use super::system_call::{SCRATCH, SCRATCH_WORDS};
 use crate::error::Result;
 use crate::memory::RamAddress;
@@ -28,12 +28,14 @@ fn time_by(gettimeofday: u32) -> [u32; 12] {
     ]
 }
 
-impl Cpu<'_> {
+impl Memory<'_, '_> {
     /// At the entry point, so it covers the main module only.
     pub fn set_date(&mut self, seconds: u32) -> Result<()> {
-        self.link().ask(&ev::ReplayTimeSet { value: seconds })?;
-        for stub in self.layout()?.stubs(|name| name == "sceKernelLibcTime") {
-            let Some(&opcode) = self.calls_beside(stub.address)?.get("sceKernelLibcGettimeofday") else { continue };
+        self.cpu.link().ask(&ev::ReplayTimeSet { value: seconds })?;
+        for stub in self.cpu.modules().layout()?.stubs(|name| name == "sceKernelLibcTime") {
+            let Some(&opcode) = self.cpu.system().calls_beside(stub.address)?.get("sceKernelLibcGettimeofday") else {
+                continue;
+            };
             self.store(ROUTINE, time_by(opcode).map(u32::to_le_bytes).as_flattened())?;
             let jump = [0x0800_0000 | ROUTINE.0 >> 2, 0];
             self.store(stub.address, jump.map(u32::to_le_bytes).as_flattened())?;

@@ -1,6 +1,8 @@
 //! Pictures and GE dumps. PPSSPP's own `gpu.buffer.*` requests always fail from 1.19 on.
 
-use super::{Cpu, Reason};
+use super::Reason;
+use super::frames::Frames;
+use super::system_call::System;
 use crate::bytes::from_base64;
 use crate::error::Result;
 use crate::memory::{Position, RamAddress};
@@ -11,7 +13,7 @@ use crate::psp::layout::{VRAM, canonical};
 const SCREEN: (u32, u32) = (480, 272);
 const MOST_FRAMES_FOR_A_CAPTURE: u32 = 30;
 
-impl Cpu<'_> {
+impl System<'_, '_> {
     pub fn screenshot(&mut self) -> Result<Picture> {
         let Some([address, stride, format]) = self.frame_buffer()? else {
             bail!(CaptureEmpty, "the game does not use the display")
@@ -24,7 +26,7 @@ impl Cpu<'_> {
             bail!(HardwareRenderer, "PPSSPP draws with a hardware renderer, which leaves an old picture in VRAM");
         }
         let texture = Texture::plain(format, SCREEN.0, SCREEN.1, stride);
-        let mut picture = texture.decode(&self.read_up_to(address, texture.size_in_bytes())?);
+        let mut picture = texture.decode(&self.cpu.memory().read_up_to(address, texture.size_in_bytes())?);
         // A frame buffer's alpha is the stencil.
         picture.pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
         Ok(picture)
@@ -32,10 +34,13 @@ impl Cpu<'_> {
 
     /// The parts of VRAM whose real contents are on the host's GPU.
     pub fn hardware_frame_buffers(&mut self) -> Result<Vec<std::ops::Range<RamAddress>>> {
-        let owned = self.tags(VRAM, Some("alloc"))?.into_iter().filter(|extent| extent.tag.contains("FB_"));
+        let owned =
+            self.cpu.memory().tags(VRAM, Some("alloc"))?.into_iter().filter(|extent| extent.tag.contains("FB_"));
         Ok(owned.map(|extent| canonical(extent.range().start).span(extent.size as usize)).collect())
     }
+}
 
+impl Frames<'_, '_> {
     /// One frame's GE commands, as a `.ppdmp` file.
     pub fn record_frame(&mut self) -> Result<Vec<u8>> {
         let uri = self.run_until_answered(&ev::GpuRecordDump {})?.uri;
@@ -48,17 +53,17 @@ impl Cpu<'_> {
     }
 
     fn run_until_answered<R: Request>(&mut self, request: &R) -> Result<R::Reply> {
-        let mut pending = self.link().send(request);
+        let mut pending = self.cpu.link().send(request);
         for _ in 0..MOST_FRAMES_FOR_A_CAPTURE {
             // The emulator may have been launched again.
-            if !self.link().awaits(&pending) {
-                pending = self.link().send(request);
+            if !self.cpu.link().awaits(&pending) {
+                pending = self.cpu.link().send(request);
             }
             let stop = self.advance(1)?;
             // A late reply is sent after the lap that follows its frame.
-            self.status()?;
-            if self.link().has_reply(&pending) {
-                return self.link().wait(pending);
+            self.cpu.status()?;
+            if self.cpu.link().has_reply(&pending) {
+                return self.cpu.link().wait(pending);
             }
             if stop.reason != Reason::Frames {
                 return Err(error!(

@@ -5,17 +5,20 @@ use super::{Clock, Debugger, Reason, Seen, State, Stop, Traits};
 use crate::call::Call;
 use crate::error::{Code, Result};
 use crate::ppsspp::link::{Broadcast, Link, events as ev};
+use crate::psp::layout::Layout;
 use parking_lot::MutexGuard;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-const BUSY_AFTER: Duration = Duration::from_secs(5);
+pub(super) const BUSY_AFTER: Duration = Duration::from_secs(5);
 pub(super) const FROZEN_AFTER: Duration = Duration::from_secs(4);
 
 pub struct Cpu<'a> {
     pub(super) debugger: &'a Debugger,
     pub(super) state: MutexGuard<'a, State>,
-    driver: Option<MutexGuard<'a, ()>>,
+    /// This lease belongs to a `Driver`.
+    pub(super) drives: bool,
     pub(super) call: Call,
     /// The CPU ran before this lease stopped it.
     pub(super) resumes: bool,
@@ -57,7 +60,9 @@ impl State {
         let mut has_moved = false;
         while let Some(message) = self.link.next_broadcast() {
             if let Some(stop) = ev::CpuSteppingBroadcast::read(&message) {
-                (self.heard.last_stop, self.heard.is_running, has_moved) = (Some(stop), false, true);
+                self.heard.last_stop = Some(stop);
+                self.heard.is_running = false;
+                has_moved = true;
                 self.heard.stops += 1;
             } else if ev::CpuResumeBroadcast::read(&message).is_some() {
                 (self.heard.is_running, has_moved) = (true, true);
@@ -82,7 +87,8 @@ impl State {
 impl Debugger {
     /// The CPU as it is, running or not.
     pub fn observe(&self, call: &Call) -> Result<Cpu<'_>> {
-        let mut cpu = Cpu::lease(self, call, false)?;
+        let mut cpu = Cpu::lock(self, call)?;
+        cpu.connect_if_closed()?;
         cpu.refresh()?;
         Ok(cpu)
     }
@@ -93,18 +99,13 @@ impl Debugger {
         cpu.pause()?;
         Ok(cpu)
     }
-
-    /// The stopped CPU, and the sole right to move it.
-    pub fn drive(&self, call: &Call) -> Result<Cpu<'_>> {
-        let mut cpu = Cpu::lease(self, call, true)?;
-        cpu.refresh()?;
-        cpu.pause()?;
-        cpu.adopt_foreign_breakpoints()?;
-        Ok(cpu)
-    }
 }
 
-fn acquire<'a, T>(lock: &'a parking_lot::Mutex<T>, call: &Call, patience: Duration) -> Result<MutexGuard<'a, T>> {
+pub(super) fn acquire<'a, T>(
+    lock: &'a parking_lot::Mutex<T>,
+    call: &Call,
+    patience: Duration,
+) -> Result<MutexGuard<'a, T>> {
     let started = Instant::now();
     loop {
         call.check_cancelled()?;
@@ -118,28 +119,24 @@ fn acquire<'a, T>(lock: &'a parking_lot::Mutex<T>, call: &Call, patience: Durati
 }
 
 impl<'a> Cpu<'a> {
-    pub(super) fn lease(debugger: &'a Debugger, call: &Call, drives: bool) -> Result<Self> {
-        let mut cpu = Self::lock(debugger, call, drives)?;
-        if !cpu.link().is_open() {
-            cpu.connect()?;
-        }
-        Ok(cpu)
-    }
-
-    pub(super) fn lock(debugger: &'a Debugger, call: &Call, drives: bool) -> Result<Self> {
-        let driver = drives.then(|| acquire(&debugger.driver, call, BUSY_AFTER)).transpose()?;
+    /// Waits for its turn, and does not connect.
+    pub(super) fn lock(debugger: &'a Debugger, call: &Call) -> Result<Self> {
         debugger.visitors.fetch_add(1, Ordering::Relaxed);
         let state = acquire(&debugger.state, call, BUSY_AFTER * 4);
         debugger.visitors.fetch_sub(1, Ordering::Relaxed);
         Ok(Self {
             debugger,
             state: state?,
-            driver,
+            drives: false,
             call: call.clone(),
             resumes: false,
             has_hooks: false,
             has_run_late: false,
         })
+    }
+
+    pub(super) fn connect_if_closed(&mut self) -> Result<()> {
+        if self.link().is_open() { Ok(()) } else { self.connect() }
     }
 
     pub(super) fn connect(&mut self) -> Result<()> {
@@ -177,7 +174,7 @@ impl<'a> Cpu<'a> {
             .as_ref()
             .is_none_or(|known| (known.pc, known.ticks) != (status.pc(), status.ticks as u64))
         {
-            self.resumes = self.examine(&status, Reason::External)?.reason == Reason::Passing;
+            self.resumes = self.examiner().examine(&status, Reason::External)?.reason == Reason::Passing;
         }
         if self.state.debts.is_due {
             self.pay_debts()?;
@@ -191,14 +188,14 @@ impl<'a> Cpu<'a> {
             (self.state.clock, self.state.stop, self.state.previous_stop) = (Clock::default(), None, None);
             self.state.journal.spoil("the game was restarted or a state was loaded");
         }
-        self.load_regions()
+        self.modules().load_regions()
     }
 
     fn pay_debts(&mut self) -> Result<()> {
         self.pause()?;
-        self.restore_borrowed_registers()?;
-        self.resend_pad()?;
-        self.arm(&[])?;
+        self.system().restore_borrowed_registers()?;
+        self.controls().resend_pad()?;
+        self.breakpoints().arm(&[])?;
         let is_users_stop =
             self.state.stop.as_ref().is_some_and(|stop| stop.reason.interrupts() && stop.reason != Reason::External);
         self.resumes |= std::mem::take(&mut self.state.debts.resume) && !is_users_stop;
@@ -240,7 +237,7 @@ impl<'a> Cpu<'a> {
             if self.status()?.stepping
                 && let Some(status) = self.settle()?
             {
-                return self.examine(&status, Reason::Pause);
+                return self.examiner().examine(&status, Reason::Pause);
             }
             std::thread::sleep((started.elapsed() / 16).min(Duration::from_millis(2)));
         }
@@ -282,27 +279,28 @@ impl<'a> Cpu<'a> {
         }
     }
 
-    /// The CPU stays stopped after this lease.
-    pub fn stay_paused(&mut self) {
-        self.resumes = false;
-    }
-
-    /// The CPU runs after this lease.
-    pub fn resume_afterwards(&mut self) -> Result<()> {
-        self.check_runnable()?;
-        self.resumes = true;
-        Ok(())
-    }
-
     /// Whether the game is in motion, apart from the stops that calls make in passing.
     pub fn is_running(&self) -> bool {
-        self.resumes || self.state.stop.is_none() || self.driver.is_none() && self.debugger.is_driven()
+        self.resumes || self.state.stop.is_none() || !self.drives && self.debugger.is_driven()
     }
 
     /// Where the CPU stands. Pauses it if need be.
     pub fn stop(&mut self) -> Result<Stop> {
         self.pause()?;
         self.state.stop.clone().ok_or_else(|| error!(Internal, "a paused CPU has no stop"))
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.state.clock
+    }
+
+    pub(super) fn set_reason(&mut self, reason: Reason) {
+        self.state.stop.iter_mut().for_each(|stop| stop.reason = reason);
+    }
+
+    /// The layout as last seen, without asking.
+    pub fn known_layout(&self) -> Arc<Layout> {
+        self.state.layout.clone()
     }
 
     pub fn traits(&self) -> Traits {
@@ -329,18 +327,18 @@ impl<'a> Cpu<'a> {
     }
 
     fn put_back(&mut self) -> Result<()> {
-        if self.driver.is_some() {
+        if self.drives {
             self.has_hooks |= self.state.breakpoints.remove_temporary();
-            self.end_press()?;
+            self.controls().end_press()?;
         }
         if std::mem::take(&mut self.has_hooks) | self.resumes {
-            self.arm(&[])?;
+            self.breakpoints().arm(&[])?;
         }
         if self.resumes {
-            self.resumes = self.leave_delay_slot()?;
+            self.resumes = self.runner().leave_delay_slot()?;
         }
         if self.resumes {
-            self.recovering(Self::let_run)?;
+            self.recoverer().recovering(|cpu| cpu.runner().let_run())?;
             self.resumes = false;
             self.mark_running();
         }

@@ -2,7 +2,7 @@
 
 use super::breakpoints::{Breakpoint, Owner};
 use super::events::Kind;
-use super::{Cpu, Place, Reason, Stop};
+use super::{Place, Reason, Stop};
 use crate::bytes::u32_at;
 use crate::error::{Code, Result};
 use crate::memory::{Position, RamAddress, RamRange};
@@ -17,61 +17,67 @@ enum Touch {
     SystemCall(Range<RamAddress>),
 }
 
-impl Cpu<'_> {
+facet! {
+    /// Finds out what a stop means.
+    Examiner, pub(super) fn examiner
+}
+
+impl Examiner<'_, '_> {
     /// Records the stop. `otherwise` is its reason if no breakpoint explains it.
     pub(super) fn examine(&mut self, status: &ev::CpuStatusReply, otherwise: Reason) -> Result<Stop> {
         // After a bad jump the CPU may still be in the system call of its delay slot, which can change threads.
-        let settled = if self.state.layout.room(status.pc()) < 4 { self.settle()? } else { None };
+        let settled = if self.cpu.state.layout.room(status.pc()) < 4 { self.cpu.settle()? } else { None };
         let status = settled.as_ref().unwrap_or(status);
-        self.state.registers = None;
-        let is_watching = self.state.breakpoints.armed().any(|place| !matches!(place, Place::Code(_)));
-        let counts = is_watching.then(|| self.link().send(&ev::MemoryBreakpointList {}));
+        self.cpu.state.registers = None;
+        let is_watching = self.cpu.state.breakpoints.armed().any(|place| !matches!(place, Place::Code(_)));
+        let counts = is_watching.then(|| self.cpu.link().send(&ev::MemoryBreakpointList {}));
         let mut stop = self.locate(status, otherwise)?;
         let counts =
-            counts.map(|counts| self.link().wait(counts)).transpose()?.map_or(Vec::new(), |list| list.breakpoints);
+            counts.map(|counts| self.cpu.link().wait(counts)).transpose()?.map_or(Vec::new(), |list| list.breakpoints);
         // A pause that came before anything ran must not count the same hit twice.
         let is_repeat =
-            self.state.previous_stop.as_ref().is_some_and(|last| (last.pc, last.ticks) == (stop.pc, stop.ticks));
-        self.state.stop = Some(stop.clone());
+            self.cpu.state.previous_stop.as_ref().is_some_and(|last| (last.pc, last.ticks) == (stop.pc, stop.ticks));
+        self.cpu.state.stop = Some(stop.clone());
         if self.has_crashed(&stop) {
             stop.reason = Reason::Crash;
-            self.note(Kind::Crash, format!("at 0x{:08X}", stop.pc));
+            self.cpu.note(Kind::Crash, format!("at 0x{:08X}", stop.pc));
         } else if stop.ticks == 0 && otherwise == Reason::External {
             stop.reason = Reason::Entry;
         } else if !is_repeat {
             let touch = self.touch(&stop, &counts)?;
             if let Some(Touch::SystemCall(_)) = touch
-                && let Some(settled) = self.settle()?
+                && let Some(settled) = self.cpu.settle()?
             {
                 stop = self.locate(&settled, otherwise)?;
-                (self.state.stop, self.state.registers) = (Some(stop.clone()), None);
+                (self.cpu.state.stop, self.cpu.state.registers) = (Some(stop.clone()), None);
             }
-            let is_armed_here = self.state.breakpoints.armed().any(|place| place == Place::Code(stop.pc));
+            let is_armed_here = self.cpu.state.breakpoints.armed().any(|place| place == Place::Code(stop.pc));
             if otherwise == Reason::External && (is_armed_here || touch.is_some()) {
                 stop.reason = Reason::Passing;
             }
-            self.serve_taps(&stop)?;
+            self.cpu.taps().serve_taps(&stop)?;
             self.judge_breakpoints(&mut stop, touch.as_ref())?;
-            if self.state.is_exit(stop.pc) && stop.reason != Reason::Breakpoint {
+            if self.cpu.state.is_exit(stop.pc) && stop.reason != Reason::Breakpoint {
                 stop.reason = Reason::Exit;
             }
             if stop.reason.interrupts() {
                 let accessed = stop.accessed.map(|address| format!(" on {address}")).unwrap_or_default();
-                self.note(Kind::Stop, format!("{} at 0x{:08X}{accessed}", stop.reason, stop.pc));
+                self.cpu.note(Kind::Stop, format!("{} at 0x{:08X}{accessed}", stop.reason, stop.pc));
             }
         }
-        self.state.stop = Some(stop.clone());
+        self.cpu.state.stop = Some(stop.clone());
         Ok(stop)
     }
 
     /// Reads the time and the code at a stop.
     pub(super) fn locate(&mut self, status: &ev::CpuStatusReply, reason: Reason) -> Result<Stop> {
         let (pc, ticks) = (status.pc(), status.ticks as u64);
-        let usec = self.link().send(&ev::CpuEvaluate { expression: "usec".into(), thread: None });
-        let first = if self.state.layout.room(pc - 4) > 0 { pc - 4 } else { pc };
-        let bytes = self.fetch(first, self.state.layout.room(first).min(12))?;
-        let usec = self.link().wait(usec)?.uint_value;
-        self.state.clock.observe(ticks, usec);
+        let usec = self.cpu.link().send(&ev::CpuEvaluate { expression: "usec".into(), thread: None });
+        let first = if self.cpu.state.layout.room(pc - 4) > 0 { pc - 4 } else { pc };
+        let size = self.cpu.state.layout.room(first).min(12);
+        let bytes = self.cpu.memory().fetch(first, size)?;
+        let usec = self.cpu.link().wait(usec)?.uint_value;
+        self.cpu.state.clock.observe(ticks, usec);
         let code = [pc - 4, pc, pc + 4].map(|address| Instruction {
             address,
             word: u32_at(&bytes, (address - first) as usize).unwrap_or_default(),
@@ -79,8 +85,8 @@ impl Cpu<'_> {
         Ok(Stop {
             pc,
             ticks,
-            usec: self.state.clock.usec(),
-            frame: self.state.clock.frame(),
+            usec: self.cpu.state.clock.usec(),
+            frame: self.cpu.state.clock.frame(),
             reason,
             accessed: None,
             code,
@@ -88,10 +94,10 @@ impl Cpu<'_> {
     }
 
     fn has_crashed(&mut self, stop: &Stop) -> bool {
-        self.state.hear(&self.debugger.events);
-        let said = self.state.heard.last_stop.as_ref().filter(|heard| heard.ticks as u64 == stop.ticks);
+        self.cpu.state.hear(&self.cpu.debugger.events);
+        let said = self.cpu.state.heard.last_stop.as_ref().filter(|heard| heard.ticks as u64 == stop.ticks);
         let is_fatal = |reason: &str| reason.contains("xception") || reason == "cpu.breakInstruction";
-        self.state.layout.room(stop.pc) < 4
+        self.cpu.state.layout.room(stop.pc) < 4
             || !stop.pc.is_aligned(4)
             || said.and_then(|heard| heard.reason.as_deref()).is_some_and(is_fatal)
             || stop.reason == Reason::External && stop.code[0].is_break()
@@ -101,18 +107,19 @@ impl Cpu<'_> {
         let mut tripped = None;
         for count in counts {
             let place = Place::Memory { address: RamAddress(count.address), size: count.size };
-            if self.state.breakpoints.counted.insert(place, count.hits).unwrap_or(0) < count.hits {
+            if self.cpu.state.breakpoints.counted.insert(place, count.hits).unwrap_or(0) < count.hits {
                 tripped = tripped.or(Some(place.range()));
             }
         }
         // A compiled block stops at the branch for an access in its delay slot.
-        let is_in_slot = self.state.traits.may_compile && tripped.is_some() && stop.code[1].jump().is_some();
+        let is_in_slot = self.cpu.state.traits.may_compile && tripped.is_some() && stop.code[1].jump().is_some();
         let instruction = stop.code[if is_in_slot { 2 } else { 1 }];
         if !counts.is_empty() && instruction.touches_memory() {
-            let access = instruction.access(self.registers()?.general[instruction.rs()]);
+            let access = instruction.access(self.cpu.context().registers()?.general[instruction.rs()]);
             let words = |access: &Access| access.range.start.align_down(4)..access.range.end;
-            let is_armed =
-                |access: &Access| self.state.breakpoints.armed().any(|place| place.range().overlaps(&words(access)));
+            let is_armed = |access: &Access| {
+                self.cpu.state.breakpoints.armed().any(|place| place.range().overlaps(&words(access)))
+            };
             if let Some(access) = access.filter(is_armed) {
                 return Ok(Some(Touch::Instruction(instruction, access)));
             }
@@ -121,8 +128,8 @@ impl Cpu<'_> {
     }
 
     fn judge_breakpoints(&mut self, stop: &mut Stop, touch: Option<&Touch>) -> Result<()> {
-        for index in 0..self.state.breakpoints.entries.len() {
-            let mut entry = self.state.breakpoints.entries[index].clone();
+        for index in 0..self.cpu.state.breakpoints.entries.len() {
+            let mut entry = self.cpu.state.breakpoints.entries[index].clone();
             let (reason, accessed) = match (entry.place, touch) {
                 _ if !entry.is_active() => continue,
                 (Place::Code(address), _) if address == stop.pc => (Some(Reason::Breakpoint), None),
@@ -139,7 +146,7 @@ impl Cpu<'_> {
                     if entry.logs {
                         let message = entry.log_format.as_deref().map(|format| self.format_log(format)).transpose()?;
                         let accessed = accessed.map(|address| format!(" on {address}")).unwrap_or_default();
-                        self.note(
+                        self.cpu.note(
                             Kind::Log,
                             format!("0x{:08X}{accessed} {}", stop.pc, message.unwrap_or_default()).trim_end().into(),
                         );
@@ -150,7 +157,7 @@ impl Cpu<'_> {
                 }
                 _ => entry.filtered += 1,
             }
-            self.state.breakpoints.entries[index] = entry;
+            self.cpu.state.breakpoints.entries[index] = entry;
         }
         Ok(())
     }
@@ -162,7 +169,7 @@ impl Cpu<'_> {
             if entry.last_bytes.is_empty() || watch.read {
                 return Ok(Some(range.start));
             }
-            let now = self.read(range.start, range.size())?;
+            let now = self.cpu.memory().read(range.start, range.size())?;
             let changed = now.iter().zip(&entry.last_bytes).position(|(now, before)| now != before);
             entry.last_bytes = now;
             return Ok(changed.map(|offset| range.start + offset as u32));
@@ -179,7 +186,7 @@ impl Cpu<'_> {
             {
                 copy.copy_from_slice(new);
             }
-            if self.read(shared.start, shared.size())? == new {
+            if self.cpu.memory().read(shared.start, shared.size())? == new {
                 return Ok(None);
             }
         }
@@ -188,7 +195,7 @@ impl Cpu<'_> {
 
     /// What a store is about to write, as many bytes as it touches.
     fn stored_bytes(&mut self, store: Instruction, access: &Access) -> Result<Vec<u8>> {
-        let registers = self.registers()?;
+        let registers = self.cpu.context().registers()?;
         let all = match store.opcode() {
             mips::SWC1 => registers.float[store.rt()].to_le_bytes().to_vec(),
             0x3A => registers.vector(store.rt() | (store.word as usize & 3) << 5, 1),
@@ -203,7 +210,7 @@ impl Cpu<'_> {
 
     /// A condition that cannot be evaluated, say through a bad pointer, does not hold.
     pub(super) fn holds(&mut self, condition: Option<&str>) -> Result<bool> {
-        match condition.map(|condition| self.evaluate(condition)) {
+        match condition.map(|condition| self.cpu.context().evaluate(condition)) {
             None => Ok(true),
             Some(Err(error)) if error.code == Code::ArgsInvalid => Ok(false),
             Some(value) => Ok(value? != 0),

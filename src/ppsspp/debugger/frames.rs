@@ -6,10 +6,9 @@
 use super::arming::Hook;
 use super::clock::{FRAME_USEC, LINE_USEC, ROUNDING_USEC, VBLANK_USEC};
 use super::run::{Goal, Outcome};
-use super::{Clock, Cpu, Reason, Stop};
+use super::{Reason, Stop};
 use crate::error::Result;
 use crate::memory::RamAddress;
-use crate::ppsspp::link::events as ev;
 use crate::psp::layout::Layout;
 use crate::psp::mips::A0;
 
@@ -32,34 +31,22 @@ fn speed_argument(import: &str) -> Option<usize> {
     }
 }
 
-impl Cpu<'_> {
+facet! {
+    /// Runs the game for whole frames.
+    Frames, pub(super) fn frames
+}
+
+impl Frames<'_, '_> {
     /// The number of vblanks since boot.
     pub fn frame(&mut self) -> Result<u64> {
-        self.pause()?;
-        if self.state.clock.wants_measuring() && self.check_runnable().is_ok() {
-            let line = self.scan_line()?;
-            self.state.clock.measure(line);
-            let frame = self.state.clock.frame();
-            self.state.stop.iter_mut().for_each(|stop| stop.frame = frame);
+        self.cpu.pause()?;
+        if self.cpu.state.clock.wants_measuring() && self.cpu.check_runnable().is_ok() {
+            let line = self.cpu.system().scan_line()?;
+            self.cpu.state.clock.measure(line);
+            let frame = self.cpu.state.clock.frame();
+            self.cpu.state.stop.iter_mut().for_each(|stop| stop.frame = frame);
         }
-        Ok(self.state.clock.frame())
-    }
-
-    /// Does `work` with no speed limit. Only newer builds can lift a window's; headless has none.
-    pub fn hurrying<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let set_speed = |cpu: &mut Self, is_fast| {
-            if cpu.traits().has_cpu_queue && !cpu.traits().is_headless {
-                _ = cpu.link().ask(&ev::GameSpeedSet { fast_forward: Some(is_fast), percent: None });
-            }
-        };
-        set_speed(self, true);
-        let result = work(self);
-        set_speed(self, false);
-        result
-    }
-
-    pub fn clock(&self) -> &Clock {
-        &self.state.clock
+        Ok(self.cpu.state.clock.frame())
     }
 
     pub fn advance(&mut self, frames: u32) -> Result<Stop> {
@@ -71,12 +58,12 @@ impl Cpu<'_> {
     pub fn run_to_frame(&mut self, target: u64, until: Option<&str>) -> Result<Stop> {
         let first = self.frame()?;
         if let Some(until) = until
-            && self.evaluate(until)? != 0
+            && self.cpu.context().evaluate(until)? != 0
         {
-            return self.stop().map(|stop| Stop { reason: Reason::Condition, ..stop });
+            return self.cpu.stop().map(|stop| Stop { reason: Reason::Condition, ..stop });
         }
         if first >= target {
-            return self.stop().map(|stop| Stop { reason: Reason::Frames, ..stop });
+            return self.cpu.stop().map(|stop| Stop { reason: Reason::Frames, ..stop });
         }
         self.finish_frame(target, until)
     }
@@ -84,12 +71,12 @@ impl Cpu<'_> {
     /// Like `run_to_frame`, but a stop in the middle of that frame has not reached it yet.
     pub fn finish_frame(&mut self, target: u64, until: Option<&str>) -> Result<Stop> {
         let first = self.frame()?.min(target);
-        let layout = self.layout()?;
+        let layout = self.cpu.modules().layout()?;
         loop {
-            let due = self.state.clock.start_of(target) + LINE_USEC + ROUNDING_USEC;
+            let due = self.cpu.state.clock.start_of(target) + LINE_USEC + ROUNDING_USEC;
             let goal = Goal { progress: Some(first..target), ..self.goal_at(due, until, &layout) };
-            let mut outcome = self.run(&goal)?;
-            if goal.is_timed_by_emulator && outcome == Outcome::Woken && self.state.clock.wants_measuring() {
+            let mut outcome = self.cpu.runner().run(&goal)?;
+            if goal.is_timed_by_emulator && outcome == Outcome::Woken && self.cpu.state.clock.wants_measuring() {
                 outcome = self.measure_at_rest()?;
                 if outcome != Outcome::Interrupted {
                     continue;
@@ -98,27 +85,27 @@ impl Cpu<'_> {
             if outcome == Outcome::Reached && self.notes_speed_change(&layout)? {
                 continue;
             }
-            let is_past = self.state.clock.usec() as f64 >= due + LATE_USEC;
+            let is_past = self.cpu.state.clock.usec() as f64 >= due + LATE_USEC;
             let frame = self.frame()?;
             let reason = match outcome {
-                Outcome::Interrupted => self.stop()?.reason,
-                Outcome::Reached if until.is_some() && self.holds(until)? => Reason::Condition,
+                Outcome::Interrupted => self.cpu.stop()?.reason,
+                Outcome::Reached if until.is_some() && self.cpu.examiner().holds(until)? => Reason::Condition,
                 Outcome::Woken if !is_past => continue,
                 _ if frame < target => continue,
                 _ => Reason::Frames,
             };
-            self.set_reason(reason);
-            return self.stop();
+            self.cpu.set_reason(reason);
+            return self.cpu.stop();
         }
     }
 
     /// The next leg of a run that is to end at the first rest after `due`.
     fn goal_at(&self, due: f64, until: Option<&str>, layout: &Layout) -> Goal {
-        let clock = &self.state.clock;
+        let clock = &self.cpu.state.clock;
         let now = clock.usec() as f64;
-        if due - now > FAR_USEC && until.is_none() && self.state.traits.has_cpu_queue {
+        if due - now > FAR_USEC && until.is_none() && self.cpu.state.traits.has_cpu_queue {
             // Without breakpoints the interpreter is much faster, but an attached emulator may end with its game.
-            let exits = self.state.exits().filter(|_| self.state.traits.is_shared);
+            let exits = self.cpu.state.exits().filter(|_| self.cpu.state.traits.is_shared);
             let hooks = exits.map(|address| Hook::at(address, None)).collect();
             return Goal { hooks, wake_at_usec: Some(due - APPROACH_USEC), is_timed_by_emulator: true, progress: None };
         }
@@ -139,8 +126,12 @@ impl Cpu<'_> {
 
     /// Measuring is journalled, and a run without the emulator's timer never passes the cycle on which that fired.
     fn measure_at_rest(&mut self) -> Result<Outcome> {
-        let wake_at_usec = Some(self.state.clock.usec() as f64 + FRAME_USEC / 2.0);
-        let outcome = self.run(&Goal { hooks: vec![Hook::at(IDLE_LOOP, None)], wake_at_usec, ..Default::default() })?;
+        let wake_at_usec = Some(self.cpu.state.clock.usec() as f64 + FRAME_USEC / 2.0);
+        let outcome = self.cpu.runner().run(&Goal {
+            hooks: vec![Hook::at(IDLE_LOOP, None)],
+            wake_at_usec,
+            ..Default::default()
+        })?;
         if outcome != Outcome::Interrupted {
             self.frame()?;
         }
@@ -149,13 +140,13 @@ impl Cpu<'_> {
 
     /// True if the CPU stands at a call that sets its speed.
     fn notes_speed_change(&mut self, layout: &Layout) -> Result<bool> {
-        let pc = self.stop()?.pc;
+        let pc = self.cpu.stop()?.pc;
         let Some(argument) = layout.function(pc).and_then(|stub| speed_argument(stub.import()?)) else {
             return Ok(false);
         };
-        let megahertz = self.registers()?.general[argument];
+        let megahertz = self.cpu.context().registers()?.general[argument];
         if (1..=333).contains(&megahertz) {
-            self.state.clock.change_speed(megahertz.into());
+            self.cpu.state.clock.change_speed(megahertz.into());
         }
         Ok(true)
     }

@@ -1,6 +1,5 @@
 //! What is loaded where: regions, modules, functions and the emulator's tags.
 
-use super::Cpu;
 use super::events::Kind;
 use crate::error::Result;
 use crate::memory::{Position, RamAddress, RamRange};
@@ -9,43 +8,44 @@ use crate::psp::layout::{self, Layout, Named};
 use crate::psp::mips::is_marker;
 use std::sync::Arc;
 
-impl Cpu<'_> {
+facet! {
+    /// The loaded modules and their functions.
+    Modules, pub fn modules
+}
+
+impl Modules<'_, '_> {
     /// Whether a compiling core has left its markers in the code that it ran.
     pub fn shows_compiled_code(&mut self) -> Result<bool> {
         let mut blocks: Vec<_> = self.layout()?.stubs(|_| true).map(|stub| stub.address).take(200).collect();
         blocks.push(super::frames::IDLE_LOOP);
-        self.pause()?;
+        self.cpu.pause()?;
         let reads: Vec<_> =
-            blocks.into_iter().map(|address| self.link().send(&ev::MemoryReadU32 { address: address.0 })).collect();
-        let words = reads.into_iter().map(|read| self.link().wait(read)).collect::<Result<Vec<_>>>()?;
-        self.state.traits.may_compile = words.iter().any(|word| is_marker(word.value)) || self.stop()?.ticks == 0;
+            blocks.into_iter().map(|address| self.cpu.link().send(&ev::MemoryReadU32 { address: address.0 })).collect();
+        let words = reads.into_iter().map(|read| self.cpu.link().wait(read)).collect::<Result<Vec<_>>>()?;
+        self.cpu.state.traits.may_compile =
+            words.iter().any(|word| is_marker(word.value)) || self.cpu.stop()?.ticks == 0;
         Ok(words.iter().any(|word| is_marker(word.value)))
     }
 
-    /// As last seen, without asking.
-    pub fn known_layout(&self) -> Arc<Layout> {
-        self.state.layout.clone()
-    }
-
     pub fn layout(&mut self) -> Result<Arc<Layout>> {
-        self.pause()?;
-        let loaded = self.link().ask(&ev::HleModuleList {})?.modules.into_iter().filter(|module| module.is_active);
+        self.cpu.pause()?;
+        let loaded = self.cpu.link().ask(&ev::HleModuleList {})?.modules.into_iter().filter(|module| module.is_active);
         let modules: Vec<Named> =
             loaded.map(|it| Named { name: it.name, address: RamAddress(it.address), size: it.size }).collect();
         let modules = self.without_unloaded(modules)?;
-        let known = self.known_layout();
+        let known = self.cpu.known_layout();
         if modules != known.modules {
             let gone =
                 known.modules.iter().filter(|module| !modules.contains(module)).map(|module| (module, "unloaded from"));
             let new =
                 modules.iter().filter(|module| !known.modules.contains(module)).map(|module| (module, "loaded at"));
             gone.chain(new).for_each(|(it, verb)| {
-                self.note(Kind::Module, format!("{} {verb} 0x{:08X}, {} bytes", it.name, it.address, it.size))
+                self.cpu.note(Kind::Module, format!("{} {verb} 0x{:08X}, {} bytes", it.name, it.address, it.size))
             });
             self.reload_functions()?;
-            Arc::make_mut(&mut self.state.layout).modules = modules;
+            Arc::make_mut(&mut self.cpu.state.layout).modules = modules;
         }
-        Ok(self.known_layout())
+        Ok(self.cpu.known_layout())
     }
 
     /// PPSSPP takes an unloaded module for active again when another ends at the same address.
@@ -54,7 +54,9 @@ impl Cpu<'_> {
         for module in &modules {
             let has_rival = modules.iter().any(|other| other != module && other.range().end == module.range().end);
             let name = [module.name.as_bytes(), &[0]].concat();
-            if !has_rival || memchr::memmem::find(&self.read_up_to(module.address, module.size)?, &name).is_some() {
+            if !has_rival
+                || memchr::memmem::find(&self.cpu.memory().read_up_to(module.address, module.size)?, &name).is_some()
+            {
                 loaded.push(module.clone());
             }
         }
@@ -62,64 +64,48 @@ impl Cpu<'_> {
     }
 
     pub fn scan_functions(&mut self, range: std::ops::Range<RamAddress>) -> Result<()> {
-        self.link().ask(&ev::HleFuncScan { address: range.start.0, size: range.size(), remove: None })?;
+        self.cpu.link().ask(&ev::HleFuncScan { address: range.start.0, size: range.size(), remove: None })?;
         self.reload_functions()
     }
 
     /// Renames the function that starts here, or adds one. With no size it takes the rest of the one that it is in.
     pub fn add_function(&mut self, address: RamAddress, name: String, size: Option<u32>) -> Result<()> {
-        let layout = self.known_layout();
+        let layout = self.cpu.known_layout();
         let existing = layout.function(address);
         if existing.is_some_and(|function| function.address == address) {
-            self.link().ask(&ev::HleFuncRename { address: address.0, name })?;
+            self.cpu.link().ask(&ev::HleFuncRename { address: address.0, name })?;
         } else {
             // Without a size, 1.20 makes a function of none.
             let rest = existing.map_or(4, |function| function.range().end.since(address) as u32);
             let size = Some(size.unwrap_or(rest).min(layout.room(address)));
-            self.link().ask(&ev::HleFuncAdd { address: address.0, size, name: Some(name) })?;
+            self.cpu.link().ask(&ev::HleFuncAdd { address: address.0, size, name: Some(name) })?;
         }
         self.reload_functions()
     }
 
     pub fn remove_function(&mut self, address: RamAddress) -> Result<()> {
-        if self.state.layout.function(address).is_none() {
+        if self.cpu.state.layout.function(address).is_none() {
             bail!(FuncNotFound, "no function holds {address}");
         }
-        self.link().ask(&ev::HleFuncRemove { address: address.0 })?;
+        self.cpu.link().ask(&ev::HleFuncRemove { address: address.0 })?;
         self.reload_functions()
     }
 
     fn reload_functions(&mut self) -> Result<()> {
-        let listed = self.link().ask(&ev::HleFuncList {})?.functions.into_iter();
+        let listed = self.cpu.link().ask(&ev::HleFuncList {})?.functions.into_iter();
         let mut functions: Vec<_> =
             listed.map(|it| Named { name: it.name, address: RamAddress(it.address), size: it.size }).collect();
         functions.sort_by_key(|function| function.address);
-        Arc::make_mut(&mut self.state.layout).functions = functions;
+        Arc::make_mut(&mut self.cpu.state.layout).functions = functions;
         Ok(())
     }
 
     pub(super) fn load_regions(&mut self) -> Result<()> {
-        let ranges = self.link().ask(&ev::MemoryMapping {})?.ranges;
+        let ranges = self.cpu.link().ask(&ev::MemoryMapping {})?.ranges;
         let user_size =
             ranges.iter().find(|range| range.address == layout::USER_RAM.start.0).map(|range| range.size.min(56 << 20));
-        self.state.layout =
+        self.cpu.state.layout =
             Arc::new(Layout { regions: layout::regions(user_size.unwrap_or(24 << 20)), ..Default::default() });
         Ok(())
-    }
-
-    /// PPSSPP's notes on who allocated and wrote a range.
-    pub fn tags(&mut self, range: std::ops::Range<RamAddress>, kind: Option<&str>) -> Result<Vec<ev::Extent>> {
-        self.pause()?;
-        let (layout, mut extents) = (self.state.layout.clone(), Vec::new());
-        // PPSSPP refuses a range that crosses a gap.
-        for region in &layout.regions {
-            let (address, end) = (range.start.max(region.address), range.end.min(region.range().end));
-            if address < end {
-                let request =
-                    ev::MemoryInfoList { address: address.0, size: end - address, type_: kind.map(String::from) };
-                extents.extend(self.link().ask(&request)?.extents);
-            }
-        }
-        Ok(extents)
     }
 }

@@ -1,25 +1,25 @@
 //! A breakpoint's log line, such as `{a0:s} {v0:d}`.
 
-use super::Cpu;
+use super::examine::Examiner;
 use crate::bytes::little_endian;
 use crate::error::Result;
 use crate::memory::RamAddress;
 
-impl Cpu<'_> {
+impl Examiner<'_, '_> {
     pub(super) fn format_log(&mut self, format: &str) -> Result<String> {
         let mut line = String::new();
         for part in placeholders(format)? {
             line += part.text;
-            line += &match (part.expression.map(|expression| self.evaluate(expression)), part.style) {
+            line += &match (part.expression.map(|expression| self.cpu.context().evaluate(expression)), part.style) {
                 (None, _) => continue,
                 (Some(Err(_)), _) => "?".into(),
                 (Some(Ok(value)), 'd') => (value as i32).to_string(),
                 (Some(Ok(value)), 'f') => f32::from_bits(value).to_string(),
-                (Some(Ok(value)), 's') => {
-                    crate::text::readable(crate::bytes::until_nul(&self.read_up_to(RamAddress(value), 200)?))
-                }
+                (Some(Ok(value)), 's') => crate::text::readable(crate::bytes::until_nul(
+                    &self.cpu.memory().read_up_to(RamAddress(value), 200)?,
+                )),
                 (Some(Ok(value)), 'p') => {
-                    format!("{value:08x}[{:08x}]", little_endian(&self.read_up_to(RamAddress(value), 4)?))
+                    format!("{value:08x}[{:08x}]", little_endian(&self.cpu.memory().read_up_to(RamAddress(value), 4)?))
                 }
                 (Some(Ok(value)), _) => format!("{value:08x}"),
             };

@@ -1,6 +1,5 @@
 //! Reading and writing memory.
 
-use super::Cpu;
 use super::journal::Act;
 use crate::bytes::{from_base64, to_base64};
 use crate::error::Result;
@@ -13,18 +12,23 @@ use std::collections::VecDeque;
 const CHUNK: u32 = 256 * 1024;
 const CHUNKS_IN_FLIGHT: usize = 8;
 
-impl Cpu<'_> {
+facet! {
+    /// RAM and what the emulator has noted about it.
+    Memory, pub fn memory
+}
+
+impl Memory<'_, '_> {
     /// The game's own bytes, never JIT markers.
     pub fn read(&mut self, address: RamAddress, size: u32) -> Result<Vec<u8>> {
-        self.state.layout.check_mapped(address, size)?;
-        self.pause()?;
+        self.cpu.state.layout.check_mapped(address, size)?;
+        self.cpu.pause()?;
         self.fetch(address, size)
     }
 
     /// As many of the bytes as are mapped.
     pub fn read_up_to(&mut self, address: RamAddress, size: u32) -> Result<Vec<u8>> {
-        self.pause()?;
-        self.fetch(address, size.min(self.state.layout.room(address)))
+        self.cpu.pause()?;
+        self.fetch(address, size.min(self.cpu.state.layout.room(address)))
     }
 
     pub(super) fn fetch(&mut self, address: RamAddress, size: u32) -> Result<Vec<u8>> {
@@ -39,23 +43,23 @@ impl Cpu<'_> {
                     size: CHUNK.min(size - offset),
                     replacements: Some(false),
                 };
-                in_flight.push_back((request.size, self.link().send(&request)));
+                in_flight.push_back((request.size, self.cpu.link().send(&request)));
             }
             let Some((expected, pending)) = in_flight.pop_front() else { return Ok(bytes) };
-            match from_base64(&self.link().wait(pending)?.base64).filter(|chunk| chunk.len() == expected as usize) {
+            match from_base64(&self.cpu.link().wait(pending)?.base64).filter(|chunk| chunk.len() == expected as usize) {
                 Some(chunk) => bytes.extend(chunk),
                 None => bail!(PpssppProtocolError, "memory.read did not return the {expected} bytes asked for"),
             }
             if size > CHUNK {
-                self.call.check_cancelled()?;
+                self.cpu.call.check_cancelled()?;
             }
         }
     }
 
     /// Writes and reads back.
     pub fn write(&mut self, address: RamAddress, bytes: &[u8]) -> Result<()> {
-        self.state.layout.check_mapped(address, bytes.len() as u32)?;
-        self.record(Act::Write { address, base64: to_base64(bytes) })?;
+        self.cpu.state.layout.check_mapped(address, bytes.len() as u32)?;
+        self.cpu.history().record(Act::Write { address, base64: to_base64(bytes) })?;
         // Part of a word must not be merged into a JIT marker.
         let range = address.align_down(4)..address.after(bytes.len()).align_up(4);
         let mut words = self.read(range.start, range.size())?;
@@ -66,12 +70,12 @@ impl Cpu<'_> {
         {
             bail!(VerifyMismatch, "the byte at 0x{:08X} did not take the value written", address + at as u32);
         }
-        for entry in self.state.breakpoints.entries.iter_mut() {
+        for entry in self.cpu.state.breakpoints.entries.iter_mut() {
             copy_overlap(layout::canonical(address), bytes, entry.place.range().start, &mut entry.last_bytes);
         }
-        let stop = self.stop()?;
+        let stop = self.cpu.stop()?;
         if range.overlaps(&(stop.pc - 4..stop.pc + 8)) {
-            self.relocate(stop.reason)?;
+            self.cpu.context().relocate(stop.reason)?;
         }
         Ok(())
     }
@@ -79,7 +83,23 @@ impl Cpu<'_> {
     pub(super) fn store(&mut self, address: RamAddress, bytes: &[u8]) -> Result<()> {
         let mut chunks = bytes.chunks(CHUNK as usize).zip(layout::canonical(address).onward(CHUNK as usize));
         chunks.try_for_each(|(chunk, address)| {
-            self.link().ask(&ev::MemoryWrite { address: address.0, base64: to_base64(chunk) }).map(drop)
+            self.cpu.link().ask(&ev::MemoryWrite { address: address.0, base64: to_base64(chunk) }).map(drop)
         })
+    }
+
+    /// PPSSPP's notes on who allocated and wrote a range.
+    pub fn tags(&mut self, range: std::ops::Range<RamAddress>, kind: Option<&str>) -> Result<Vec<ev::Extent>> {
+        self.cpu.pause()?;
+        let (layout, mut extents) = (self.cpu.state.layout.clone(), Vec::new());
+        // PPSSPP refuses a range that crosses a gap.
+        for region in &layout.regions {
+            let (address, end) = (range.start.max(region.address), range.end.min(region.range().end));
+            if address < end {
+                let request =
+                    ev::MemoryInfoList { address: address.0, size: end - address, type_: kind.map(String::from) };
+                extents.extend(self.cpu.link().ask(&request)?.extents);
+            }
+        }
+        Ok(extents)
     }
 }

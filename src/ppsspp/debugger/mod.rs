@@ -1,6 +1,23 @@
 //! Operations on an emulator that confirm their effect. Every workaround for PPSSPP lives here.
 //!
-//! All of them go through a [`Cpu`], a lease whose drop puts the emulator back as it was found.
+//! All of them go through a [`Cpu`], a lease whose drop puts the emulator back as it was found. It lends out one facet
+//! for each purpose, such as `cpu.memory()`. The facets that run the game are lent only by a [`Driver`].
+
+/// Declares a facet of the CPU, and the method that lends it.
+macro_rules! facet {
+    ($(#[$doc:meta])* $name:ident, $visibility:vis fn $lend:ident) => {
+        $(#[$doc])*
+        pub struct $name<'c, 'a> {
+            pub(super) cpu: &'c mut super::Cpu<'a>,
+        }
+
+        impl<'a> super::Cpu<'a> {
+            $visibility fn $lend(&mut self) -> $name<'_, 'a> {
+                $name { cpu: self }
+            }
+        }
+    };
+}
 
 mod arming;
 mod assembler;
@@ -10,6 +27,7 @@ mod calendar;
 mod capture;
 mod clock;
 mod cpu;
+mod driver;
 pub mod events;
 mod examine;
 mod file_tap;
@@ -19,6 +37,7 @@ mod layout;
 mod log_format;
 mod memory;
 mod pad;
+mod playback;
 mod profile;
 mod recovery;
 mod registers;
@@ -33,6 +52,7 @@ mod taps;
 pub use breakpoints::{Breakpoint, Place, Watch};
 pub use clock::{Clock, FRAME_USEC};
 pub use cpu::Cpu;
+pub use driver::{Driver, Lease};
 pub use recovery::Launcher;
 pub use registers::Registers;
 pub use replay::Replay;

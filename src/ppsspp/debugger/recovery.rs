@@ -60,52 +60,62 @@ impl State {
     }
 }
 
-impl Cpu<'_> {
+facet! {
+    /// Brings back an emulator that quit as it was resumed.
+    Recoverer, pub(super) fn recoverer
+}
+
+impl Recoverer<'_, '_> {
     /// Does `work`, which resumes the stopped CPU, and does it again if the emulator had to be brought back.
-    pub(super) fn recovering<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
-        let departure = self.state.departure();
-        let outcome = work(self);
-        let (Err(error), Some(departure), Some(launcher)) = (&outcome, departure, self.debugger.launcher.as_deref())
+    pub(super) fn recovering<T>(&mut self, mut work: impl FnMut(&mut Cpu<'_>) -> Result<T>) -> Result<T> {
+        let departure = self.cpu.state.departure();
+        let outcome = work(self.cpu);
+        let (Err(error), Some(departure), Some(launcher)) =
+            (&outcome, departure, self.cpu.debugger.launcher.as_deref())
         else {
             return outcome;
         };
-        let has_moved = self.state.recovery.furthest_ticks > departure.stop.ticks + STILL_CYCLES;
+        let has_moved = self.cpu.state.recovery.furthest_ticks > departure.stop.ticks + STILL_CYCLES;
         if has_moved || error.code == Code::Cancelled {
             return outcome;
         }
-        let Some(date) = launcher.relaunch(&self.call) else { return outcome };
+        let Some(date) = launcher.relaunch(&self.cpu.call) else { return outcome };
         if let Err(failure) = self.return_to(&departure, date) {
             launcher.end();
-            self.link().close();
+            self.cpu.link().close();
             bail!(SessionExpired, "the emulator quit as it was resumed, and the scene is lost: {}", failure.cause);
         }
         // If it quits here again, that is the game's own doing and no news of ours.
-        let result = work(self)?;
+        let result = work(self.cpu)?;
         self.announce(departure.stop.frame);
         Ok(result)
     }
 
     fn return_to(&mut self, departure: &Departure, date: u32) -> Result<()> {
-        let mut fresh = State::new(Link::new(self.debugger.endpoint.clone()), self.state.traits);
+        let mut fresh = State::new(Link::new(self.cpu.debugger.endpoint.clone()), self.cpu.state.traits);
         fresh.taps = Taps::new(Tapped::default());
         fresh.recovery.is_under_way = true;
-        let lost = std::mem::replace(&mut *self.state, fresh);
-        let (call, resumes) = (self.call.clone(), self.resumes);
-        self.call = call.for_at_least(LEAST_TIME);
-        self.resumes = false;
+        let lost = std::mem::replace(&mut *self.cpu.state, fresh);
+        let (call, resumes) = (self.cpu.call.clone(), self.cpu.resumes);
+        self.cpu.call = call.for_at_least(LEAST_TIME);
+        self.cpu.resumes = false;
         let outcome = self.play_again(&lost, departure, date);
-        self.call = call;
-        self.resumes = resumes;
-        self.state.inherit(lost);
+        self.cpu.call = call;
+        self.cpu.resumes = resumes;
+        self.cpu.state.inherit(lost);
         outcome
     }
 
     fn play_again(&mut self, lost: &State, departure: &Departure, date: u32) -> Result<()> {
-        self.await_entry(|_| true)?;
-        self.set_date(date)?;
-        self.play(lost.journal.first(departure.journalled), (&departure.stop).into(), &departure.clock)?;
-        self.layout()?;
-        if let Some(stop) = &mut self.state.stop {
+        self.cpu.lifetime().await_entry(|_| true)?;
+        self.cpu.memory().set_date(date)?;
+        self.cpu.playback().play(
+            lost.journal.first(departure.journalled),
+            (&departure.stop).into(),
+            &departure.clock,
+        )?;
+        self.cpu.modules().layout()?;
+        if let Some(stop) = &mut self.cpu.state.stop {
             stop.reason = departure.stop.reason;
             stop.accessed = departure.stop.accessed;
         }
@@ -117,9 +127,9 @@ impl Cpu<'_> {
             "PPSSPP quit as it was resumed, which its headless 1.20 rarely does. It was launched again and played \
              back to the same place in frame {frame}; RAM could not be compared."
         );
-        self.note(Kind::Session, notice.clone());
-        if !self.state.recovery.is_under_way {
-            self.state.debts.notices.push(notice);
+        self.cpu.note(Kind::Session, notice.clone());
+        if !self.cpu.state.recovery.is_under_way {
+            self.cpu.state.debts.notices.push(notice);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Registers and expressions.
 
+use super::Reason;
 use super::journal::Act;
-use super::{Cpu, Reason};
 use crate::error::{Code, Result, excerpt, suggestion};
 use crate::memory::RamAddress;
 use crate::ppsspp::link::events as ev;
@@ -58,15 +58,20 @@ impl Registers {
     }
 }
 
-impl Cpu<'_> {
+facet! {
+    /// The registers, threads and stacks.
+    Context, pub fn context
+}
+
+impl Context<'_, '_> {
     pub fn registers(&mut self) -> Result<Arc<Registers>> {
-        self.pause()?;
-        let registers = self.state.registers.clone().map_or_else(|| self.registers_of(None).map(Arc::new), Ok)?;
-        Ok(self.state.registers.insert(registers).clone())
+        self.cpu.pause()?;
+        let registers = self.cpu.state.registers.clone().map_or_else(|| self.registers_of(None).map(Arc::new), Ok)?;
+        Ok(self.cpu.state.registers.insert(registers).clone())
     }
 
     pub fn registers_of(&mut self, thread: Option<u32>) -> Result<Registers> {
-        let categories = self.link().ask(&ev::CpuGetAllRegs { thread })?.categories;
+        let categories = self.cpu.link().ask(&ev::CpuGetAllRegs { thread })?.categories;
         match [0, 1].map(|index| categories.get(index).and_then(|it| it.uint_values.first_chunk().copied())) {
             [Some(general), Some(float)] => Ok(Registers { general, float, categories }),
             _ => bail!(PpssppProtocolError, "cpu.getAllRegs left out some registers"),
@@ -76,15 +81,15 @@ impl Cpu<'_> {
     pub fn write_register(&mut self, name: &str, value: u32) -> Result<()> {
         let (category, register, _) = self.registers()?.find(name)?;
         if (category, register) != (0, 0) {
-            self.record(Act::Register { name: name.into(), value })?;
-            self.link().ask(&ev::CpuSetReg {
+            self.cpu.history().record(Act::Register { name: name.into(), value })?;
+            self.cpu.link().ask(&ev::CpuSetReg {
                 category: Some(category),
                 register: Some(register),
                 value,
                 ..Default::default()
             })?;
         }
-        let reason = self.stop()?.reason;
+        let reason = self.cpu.stop()?.reason;
         self.relocate(if matches!(reason, Reason::Crash | Reason::Exit) { Reason::Pause } else { reason })?;
         match self.registers()?.find(name)?.2 {
             found if found == value => Ok(()),
@@ -94,14 +99,14 @@ impl Cpu<'_> {
 
     /// Reads the stop again after we changed the CPU or the code under it.
     pub(super) fn relocate(&mut self, reason: Reason) -> Result<()> {
-        let (accessed, status) = (self.stop()?.accessed, self.status()?);
-        self.state.stop = Some(super::Stop { accessed, ..self.locate(&status, reason)? });
-        self.state.registers = None;
+        let (accessed, status) = (self.cpu.stop()?.accessed, self.cpu.status()?);
+        self.cpu.state.stop = Some(super::Stop { accessed, ..self.cpu.examiner().locate(&status, reason)? });
+        self.cpu.state.registers = None;
         Ok(())
     }
 
     pub fn threads(&mut self) -> Result<Vec<ev::Thread>> {
-        Ok(self.link().ask(&ev::HleThreadList {})?.threads)
+        Ok(self.cpu.link().ask(&ev::HleThreadList {})?.threads)
     }
 
     /// Like `evaluate`, but a plain `[address]` gives the game's word and not a compiling core's marker.
@@ -111,14 +116,14 @@ impl Cpu<'_> {
         match inside.map(|it| it.trim_end_matches(",4")).filter(|it| is_marker(value) && !it.contains([']', ','])) {
             Some(address) => {
                 let address = self.evaluate(address)?;
-                Ok(crate::bytes::little_endian(&self.read(RamAddress(address), 4)?))
+                Ok(crate::bytes::little_endian(&self.cpu.memory().read(RamAddress(address), 4)?))
             }
             None => Ok(value),
         }
     }
 
     pub fn evaluate(&mut self, expression: &str) -> Result<u32> {
-        match self.link().ask(&ev::CpuEvaluate { expression: expression.into(), thread: None }) {
+        match self.cpu.link().ask(&ev::CpuEvaluate { expression: expression.into(), thread: None }) {
             Err(error) if error.code == Code::PpssppProtocolError && error.cause.contains("refused") => {
                 let why = error.cause.rsplit(": ").next().unwrap_or_default();
                 bail!(ArgsInvalid, "cannot evaluate `{}`: {why}", excerpt(expression, 80))

@@ -1,6 +1,7 @@
 //! PPSSPP's input recorder, and its real-time clock.
 
-use super::{Cpu, Reason, Stop};
+use super::frames::Frames;
+use super::{Reason, Stop};
 use crate::bytes::{to_base64, u32_at};
 use crate::error::Result;
 use crate::ppsspp::link::events as ev;
@@ -33,17 +34,22 @@ impl Replay {
     }
 }
 
-impl Cpu<'_> {
+facet! {
+    /// PPSSPP's input recorder and clock.
+    Recorder, pub fn recorder
+}
+
+impl Recorder<'_, '_> {
     pub fn replay_status(&mut self) -> Result<ev::ReplayStatusReply> {
-        self.link().ask(&ev::ReplayStatus {})
+        self.cpu.link().ask(&ev::ReplayStatus {})
     }
 
     pub fn begin_replay(&mut self) -> Result<()> {
-        self.link().ask(&ev::ReplayBegin {}).map(drop)
+        self.cpu.link().ask(&ev::ReplayBegin {}).map(drop)
     }
 
     pub fn abort_replay(&mut self) -> Result<()> {
-        self.link().ask(&ev::ReplayAbort {}).map(drop)
+        self.cpu.link().ask(&ev::ReplayAbort {}).map(drop)
     }
 
     /// What was recorded since the last flush.
@@ -51,7 +57,7 @@ impl Cpu<'_> {
         if !self.replay_status()?.saving {
             bail!(ReplayEmpty, "nothing is being recorded");
         }
-        self.link().ask(&ev::ReplayFlush {})
+        self.cpu.link().ask(&ev::ReplayFlush {})
     }
 
     pub fn play_replay(&mut self, version: u32, mut recording: Replay, end_usec: u64) -> Result<()> {
@@ -61,35 +67,37 @@ impl Cpu<'_> {
             let buttons = recording.last_buttons;
             recording.bytes.extend([&[BUTTONS][..], &end_usec.to_le_bytes(), &buttons.to_le_bytes(), &[0; 4]].concat());
         }
-        self.spoil_journal("a replay drove the pad");
-        self.link().ask(&ev::ReplayExecute { version, base64: to_base64(&recording.bytes) })?;
-        self.state.replay_end_usec = end_usec.max(last);
+        self.cpu.history().spoil_journal("a replay drove the pad");
+        self.cpu.link().ask(&ev::ReplayExecute { version, base64: to_base64(&recording.bytes) })?;
+        self.cpu.state.replay_end_usec = end_usec.max(last);
         Ok(())
     }
 
+    /// The real-time clock at power-on, in seconds.
+    pub fn base_time(&mut self) -> Result<u64> {
+        Ok(self.cpu.link().ask(&ev::ReplayTimeGet {})?.value)
+    }
+
+    pub fn change_base_time(&mut self, value: u32) -> Result<()> {
+        self.cpu.history().spoil_journal("the clock was changed in the middle of the run");
+        self.cpu.link().ask(&ev::ReplayTimeSet { value }).map(drop)
+    }
+}
+
+impl Frames<'_, '_> {
     /// The stop, and how many runs it took. PPSSPP says "executing" for ever, so the end is known from the recording.
     pub fn finish_replay(&mut self) -> Result<(Stop, u32)> {
         let (mut stop, mut runs) = (self.advance(0)?, 0);
         loop {
             // A change of the CPU's speed moves the last frame.
-            let frames = self.clock().frame_at(self.state.replay_end_usec).saturating_sub(stop.frame);
+            let frames = self.cpu.clock().frame_at(self.cpu.state.replay_end_usec).saturating_sub(stop.frame);
             if stop.reason != Reason::Frames {
                 return Ok((stop, runs));
             } else if frames == 0 {
-                return self.abort_replay().map(|()| (stop, runs));
+                return self.cpu.recorder().abort_replay().map(|()| (stop, runs));
             }
             stop = self.run_to_frame(stop.frame + (frames - 1).max(1), None)?;
             runs += 1;
         }
-    }
-
-    /// The real-time clock at power-on, in seconds.
-    pub fn base_time(&mut self) -> Result<u64> {
-        Ok(self.link().ask(&ev::ReplayTimeGet {})?.value)
-    }
-
-    pub fn change_base_time(&mut self, value: u32) -> Result<()> {
-        self.spoil_journal("the clock was changed in the middle of the run");
-        self.link().ask(&ev::ReplayTimeSet { value }).map(drop)
     }
 }

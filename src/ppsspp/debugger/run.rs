@@ -3,7 +3,7 @@
 use super::arming::Hook;
 use super::clock::ROUNDING_USEC;
 use super::cpu::FROZEN_AFTER;
-use super::{Cpu, Reason, Stop};
+use super::{Reason, Stop};
 use crate::error::Result;
 use crate::memory::RamAddress;
 use crate::ppsspp::link::events as ev;
@@ -66,36 +66,45 @@ impl Watchdog {
     }
 }
 
-impl Cpu<'_> {
+facet! {
+    /// Resumes the CPU and waits for it.
+    Runner, pub(super) fn runner
+}
+
+impl Runner<'_, '_> {
     pub(super) fn run(&mut self, goal: &Goal) -> Result<Outcome> {
         // A caller that runs again and again must not outlast its deadline by a run each time.
-        if self.call.is_overdue() && std::mem::replace(&mut self.has_run_late, true) {
-            self.set_reason(Reason::Timeout);
+        if self.cpu.call.is_overdue() && std::mem::replace(&mut self.cpu.has_run_late, true) {
+            self.cpu.set_reason(Reason::Timeout);
             return Ok(Outcome::Interrupted);
         }
         loop {
-            self.call.check_cancelled()?;
-            self.check_runnable()?;
+            self.cpu.call.check_cancelled()?;
+            self.cpu.check_runnable()?;
             self.admit_visitors();
-            self.recovering(|cpu| cpu.arm(&goal.hooks).and_then(|()| cpu.run_once(goal)))?;
-            let stop = self.stop()?;
+            self.cpu
+                .recoverer()
+                .recovering(|cpu| cpu.breakpoints().arm(&goal.hooks).and_then(|()| cpu.runner().run_once(goal)))?;
+            let stop = self.cpu.stop()?;
             if stop.reason.interrupts() {
-                self.stay_paused();
+                self.cpu.resumes = false;
                 return Ok(Outcome::Interrupted);
             }
             if stop.reason == Reason::Traced {
                 return Ok(Outcome::Interrupted);
             }
             for hook in &goal.hooks {
-                if hook.address.is_none_or(|address| address == stop.pc) && self.holds(hook.condition.as_deref())? {
+                if hook.address.is_none_or(|address| address == stop.pc)
+                    && self.cpu.examiner().holds(hook.condition.as_deref())?
+                {
                     return Ok(Outcome::Reached);
                 }
             }
             if goal.wake_at_usec.is_some_and(|wake| stop.usec as f64 >= wake.floor()) {
                 return Ok(Outcome::Woken);
             }
-            if self.call.is_overdue() {
-                self.set_reason(Reason::Timeout);
+            if self.cpu.call.is_overdue() {
+                self.cpu.set_reason(Reason::Timeout);
                 return Ok(Outcome::Interrupted);
             }
         }
@@ -104,42 +113,38 @@ impl Cpu<'_> {
     /// Lets waiting calls read or change the stopped game.
     fn admit_visitors(&mut self) {
         for _ in 0..self.visitors() {
-            MutexGuard::bump(&mut self.state);
+            MutexGuard::bump(&mut self.cpu.state);
         }
     }
 
     fn visitors(&self) -> usize {
-        if self.state.recovery.is_under_way { 0 } else { self.debugger.visitors.load(Ordering::Relaxed) }
-    }
-
-    pub(super) fn set_reason(&mut self, reason: Reason) {
-        self.state.stop.iter_mut().for_each(|stop| stop.reason = reason);
+        if self.cpu.state.recovery.is_under_way { 0 } else { self.cpu.debugger.visitors.load(Ordering::Relaxed) }
     }
 
     /// After 1.20, resuming in a delay slot leaves a step queued, which spoils the next stop.
     fn must_step_from(&self, stop: &Stop) -> bool {
-        self.state.traits.has_cpu_queue && stop.code[0].jump().is_some() && stop.code[1].jump().is_none()
+        self.cpu.state.traits.has_cpu_queue && stop.code[0].jump().is_some() && stop.code[1].jump().is_none()
     }
 
     /// Before the CPU is left to run. False if the step came to a stop that must last.
     pub(super) fn leave_delay_slot(&mut self) -> Result<bool> {
-        if !self.state.stop.as_ref().is_some_and(|stop| self.must_step_from(stop)) {
+        if !self.cpu.state.stop.as_ref().is_some_and(|stop| self.must_step_from(stop)) {
             return Ok(true);
         }
         self.run_once(&Goal::default())?;
-        Ok(!self.stop()?.reason.interrupts())
+        Ok(!self.cpu.stop()?.reason.interrupts())
     }
 
     /// Resumes, and does not wait for a stop.
     pub(super) fn let_run(&mut self) -> Result<()> {
-        let (from, started) = (self.stop()?.ticks, Instant::now());
-        self.arm(&[])?;
-        self.link().send(&ev::CpuResume {});
+        let (from, started) = (self.cpu.stop()?.ticks, Instant::now());
+        self.cpu.breakpoints().arm(&[])?;
+        self.cpu.link().send(&ev::CpuResume {});
         loop {
             // Only motion shows that the resume has not ended the emulator.
-            let status = self.link().ask(&ev::CpuStatus {})?;
+            let status = self.cpu.link().ask(&ev::CpuStatus {})?;
             let has_moved = status.stepping || status.ticks as u64 > from;
-            if has_moved || !self.state.may_quit_on_resume() || started.elapsed() > FROZEN_AFTER {
+            if has_moved || !self.cpu.state.may_quit_on_resume() || started.elapsed() > FROZEN_AFTER {
                 return Ok(());
             }
             std::thread::sleep(started.elapsed() / 16);
@@ -153,27 +158,29 @@ impl Cpu<'_> {
             _ => Motion::Free,
         };
         match motion {
-            Motion::Free => drop(self.link().send(&ev::CpuResume {})),
-            Motion::Step => drop(self.link().send(&ev::CpuStepInto::default())),
-            Motion::Timed(usec) => drop(self.link().send(&ev::CpuRunUntilTime { us: None, relative_us: Some(usec) })),
+            Motion::Free => drop(self.cpu.link().send(&ev::CpuResume {})),
+            Motion::Step => drop(self.cpu.link().send(&ev::CpuStepInto::default())),
+            Motion::Timed(usec) => {
+                drop(self.cpu.link().send(&ev::CpuRunUntilTime { us: None, relative_us: Some(usec) }))
+            }
         }
-        self.mark_running();
-        self.debugger.seen.lock().stop = None;
+        self.cpu.mark_running();
+        self.cpu.debugger.seen.lock().stop = None;
         motion
     }
 
     /// Resumes, and returns at the next stop of any kind.
     fn run_once(&mut self, goal: &Goal) -> Result<()> {
-        let from = self.stop()?;
+        let from = self.cpu.stop()?;
         let motion = self.set_off(&from, goal);
         let started = Instant::now();
         let mut watchdog = Watchdog { ticks: from.ticks, since: started };
         let mut last_report = started;
         loop {
             // Polling sees a stop ten times sooner than the broadcast does.
-            let status = self.status()?;
+            let status = self.cpu.status()?;
             let (ticks, waited) = (status.ticks as u64, started.elapsed());
-            let usec = self.state.clock.usec_at(ticks) as f64;
+            let usec = self.cpu.state.clock.usec_at(ticks) as f64;
             if status.stepping && ((status.pc(), ticks) != (from.pc, from.ticks) || waited > RESUMED_WITHIN) {
                 let was_asked_for = match motion {
                     Motion::Free => false,
@@ -182,17 +189,21 @@ impl Cpu<'_> {
                         usec.max(status.us.unwrap_or(0.0)) + ROUNDING_USEC >= from.usec as f64 + wait
                     }
                 };
-                return self.examine(&status, if was_asked_for { Reason::Pause } else { Reason::External }).map(drop);
+                return self
+                    .cpu
+                    .examiner()
+                    .examine(&status, if was_asked_for { Reason::Pause } else { Reason::External })
+                    .map(drop);
             }
             watchdog.check(&status)?;
             if let Some(frames) = goal.progress.as_ref().filter(|_| last_report.elapsed() > REPORT_EVERY) {
-                let done = ((usec - self.state.clock.start_of(frames.start)) / super::FRAME_USEC) as u64;
-                self.call.progress(done.min(frames.end - frames.start), frames.end - frames.start);
+                let done = ((usec - self.cpu.state.clock.start_of(frames.start)) / super::FRAME_USEC) as u64;
+                self.cpu.call.progress(done.min(frames.end - frames.start), frames.end - frames.start);
                 last_report = Instant::now();
             }
             let is_late = !matches!(motion, Motion::Timed(_)) && goal.wake_at_usec.is_some_and(|wake| usec >= wake);
             if is_late || self.must_halt(status.pc(), waited) {
-                return self.halt().map(drop);
+                return self.cpu.halt().map(drop);
             }
             if waited > SPIN_FOR {
                 std::thread::sleep((waited / 16).min(LONGEST_NAP));
@@ -203,31 +214,31 @@ impl Cpu<'_> {
     fn must_halt(&self, pc: RamAddress, waited: Duration) -> bool {
         let has_visitors = waited > RUN_BEFORE_VISITS && self.visitors() > 0;
         // 1.20 runs on through unmapped memory after a bad jump.
-        let is_lost = self.state.layout.room(pc) == 0;
-        let is_overdue = waited > RUN_WHEN_OVERDUE && self.call.is_overdue();
-        has_visitors || is_lost || is_overdue || self.call.check_cancelled().is_err()
+        let is_lost = self.cpu.state.layout.room(pc) == 0;
+        let is_overdue = waited > RUN_WHEN_OVERDUE && self.cpu.call.is_overdue();
+        has_visitors || is_lost || is_overdue || self.cpu.call.check_cancelled().is_err()
     }
 
     /// Runs a few instructions of our own making, where no stop means anything to the user.
     pub(super) fn run_unobserved(&mut self, hooks: &[Hook], from: Option<&Stop>) -> Result<ev::CpuStatusReply> {
-        self.arm(hooks)?;
+        self.cpu.breakpoints().arm(hooks)?;
         let (started, only_steps) = (Instant::now(), from.is_some_and(|stop| self.must_step_from(stop)));
         if only_steps {
-            self.link().send(&ev::CpuStepInto::default());
+            self.cpu.link().send(&ev::CpuStepInto::default());
         } else {
-            self.link().send(&ev::CpuResume {});
+            self.cpu.link().send(&ev::CpuResume {});
         }
         while started.elapsed() < FROZEN_AFTER {
-            let status = self.status()?;
+            let status = self.cpu.status()?;
             if !status.stepping {
                 std::thread::sleep(started.elapsed() / 16);
             } else if hooks.iter().any(|hook| hook.address == Some(status.pc())) {
                 return Ok(status);
             } else if !only_steps {
-                self.link().send(&ev::CpuResume {});
+                self.cpu.link().send(&ev::CpuResume {});
             }
         }
-        self.halt()?;
+        self.cpu.halt()?;
         bail!(CpuFreezeSuspected, "the CPU did not carry out one instruction within {} s", FROZEN_AFTER.as_secs())
     }
 }

@@ -1,6 +1,7 @@
 //! The call stack.
 
-use super::{Cpu, Stop};
+use super::Stop;
+use super::registers::Context;
 use crate::bytes::u32_at;
 use crate::error::Result;
 use crate::memory::{Position, RamAddress};
@@ -18,22 +19,22 @@ pub struct StackFrame {
     pub sp: u32,
 }
 
-impl Cpu<'_> {
+impl Context<'_, '_> {
     /// The innermost frames, and the current one first.
     pub fn backtrace(&mut self, thread: Option<u32>) -> Result<Vec<StackFrame>> {
-        self.pause()?;
-        let walked = self.link().ask(&ev::HleBacktrace { thread })?.frames.into_iter().take(DEEPEST_STACK);
+        self.cpu.pause()?;
+        let walked = self.cpu.link().ask(&ev::HleBacktrace { thread })?.frames.into_iter().take(DEEPEST_STACK);
         let mut frames: Vec<_> =
             walked.map(|it| StackFrame { pc: RamAddress(it.pc), entry: RamAddress(it.entry), sp: it.sp }).collect();
         if thread.is_some() || frames.is_empty() {
             return Ok(frames);
         }
         // PPSSPP's walk ends early where it has a function's start wrong, and ours in a function that never returns.
-        let layout = self.layout()?;
+        let layout = self.cpu.modules().layout()?;
         let mut own = Vec::new();
         for Frame { pc, sp, .. } in self.callers(DEEPEST_STACK - 1)? {
             let call = pc - 8;
-            let word = u32_at(&self.read_up_to(call, 4)?, 0).unwrap_or_default();
+            let word = u32_at(&self.cpu.memory().read_up_to(call, 4)?, 0).unwrap_or_default();
             if !(Instruction { address: call, word }).jump().is_some_and(|jump| jump.is_call) {
                 break;
             }
@@ -47,13 +48,13 @@ impl Cpu<'_> {
 
     /// Where the current function will return to, and that one, and so on.
     pub(super) fn callers(&mut self, most: usize) -> Result<Vec<Frame>> {
-        let Stop { pc, code: [previous, ..], .. } = self.stop()?;
+        let Stop { pc, code: [previous, ..], .. } = self.cpu.stop()?;
         let general = self.registers()?.general;
         let pc = if previous.jump().is_some() { previous.address } else { pc };
         let (mut pages, mut failure) = (HashMap::new(), None);
         let mut read = |address: RamAddress| {
             let page = pages.entry(address.0 / PAGE).or_insert_with(|| {
-                let bytes = self.read_up_to(address.align_down(PAGE.into()), PAGE);
+                let bytes = self.cpu.memory().read_up_to(address.align_down(PAGE.into()), PAGE);
                 bytes.inspect_err(|error| failure = Some(error.clone())).unwrap_or_default()
             });
             u32_at(page, (address.0 % PAGE) as usize)

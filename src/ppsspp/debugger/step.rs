@@ -4,7 +4,7 @@
 use super::arming::{Hook, in_thread};
 use super::clock::{LINE_USEC, ROUNDING_USEC};
 use super::run::{Goal, Outcome};
-use super::{Cpu, Reason, Stop};
+use super::{Reason, Stop};
 use crate::bytes::u32_at;
 use crate::error::Result;
 use crate::memory::{Position, RamAddress};
@@ -25,13 +25,20 @@ pub enum Move {
     SystemCall,
 }
 
-impl Cpu<'_> {
+facet! {
+    /// Runs the game to the next instruction, or to a chosen one.
+    Stepper, pub(super) fn stepper
+}
+
+impl Stepper<'_, '_> {
     /// The stop, and whether it is where the move was to end.
     pub fn step(&mut self, how: Move) -> Result<(Stop, bool)> {
-        self.check_runnable()?;
+        self.cpu.check_runnable()?;
         let hooks = match how {
             Move::To(address) => vec![Hook::at(address, None)],
-            Move::SystemCall => self.layout()?.stubs(|_| true).map(|stub| Hook::at(stub.address, None)).collect(),
+            Move::SystemCall => {
+                self.cpu.modules().layout()?.stubs(|_| true).map(|stub| Hook::at(stub.address, None)).collect()
+            }
             _ => self.step_hooks(how)?,
         };
         self.run_to_hooks(hooks)
@@ -39,41 +46,51 @@ impl Cpu<'_> {
 
     /// Runs until any of these addresses is reached.
     pub fn run_to_any(&mut self, addresses: &[RamAddress], last_frame: u64) -> Result<(Stop, bool)> {
-        let end = self.state.clock.start_of(last_frame);
+        let end = self.cpu.state.clock.start_of(last_frame);
         let mut hooks: Vec<_> = addresses.iter().map(|address| Hook::at(*address, None)).collect();
-        hooks
-            .push(Hook::at(super::frames::IDLE_LOOP, Some(&self.state.clock.reached(end + LINE_USEC + ROUNDING_USEC))));
-        let outcome =
-            self.run(&Goal { hooks, wake_at_usec: Some(end + super::FRAME_USEC / 2.0), ..Default::default() })?;
-        let stop = self.stop()?;
+        hooks.push(Hook::at(
+            super::frames::IDLE_LOOP,
+            Some(&self.cpu.state.clock.reached(end + LINE_USEC + ROUNDING_USEC)),
+        ));
+        let outcome = self.cpu.runner().run(&Goal {
+            hooks,
+            wake_at_usec: Some(end + super::FRAME_USEC / 2.0),
+            ..Default::default()
+        })?;
+        let stop = self.cpu.stop()?;
         let has_arrived = addresses.contains(&stop.pc);
         if outcome != Outcome::Interrupted {
-            self.set_reason(if has_arrived { Reason::Step } else { Reason::Frames });
+            self.cpu.set_reason(if has_arrived { Reason::Step } else { Reason::Frames });
         }
-        Ok((self.stop()?, has_arrived))
+        Ok((self.cpu.stop()?, has_arrived))
     }
 
     pub(super) fn run_to_hooks(&mut self, hooks: Vec<Hook>) -> Result<(Stop, bool)> {
         let goal = Goal { hooks, ..Default::default() };
-        let outcome = self.run(&goal)?;
+        let outcome = self.cpu.runner().run(&goal)?;
         if outcome != Outcome::Interrupted {
-            self.set_reason(Reason::Step);
+            self.cpu.set_reason(Reason::Step);
         }
-        let stop = self.stop()?;
+        let stop = self.cpu.stop()?;
         let has_arrived = stop.reason != Reason::Timeout && goal.hooks.iter().any(|hook| hook.address == Some(stop.pc));
         Ok((stop, has_arrived))
     }
 
     fn step_hooks(&mut self, how: Move) -> Result<Vec<Hook>> {
-        let Stop { pc, code: [previous, current, _], .. } = self.stop()?;
-        let marker = self.link().send(&ev::MemoryReadU32 { address: pc.0 });
-        let thread = self.link().send(&ev::CpuEvaluate { expression: "threadid".into(), thread: None });
-        let general = self.registers()?.general;
-        let same_thread = in_thread(self.link().wait(thread)?.uint_value);
+        let Stop { pc, code: [previous, current, _], .. } = self.cpu.stop()?;
+        let marker = self.cpu.link().send(&ev::MemoryReadU32 { address: pc.0 });
+        let thread = self.cpu.link().send(&ev::CpuEvaluate { expression: "threadid".into(), thread: None });
+        let general = self.cpu.context().registers()?.general;
+        let same_thread = in_thread(self.cpu.link().wait(thread)?.uint_value);
         // A deeper call of the same function passes the same address with a lower stack pointer.
         let same_depth = |address, sp: u32| Hook::at(address, Some(&format!("{same_thread} && sp >= 0x{sp:X}")));
         if how == Move::Out {
-            let caller = self.callers(1)?.pop().ok_or_else(|| error!(StepOutError, "no path from {pc} returns"))?;
+            let caller = self
+                .cpu
+                .context()
+                .callers(1)?
+                .pop()
+                .ok_or_else(|| error!(StepOutError, "no path from {pc} returns"))?;
             return Ok(vec![same_depth(caller.pc, caller.sp)]);
         }
         if RETURN_STUBS.contains(&pc) {
@@ -85,17 +102,19 @@ impl Cpu<'_> {
             return Ok(vec![same_depth(branch.address + 8, general[SP])]);
         }
         let mut next = successors(branch, &general);
-        next.extend(mips::is_replacement_marker(self.link().wait(marker)?.value).then_some(RamAddress(general[RA])));
+        next.extend(
+            mips::is_replacement_marker(self.cpu.link().wait(marker)?.value).then_some(RamAddress(general[RA])),
+        );
         Ok(next.into_iter().map(|address| Hook::at(address, Some(&same_thread))).collect())
     }
 
     /// The end of a callback, interrupt handler or thread goes on in a context that no register shows.
     fn hooks_after_handler(&mut self, pc: RamAddress, sp: u32) -> Result<Vec<Hook>> {
         let mut places: Vec<_> =
-            self.threads()?.iter().map(|thread| RamAddress(thread.pc)).filter(|at| *at != pc).collect();
+            self.cpu.context().threads()?.iter().map(|thread| RamAddress(thread.pc)).filter(|at| *at != pc).collect();
         // A callback's caller has its registers saved on the stack.
-        places.extend(u32_at(&self.read_up_to(RamAddress(sp) + 4 * RA as u32, 4)?, 0).map(RamAddress));
-        places.retain(|at| at.is_aligned(4) && self.state.layout.room(*at) >= 4);
+        places.extend(u32_at(&self.cpu.memory().read_up_to(RamAddress(sp) + 4 * RA as u32, 4)?, 0).map(RamAddress));
+        places.retain(|at| at.is_aligned(4) && self.cpu.state.layout.room(*at) >= 4);
         let mut hooks: Vec<_> = places.into_iter().map(|at| Hook::at(at, None)).collect();
         // Another handler may come next, and is caught at its first load or store.
         hooks.push(Hook { address: None, condition: None });

@@ -2,7 +2,6 @@
 //!
 //! Registers and memory are put back. Only the call's few cycles remain, and the next idle time absorbs them.
 
-use super::Cpu;
 use super::arming::{Hook, in_thread};
 use super::journal::Act;
 use super::step::successors;
@@ -42,16 +41,21 @@ pub(super) struct Cache {
     frame_buffer: Option<(u64, [u32; 3])>,
 }
 
-impl Cpu<'_> {
+facet! {
+    /// What the emulated system can be asked, such as what is on screen.
+    System, pub fn system
+}
+
+impl System<'_, '_> {
     /// The address, stride and format on display. `None` if the game does not use the display.
     pub(super) fn frame_buffer(&mut self) -> Result<Option<[u32; 3]>> {
-        let ticks = self.stop()?.ticks;
-        if self.state.system_calls.frame_buffer.is_none_or(|(asked_at, _)| asked_at != ticks) {
+        let ticks = self.cpu.stop()?.ticks;
+        if self.cpu.state.system_calls.frame_buffer.is_none_or(|(asked_at, _)| asked_at != ticks) {
             let answer = self.ask_system(Question::FrameBuffer)?;
-            let ticks = self.stop()?.ticks;
-            self.state.system_calls.frame_buffer = answer.map(|answer| (ticks, answer.written));
+            let ticks = self.cpu.stop()?.ticks;
+            self.cpu.state.system_calls.frame_buffer = answer.map(|answer| (ticks, answer.written));
         }
-        Ok(self.state.system_calls.frame_buffer.map(|(_, results)| results))
+        Ok(self.cpu.state.system_calls.frame_buffer.map(|(_, results)| results))
     }
 
     pub(super) fn scan_line(&mut self) -> Result<Option<u32>> {
@@ -64,20 +68,20 @@ impl Cpu<'_> {
             Question::ScanLine => "sceDisplayGetCurrentHcount",
         };
         let Some(opcode) = self.display_call(name)? else { return Ok(None) };
-        self.recovering(|cpu| cpu.execute(question, opcode)).map(Some)
+        self.cpu.recoverer().recovering(|cpu| cpu.system().execute(question, opcode)).map(Some)
     }
 
     fn execute(&mut self, question: Question, opcode: u32) -> Result<Answer> {
-        self.record(Act::Ask { question })?;
-        let (stop, registers) = (self.stop()?, self.registers()?);
+        self.cpu.history().record(Act::Ask { question })?;
+        let (stop, registers) = (self.cpu.stop()?, self.cpu.context().registers()?);
         let saved: Vec<_> = registers
             .named(0)
             .zip(0..)
             .filter(|(_, index)| CLOBBERED.contains(index))
             .map(|((_, value), index)| (index, value))
             .collect();
-        self.state.debts.registers = saved.clone();
-        self.store(SCRATCH, &opcode.to_le_bytes())?;
+        self.cpu.state.debts.registers = saved.clone();
+        self.cpu.memory().store(SCRATCH, &opcode.to_le_bytes())?;
         let arguments = [RESULTS.0, RESULTS.0 + 4, RESULTS.0 + 8, 0]
             .into_iter()
             .zip(A0 as u32..)
@@ -93,30 +97,30 @@ impl Cpu<'_> {
         let (landing, answer) = answer?;
         if let Some(branch) = branch.filter(|_| landing != SCRATCH + 4) {
             self.set_registers(&[(PC, branch.address.0)])?;
-            self.run_unobserved(&[Hook::at(stop.pc, None)], None)?;
+            self.cpu.runner().run_unobserved(&[Hook::at(stop.pc, None)], None)?;
         }
-        self.relocate(stop.reason)?;
+        self.cpu.context().relocate(stop.reason)?;
         Ok(answer)
     }
 
     /// Also gives the landing that the CPU came to.
     fn answer(&mut self, landings: &[RamAddress], from: &super::Stop) -> Result<(RamAddress, Answer)> {
-        let same_thread = in_thread(self.evaluate("threadid")?);
+        let same_thread = in_thread(self.cpu.context().evaluate("threadid")?);
         let hooks: Vec<_> = landings.iter().map(|at| Hook::at(*at, Some(&same_thread))).collect();
-        let landing = self.run_unobserved(&hooks, Some(from))?.pc();
+        let landing = self.cpu.runner().run_unobserved(&hooks, Some(from))?.pc();
         let value =
-            self.link().send(&ev::CpuGetReg { category: Some(0), register: Some(V0 as u32), ..Default::default() });
-        let results: Vec<u32> = words(&self.fetch(RESULTS, 12)?).collect();
-        let returned = self.link().wait(value)?.uint_value;
+            self.cpu.link().send(&ev::CpuGetReg { category: Some(0), register: Some(V0 as u32), ..Default::default() });
+        let results: Vec<u32> = words(&self.cpu.memory().fetch(RESULTS, 12)?).collect();
+        let returned = self.cpu.link().wait(value)?.uint_value;
         Ok((landing, Answer { returned, written: [results[0], results[1], results[2]] }))
     }
 
     pub(super) fn restore_borrowed_registers(&mut self) -> Result<()> {
-        if !self.state.debts.registers.is_empty() {
-            self.set_registers(&self.state.debts.registers.clone())?;
-            self.store(SCRATCH, &[0; SCRATCH_WORDS as usize * 4])?;
-            self.state.debts.registers.clear();
-            self.state.registers = None;
+        if !self.cpu.state.debts.registers.is_empty() {
+            self.set_registers(&self.cpu.state.debts.registers.clone())?;
+            self.cpu.memory().store(SCRATCH, &[0; SCRATCH_WORDS as usize * 4])?;
+            self.cpu.state.debts.registers.clear();
+            self.cpu.state.registers = None;
         }
         Ok(())
     }
@@ -128,32 +132,35 @@ impl Cpu<'_> {
             value,
             ..Default::default()
         };
-        let pending: Vec<_> = values.iter().map(|pair| self.link().send(&request(pair))).collect();
-        pending.into_iter().try_for_each(|set| self.link().wait(set).map(drop))
+        let pending: Vec<_> = values.iter().map(|pair| self.cpu.link().send(&request(pair))).collect();
+        pending.into_iter().try_for_each(|set| self.cpu.link().wait(set).map(drop))
     }
 
     fn display_call(&mut self, name: &str) -> Result<Option<u32>> {
-        if self.state.system_calls.opcodes.is_empty()
-            && let Some(stub) = self.layout()?.stubs(|name| name.starts_with("sceDisplay")).next()
+        if self.cpu.state.system_calls.opcodes.is_empty()
+            && let Some(stub) = self.cpu.modules().layout()?.stubs(|name| name.starts_with("sceDisplay")).next()
         {
-            self.state.system_calls.opcodes = self.calls_beside(stub.address)?;
+            self.cpu.state.system_calls.opcodes = self.calls_beside(stub.address)?;
         }
-        Ok(self.state.system_calls.opcodes.get(name).copied())
+        Ok(self.cpu.state.system_calls.opcodes.get(name).copied())
     }
 
     /// Finds calls that the game may not import, by disassembling the first few in the library of one that it does.
     pub(super) fn calls_beside(&mut self, stub: RamAddress) -> Result<HashMap<String, u32>> {
-        let imported = crate::bytes::little_endian(&self.read(stub + 4, 4)?);
+        let imported = crate::bytes::little_endian(&self.cpu.memory().read(stub + 4, 4)?);
         if !(Instruction { address: RamAddress(0), word: imported }).is_syscall() {
             return Ok(HashMap::new());
         }
         // The number is the library's index, then twelve bits for the function's.
         let candidates: Vec<u8> =
             (0..SCRATCH_WORDS).flat_map(|index| (imported & !(0xFFF << 6) | index << 6).to_le_bytes()).collect();
-        self.store(SCRATCH, &candidates)?;
-        let listing =
-            self.link().ask(&ev::MemoryDisasm { address: SCRATCH.0, count: Some(SCRATCH_WORDS), ..Default::default() });
-        self.store(SCRATCH, &vec![0; candidates.len()])?;
+        self.cpu.memory().store(SCRATCH, &candidates)?;
+        let listing = self.cpu.link().ask(&ev::MemoryDisasm {
+            address: SCRATCH.0,
+            count: Some(SCRATCH_WORDS),
+            ..Default::default()
+        });
+        self.cpu.memory().store(SCRATCH, &vec![0; candidates.len()])?;
         Ok(listing?.lines.into_iter().map(|line| (line.params.trim().into(), line.encoding)).collect())
     }
 }

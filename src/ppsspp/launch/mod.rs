@@ -11,7 +11,7 @@ use super::Game;
 use crate::call::Call;
 use crate::error::{Code, Error, Result};
 use crate::platform::{self, PrivateNetwork, Process};
-use crate::ppsspp::debugger::{Cpu, Debugger, Launcher, Traits};
+use crate::ppsspp::debugger::{Debugger, Driver, Launcher, Traits};
 use crate::ppsspp::link::Endpoint;
 use crate::project::{Project, files, settings};
 use crate::session::registry::{self, HOME_PREFIX, SERVER_LOCK};
@@ -113,7 +113,7 @@ impl Emulator {
     }
 
     /// Ends any earlier process, and returns the new one stopped at the start.
-    pub fn boot<'a>(&self, debugger: &'a Debugger, call: &Call, start: Start) -> Result<Cpu<'a>> {
+    pub fn boot<'a>(&self, debugger: &'a Debugger, call: &Call, start: Start) -> Result<Driver<'a>> {
         let mut has_launched = false;
         let launch = || {
             has_launched = true;
@@ -123,7 +123,7 @@ impl Emulator {
             if start.state.is_some() {
                 cpu.await_state()?
             } else {
-                cpu.set_date(start.clock)?
+                cpu.memory().set_date(start.clock)?
             }
             Ok(cpu)
         });

@@ -97,9 +97,9 @@ impl Sessions<Psp> {
             Debugger::new(Arc::new(remote), None, Traits { is_shared: true, may_compile: true, ..Default::default() });
         let mut notes = vec!["Exposed: a PPSSPP that you run yourself listens on every network interface with no password. Block it in the firewall.".to_owned()];
         let inspected = debugger.drive(call).and_then(|mut cpu| {
-            cpu.spoil_journal("the session was attached to a game that was already running");
-            notes.extend(cpu.shows_compiled_code()?.then(|| COMPILING_CORE.into()));
-            notes.extend((!cpu.hardware_frame_buffers()?.is_empty()).then(|| HARDWARE.into()));
+            cpu.history().spoil_journal("the session was attached to a game that was already running");
+            notes.extend(cpu.modules().shows_compiled_code()?.then(|| COMPILING_CORE.into()));
+            notes.extend((!cpu.system().hardware_frame_buffers()?.is_empty()).then(|| HARDWARE.into()));
             cpu.finish()
         });
         match inspected {

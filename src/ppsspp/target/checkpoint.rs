@@ -6,8 +6,8 @@ use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::memory::DiscPosition;
 use crate::ppsspp::Game;
+use crate::ppsspp::debugger::Stop;
 use crate::ppsspp::debugger::journal::Recording;
-use crate::ppsspp::debugger::{Cpu, Stop};
 use crate::ppsspp::launch::saves::Saves;
 use crate::ppsspp::launch::{Core, Start};
 use crate::project::{Project, files};
@@ -57,7 +57,7 @@ fn fingerprint(game: &Game) -> Result<String> {
 impl Checkpoint {
     pub fn save(session: &Session, call: &Call, name: &str) -> Result<Self> {
         let path = path(&session.project, name)?;
-        let recording = session.debugger()?.drive(call)?.recording()?;
+        let recording = session.debugger()?.drive(call)?.history().recording()?;
         let Some(emulator) = session.emulator().filter(|emulator| emulator.setup.core == Core::Interpreter) else {
             bail!(
                 CheckpointUnavailable,
@@ -116,8 +116,7 @@ impl Checkpoint {
             call,
             Start { saves: Some(saves.into()), ..Start::plain(self.clock) },
         )?;
-        let repeat = if is_same_image { Cpu::repeat_exactly } else { Cpu::repeat_input };
-        cpu.hurrying(|cpu| cpu.without_breakpoints(|cpu| repeat(cpu, &self.recording)))?;
+        cpu.playback()?.repeat(&self.recording, is_same_image)?;
         session.activity.lock().is_restored = true;
         Ok((cpu.stop()?, is_same_image))
     }

@@ -9,7 +9,7 @@ mod resolve;
 mod view;
 
 pub use names::Names;
-pub use view::View;
+pub use view::{Driving, View};
 
 use super::debugger::Debugger;
 use super::{Game, launch};
@@ -121,12 +121,12 @@ impl Session {
     }
 
     /// Like `hold`, with the right to run the CPU.
-    pub fn drive(&self, call: &Call) -> Result<View<'_>> {
-        Ok(View::of_cpu(self, self.debugger()?.drive(call)?))
+    pub fn drive(&self, call: &Call) -> Result<Driving<'_>> {
+        Ok(self.debugger()?.drive(call)?.wrap(|cpu| View::of_cpu(self, cpu)))
     }
 
     /// Boots the game again, and returns it stopped at its entry point.
-    pub fn reset(&self, call: &Call) -> Result<View<'_>> {
+    pub fn reset(&self, call: &Call) -> Result<Driving<'_>> {
         let cpu = match &self.target.machine {
             Machine::Launched { debugger, emulator } => {
                 let was_running = debugger.seen().stop.is_none() && emulator.is_alive();
@@ -138,6 +138,6 @@ impl Session {
             }
             _ => self.debugger()?.reset(call)?,
         };
-        Ok(View::of_cpu(self, cpu))
+        Ok(cpu.wrap(|cpu| View::of_cpu(self, cpu)))
     }
 }

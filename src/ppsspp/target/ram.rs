@@ -46,7 +46,7 @@ impl Ram<'_, '_> {
         let tags = match self.reads.entry(page) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => {
-                let mut tags = cpu.tags(page..page + PAGE, Some("write"))?;
+                let mut tags = cpu.memory().tags(page..page + PAGE, Some("write"))?;
                 tags.retain(|extent| extent.tag.contains("IoRead/"));
                 place.insert(tags)
             }
@@ -69,7 +69,7 @@ impl Ram<'_, '_> {
     pub fn cross_references(&mut self, memory: &Span, wanted: &Range<RamAddress>) -> Result<Vec<xrefs::Reference>> {
         let mut stacks = RangeSet::new();
         if let Ok(cpu) = self.view.cpu() {
-            let blocks = cpu.tags(memory.range(), Some("alloc"))?;
+            let blocks = cpu.memory().tags(memory.range(), Some("alloc"))?;
             stacks.extend(blocks.iter().filter(|it| it.size > 0 && it.tag.starts_with("stack/")).map(Extent::range));
         }
         let mut found = xrefs::find(memory, wanted, |address| self.layout.function(address).is_some());
@@ -103,7 +103,7 @@ impl Ram<'_, '_> {
     fn loaded_code(&mut self) -> Result<&RangeSet<RamAddress>> {
         if self.code.is_none() {
             // The emulator's function list leaves gaps, which its tags of the code sections cover.
-            let tags = self.view.cpu()?.tags(self.layout.user_memory(), Some("suballoc"))?;
+            let tags = self.view.cpu()?.memory().tags(self.layout.user_memory(), Some("suballoc"))?;
             let sections =
                 tags.iter().filter(|it| it.allocated && it.tag.starts_with("ELF/") && it.tag.ends_with(".text"));
             let code = self.layout.functions.iter().map(|function| function.range()).chain(sections.map(Extent::range));
@@ -137,7 +137,7 @@ impl patch::live::Ram for Ram<'_, '_> {
             }
         }
         for span in joined {
-            self.view.cpu()?.write(span.address, &span.bytes)?;
+            self.view.cpu()?.memory().write(span.address, &span.bytes)?;
             let pages = span.address.align_down(PAGE.into()).onward(PAGE as usize);
             for start in pages.take_while(|start| *start < span.end()) {
                 self.pages

@@ -48,7 +48,7 @@ impl View<'_> {
             });
         }
         if text == "pc" || REGISTERS.contains(&text.trim_start_matches('$')) {
-            return Ok(RamAddress(self.cpu()?.registers()?.find(text)?.2));
+            return Ok(RamAddress(self.cpu()?.context().registers()?.find(text)?.2));
         }
         let [hex, decimal] = [16, 10].map(|radix| {
             u32::from_str_radix(text, radix).ok().map(RamAddress).filter(|address| names.layout.room(*address) > 0)

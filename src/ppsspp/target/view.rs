@@ -4,7 +4,7 @@ use super::image::Image;
 use super::{Names, Session};
 use crate::error::Result;
 use crate::memory::{RamAddress, RamRange, Span};
-use crate::ppsspp::debugger::Cpu;
+use crate::ppsspp::debugger::{Cpu, Driver, Lease};
 use crate::psp::layout::{Layout, canonical};
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,6 +13,19 @@ pub struct View<'a> {
     pub session: &'a Session,
     backing: Backing<'a>,
     names: Option<Arc<Names>>,
+}
+
+/// A view that may run the game.
+pub type Driving<'a> = Driver<'a, View<'a>>;
+
+impl<'a> Lease<'a> for View<'a> {
+    fn cpu(&mut self) -> Result<&mut Cpu<'a>> {
+        View::cpu(self)
+    }
+
+    fn finish(self) -> Result<()> {
+        View::finish(self)
+    }
 }
 
 enum Backing<'a> {
@@ -52,7 +65,7 @@ impl<'a> View<'a> {
     pub fn layout(&mut self) -> Result<Arc<Layout>> {
         match (&self.names, &mut self.backing) {
             (Some(names), _) => Ok(names.layout.clone()),
-            (None, Backing::Live(cpu)) => cpu.layout(),
+            (None, Backing::Live(cpu)) => cpu.modules().layout(),
             (None, Backing::Image(image)) => Ok(image.layout.clone()),
         }
     }
@@ -79,7 +92,7 @@ impl<'a> View<'a> {
     /// As many of the bytes as are mapped.
     pub fn read_up_to(&mut self, address: RamAddress, size: u32) -> Result<Vec<u8>> {
         match &mut self.backing {
-            Backing::Live(cpu) => cpu.read_up_to(address, size),
+            Backing::Live(cpu) => cpu.memory().read_up_to(address, size),
             Backing::Image(image) => {
                 let bytes = image.memory.as_ref().map_err(Clone::clone)?.from(canonical(address));
                 Ok(bytes[..bytes.len().min(size as usize)].to_vec())

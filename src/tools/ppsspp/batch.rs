@@ -123,7 +123,7 @@ impl App {
         output.executed = output.succeeded + output.failed;
         let resumed = match was_running == Some(true) && steps.iter().all(|step| step.tool != "ppsspp_step") {
             // Even after a cancellation.
-            true => session.debugger().and_then(|debugger| debugger.hold(&Call::new(FOREGROUND))?.resume_afterwards()),
+            true => session.debugger().and_then(|debugger| debugger.drive(&Call::new(FOREGROUND))?.resume_afterwards()),
             false => Ok(()),
         };
         let Some(mut error) = failure.map(|error| summarise(&output, error)).or(resumed.err()) else {
@@ -145,9 +145,9 @@ impl App {
         call.check_cancelled()?;
         if was_running.is_none() && self.gate.would_admit(step.tool, &step.arguments) {
             let mut cpu = session.debugger()?.drive(call)?;
-            output.recording_mode = cpu.replay_status()?.saving;
+            output.recording_mode = cpu.recorder().replay_status()?.saving;
             *was_running = Some(cpu.is_running());
-            cpu.stay_paused();
+            cpu.stay_paused()?;
         }
         Ok(())
     }

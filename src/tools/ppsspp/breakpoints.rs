@@ -35,7 +35,7 @@ impl Handle<w::BreakpointArgs> for App {
             Remove { address } | MemRemove { address } => {
                 let place = place_at(&mut view, address)?;
                 let breakpoint = existing(&mut view, place)?;
-                view.cpu()?.remove_breakpoint(breakpoint.place)?;
+                view.cpu()?.breakpoints().remove(breakpoint.place)?;
                 (Some(place), false)
             }
         };
@@ -50,7 +50,7 @@ impl Handle<w::BreakpointArgs> for App {
 }
 
 fn of_kind(view: &mut View, is_memory: bool) -> Result<Vec<Breakpoint>> {
-    let mut breakpoints = view.cpu()?.breakpoints()?;
+    let mut breakpoints = view.cpu()?.breakpoints().all()?;
     breakpoints.retain(|it| matches!(it.place, Place::Memory { .. }) == is_memory);
     Ok(breakpoints)
 }
@@ -100,7 +100,7 @@ fn configure(view: &mut View, mut breakpoint: Breakpoint, args: &w::BreakpointAr
         }
     }
     let stops = breakpoint.stops;
-    view.cpu()?.set_breakpoint(breakpoint).map(|()| stops)
+    view.cpu()?.breakpoints().set(breakpoint).map(|()| stops)
 }
 
 fn show(names: &Names, breakpoint: Breakpoint) -> w::Breakpoint {

@@ -111,7 +111,7 @@ impl Handle<w::AssembleArgs> for App {
             bail!(AddrInvalid, "{} is not a multiple of 4", Hex::of(address));
         }
         let source = view.substitute_names(&args.code.replace(';', "\n"))?;
-        let bytes = view.cpu()?.assemble(address, &source)?;
+        let bytes = view.cpu()?.memory().assemble(address, &source)?;
         let (bytes_written, summary) = self.write(
             call,
             &mut view,

@@ -15,10 +15,10 @@ impl Handle<w::EventsArgs> for App {
         let wanted = |tap: w::Tap, now: bool| (now || args.watch.contains(&tap)) && !args.unwatch.contains(&tap);
         let updated = debugger.hold(call).and_then(|mut cpu| {
             let tapped = Tapped {
-                output: wanted(w::Tap::Output, cpu.tapped().output),
-                files: wanted(w::Tap::Io, cpu.tapped().files),
+                output: wanted(w::Tap::Output, cpu.taps().tapped().output),
+                files: wanted(w::Tap::Io, cpu.taps().tapped().files),
             };
-            cpu.set_tapped(tapped).map(|()| tapped)
+            cpu.taps().set_tapped(tapped).map(|()| tapped)
         });
         let tapped = match updated {
             // The log matters most when the emulator has died.

@@ -19,7 +19,7 @@ impl Handle<w::ScreenshotArgs> for App {
     fn handle(&self, call: &Call, args: w::ScreenshotArgs) -> Result<w::ScreenshotOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut cpu = session.debugger()?.hold(call)?;
-        let (picture, frame) = (cpu.screenshot()?, cpu.stop()?.frame);
+        let (picture, frame) = (cpu.system().screenshot()?, cpu.stop()?.frame);
         cpu.finish()?;
         let name = crate::project::files::safe_name(&format!("{}-{frame:06}", session.id));
         let (file_path, size_bytes) = show::picture(&self.project, call, "screenshots", &name, &picture)?;
@@ -44,7 +44,7 @@ impl App {
     fn record(&self, call: &Call, session_id: &Option<String>) -> Result<(Vec<u8>, u64)> {
         let session = self.sessions.get(call, session_id)?;
         let mut cpu = session.debugger()?.drive(call)?;
-        Ok((cpu.record_frame()?, cpu.stop()?.frame))
+        Ok((cpu.frames()?.record_frame()?, cpu.stop()?.frame))
     }
 }
 
@@ -137,7 +137,7 @@ impl Handle<w::GpuRecordArgs> for App {
 
 impl Handle<w::GpuStatsArgs> for App {
     fn handle(&self, call: &Call, args: w::GpuStatsArgs) -> Result<w::GpuStatsOutput> {
-        let statistics = self.sessions.get(call, &args.session_id)?.debugger()?.drive(call)?.statistics()?;
+        let statistics = self.sessions.get(call, &args.session_id)?.debugger()?.drive(call)?.frames()?.statistics()?;
         let info = statistics
             .info
             .lines()

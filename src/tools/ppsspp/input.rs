@@ -14,7 +14,7 @@ impl Handle<w::PressButtonArgs> for App {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.drive(call)?;
         // No time at all would be no press.
-        let (stop, duration) = view.cpu()?.press(&args.button.to_string(), args.duration.max(1))?;
+        let (stop, duration) = view.frames()?.press(&args.button.to_string(), args.duration.max(1))?;
         let output = w::PressButtonOutput {
             button: args.button,
             duration,
@@ -33,13 +33,24 @@ impl Handle<w::HoldButtonsArgs> for App {
             bail!(ArgsInvalid, "`{}` is not a button{}", excerpt(name, 30), suggestion(name, crate::psp::BUTTONS));
         }
         let output = w::HoldButtonsOutput { buttons: buttons.iter().cloned().collect::<Vec<_>>().join("|") };
-        self.sessions.get(call, &args.session_id)?.debugger()?.hold(call)?.hold_buttons(buttons).map(|()| output)
+        self.sessions
+            .get(call, &args.session_id)?
+            .debugger()?
+            .hold(call)?
+            .controls()
+            .hold_buttons(buttons)
+            .map(|()| output)
     }
 }
 
 impl Handle<w::SendAnalogArgs> for App {
     fn handle(&self, call: &Call, args: w::SendAnalogArgs) -> Result<w::SendAnalogOutput> {
-        self.sessions.get(call, &args.session_id)?.debugger()?.hold(call)?.move_stick(args.x as u8, args.y as u8)?;
+        self.sessions
+            .get(call, &args.session_id)?
+            .debugger()?
+            .hold(call)?
+            .controls()
+            .move_stick(args.x as u8, args.y as u8)?;
         Ok(w::SendAnalogOutput { x: args.x, y: args.y })
     }
 }
@@ -49,8 +60,8 @@ impl Handle<w::WaitFramesArgs> for App {
         let (session, started) = (self.sessions.get(call, &args.session_id)?, Instant::now());
         let mut view = session.drive(call)?;
         let until = args.until.as_deref().map(|until| view.substitute_names(until)).transpose()?;
-        let first = view.cpu()?.frame()?;
-        let stop = view.cpu()?.run_to_frame(first + u64::from(args.frames), until.as_deref())?;
+        let first = view.frames()?.frame()?;
+        let stop = view.frames()?.run_to_frame(first + u64::from(args.frames), until.as_deref())?;
         let output = w::WaitFramesOutput {
             frames: stop.frame.saturating_sub(first) as u32,
             elapsed_s: started.elapsed().as_millis() as f64 / 1000.0,

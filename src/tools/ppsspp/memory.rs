@@ -232,7 +232,8 @@ impl Handle<w::MemoryInfoSearchArgs> for App {
             None => VRAM.start..view.optional_address(&args.end)?.unwrap_or(view.map()?.user_memory().end),
         };
         let wanted = args.match_.to_lowercase();
-        let tags = view.cpu()?.tags(range, kind)?.into_iter().filter(|it| it.tag.to_lowercase().contains(&wanted));
+        let tags =
+            view.cpu()?.memory().tags(range, kind)?.into_iter().filter(|it| it.tag.to_lowercase().contains(&wanted));
         let mut regions: Vec<_> = tags
             .map(|it| w::MemoryTag {
                 type_: it.type_,

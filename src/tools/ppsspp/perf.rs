@@ -7,7 +7,7 @@ use crate::contract::{Handle, Hex};
 use crate::error::Result;
 use crate::memory::{Position, RamAddress};
 use crate::ppsspp::debugger::{FRAME_USEC, Reason};
-use crate::ppsspp::target::View;
+use crate::ppsspp::target::{Driving, View};
 use crate::psp::layout::{KERNEL, Named};
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -58,16 +58,16 @@ impl Handle<w::PerfArgs> for App {
 
 fn allocations(view: &mut View) -> Result<Vec<Named>> {
     let range = KERNEL.end..view.map()?.user_memory().end;
-    let blocks = view.cpu()?.tags(range, Some("alloc"))?.into_iter().filter(|extent| extent.allocated);
+    let blocks = view.cpu()?.memory().tags(range, Some("alloc"))?.into_iter().filter(|extent| extent.allocated);
     Ok(blocks
         .map(|extent| Named { name: extent.tag, address: RamAddress(extent.address), size: extent.size })
         .collect())
 }
 
-fn frames(call: &Call, view: &mut View, count: u32) -> Result<w::PerfOutput> {
+fn frames(call: &Call, view: &mut Driving, count: u32) -> Result<w::PerfOutput> {
     let (started, mut output) = (Instant::now(), w::PerfOutput::default());
     while output.busy_us.len() < count as usize && output.stop.is_none() {
-        let stop = view.cpu()?.advance(1)?;
+        let stop = view.frames()?.advance(1)?;
         let busy = stop.usec.saturating_sub(view.cpu()?.clock().start_of(stop.frame) as u64);
         output.busy_us.extend((stop.reason == Reason::Frames).then_some(busy));
         output.stop = show::early_stop(view, &stop)?;
@@ -87,13 +87,12 @@ fn frames(call: &Call, view: &mut View, count: u32) -> Result<w::PerfOutput> {
     Ok(output)
 }
 
-fn profile(call: &Call, view: &mut View, count: u32) -> Result<w::PerfOutput> {
+fn profile(call: &Call, view: &mut Driving, count: u32) -> Result<w::PerfOutput> {
     // The first frame shows how busy the game is, and so how far apart the samples must be.
     let first = frames(call, view, 1)?;
     let Some(busy) = first.busy_us.first() else { return Ok(first) };
-    let cpu = view.cpu()?;
-    let last_frame = cpu.frame()? + u64::from(count) + 1;
-    let samples = cpu.sample(last_frame, (busy * u64::from(count)) as f64 / SAMPLES as f64, 8 * SAMPLES)?;
+    let last_frame = view.frames()?.frame()? + u64::from(count) + 1;
+    let samples = view.frames()?.sample(last_frame, (busy * u64::from(count)) as f64 / SAMPLES as f64, 8 * SAMPLES)?;
     let (stop, names) = (view.cpu()?.stop()?, view.names()?);
     let mut counts = BTreeMap::new();
     for pc in &samples {

@@ -6,9 +6,8 @@ use crate::bytes::little_endian;
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::{Result, suggestion};
-use crate::memory::RamAddress;
 use crate::ppsspp::debugger::{FRAME_USEC, Reason};
-use crate::ppsspp::target::View;
+use crate::ppsspp::target::{Driving, View};
 use crate::project::addresses::Probe;
 use parking_lot::Mutex;
 
@@ -63,44 +62,68 @@ fn show_probe(probe: &Probe) -> w::Probe {
     }
 }
 
-fn observe(view: &mut View, probes: &[Probe], samples: u32) -> Result<w::StateObserverOutput> {
+fn blank_observations(probes: &[Probe]) -> Vec<w::Observation> {
     let blank = |probe: &Probe| w::Observation {
         name: probe.name.clone(),
         address: Hex::of(probe.address),
         size: probe.size,
         ..Default::default()
     };
-    let mut observations: Vec<_> = probes.iter().map(blank).collect();
+    probes.iter().map(blank).collect()
+}
+
+/// Each probe's value now, or why it has none.
+fn read_probes(view: &mut View, probes: &[Probe], observations: &mut [w::Observation]) -> Result<Vec<Option<u32>>> {
+    let mut values = Vec::new();
+    for (probe, observation) in probes.iter().zip(observations) {
+        if let Err(unmapped) = view.map()?.check_mapped(probe.address, probe.size) {
+            observation.error = unmapped.cause;
+            values.push(None);
+            continue;
+        }
+        let value = little_endian(&view.read(probe.address, probe.size)?);
+        observation.value = Hex(value).to_string();
+        values.push(Some(value));
+    }
+    Ok(values)
+}
+
+fn observe_once(view: &mut View, probes: &[Probe]) -> Result<w::StateObserverOutput> {
+    let mut observations = blank_observations(probes);
+    read_probes(view, probes, &mut observations)?;
+    Ok(show_observations(observations, None))
+}
+
+fn observe_each_frame(view: &mut Driving, probes: &[Probe], samples: u32) -> Result<w::StateObserverOutput> {
+    let mut observations = blank_observations(probes);
     let mut stop = None;
     for sample in 0..samples {
         if sample > 0 {
-            let reached = view.cpu()?.advance(1)?;
-            stop = super::show::early_stop(view, &reached)?;
+            let reached = view.frames()?.advance(1)?;
+            stop = show::early_stop(view, &reached)?;
             if reached.reason != Reason::Frames {
                 break;
             }
         }
-        for observation in &mut observations {
-            if let Err(unmapped) = view.map()?.check_mapped(RamAddress(observation.address.0), observation.size) {
-                observation.error = unmapped.cause;
-                continue;
-            }
-            let value = little_endian(&view.read(RamAddress(observation.address.0), observation.size)?);
-            observation.value = Hex(value).to_string();
-            observation.values.extend((samples > 1).then_some(value));
+        for (value, observation) in read_probes(view, probes, &mut observations)?.into_iter().zip(&mut observations) {
+            observation.values.extend(value);
         }
     }
-    let (count, failure_count) =
-        (observations.len() as u32, observations.iter().filter(|it| !it.error.is_empty()).count() as u32);
-    Ok(w::StateObserverOutput {
+    Ok(show_observations(observations, stop))
+}
+
+fn show_observations(observations: Vec<w::Observation>, stop: Option<w::Stop>) -> w::StateObserverOutput {
+    let count = observations.len() as u32;
+    let failure_count = observations.iter().filter(|it| !it.error.is_empty()).count() as u32;
+    w::StateObserverOutput {
         action: w::StateObserverArgsAction::Observe,
         observations,
         count,
         success_count: count - failure_count,
-        stop,
         failure_count,
+        stop,
         ..Default::default()
-    })
+    }
 }
 
 impl Handle<w::StateObserverArgs> for App {
@@ -118,9 +141,9 @@ impl Handle<w::StateObserverArgs> for App {
                         "ppsspp_wait_frames",
                         serde_json::json!({"frames": 0, "session_id": session.id}),
                     )?;
-                    return observe(&mut session.drive(call)?, &probes, args.samples);
+                    return observe_each_frame(&mut session.drive(call)?, &probes, args.samples);
                 }
-                return observe(&mut session.hold(call)?, &probes, 1);
+                return observe_once(&mut session.hold(call)?, &probes);
             }
             Register { .. } if args.size == 3 => bail!(ArgsInvalid, "`size` takes 1, 2 or 4"),
             Register { name, address } => {
@@ -151,8 +174,8 @@ impl Handle<w::FrameSnapshotArgs> for App {
         let mut view = session.hold(call)?;
         let cpu = view.cpu()?;
         let (stop, resumed) = (cpu.stop()?, cpu.is_running());
-        let registers = if args.want_registers { Some(show::registers(&*cpu.registers()?, 0)) } else { None };
-        let probes = probes.map(|probes| observe(&mut view, &probes, 1)).transpose()?;
+        let registers = if args.want_registers { Some(show::registers(&*cpu.context().registers()?, 0)) } else { None };
+        let probes = probes.map(|probes| observe_once(&mut view, &probes)).transpose()?;
         view.finish()?;
         Ok(w::FrameSnapshotOutput {
             was_stepping: !resumed,
@@ -170,7 +193,8 @@ impl Handle<w::WatchValueArgs> for App {
     fn handle(&self, call: &Call, args: w::WatchValueArgs) -> Result<w::WatchValueOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.drive(call)?;
-        let (address, size, first_frame) = (view.address(&args.address)?, 1 << args.mode as u32, view.cpu()?.frame()?);
+        let (address, size, first_frame) =
+            (view.address(&args.address)?, 1 << args.mode as u32, view.frames()?.frame()?);
         let value = little_endian(&view.read(address, size)?);
         let mut output = w::WatchValueOutput {
             address: Hex::of(address),
@@ -184,7 +208,7 @@ impl Handle<w::WatchValueArgs> for App {
         let mut done = 0;
         while done < args.duration_frames && output.stop.is_none() {
             done = args.duration_frames.min(done + args.interval_frames);
-            let stop = view.cpu()?.run_to_frame(first_frame + u64::from(done), None)?;
+            let stop = view.frames()?.run_to_frame(first_frame + u64::from(done), None)?;
             let (frame, new) = (stop.frame.saturating_sub(first_frame), little_endian(&view.read(address, size)?));
             let t_s = (frame as f64 * FRAME_USEC / 1000.0).round() / 1000.0;
             output.changes.extend((new != output.last_value).then_some(w::ValueChange {

@@ -45,11 +45,11 @@ impl Handle<w::QueryArgs> for App {
                 let category = category.ok_or_else(|| {
                     error!(ArgsInvalid, "`name` takes gpr, fpu or vfpu here; action register reads one register")
                 })?;
-                data.registers = show::registers(&view.cpu()?.registers_of(args.thread)?, category);
+                data.registers = show::registers(&view.cpu()?.context().registers_of(args.thread)?, category);
                 format!("{} registers", data.registers.len())
             }
             Register { name } => {
-                let (.., value) = view.cpu()?.registers_of(args.thread)?.find(&name)?;
+                let (.., value) = view.cpu()?.context().registers_of(args.thread)?.find(&name)?;
                 (data.uint_value, data.hex, data.float_value) =
                     (Some(value), Some(Hex(value)), Some(format!("{:?}", f32::from_bits(value))));
                 format!("{name} = {}", Hex(value))
@@ -74,7 +74,7 @@ impl Handle<w::QueryArgs> for App {
                     priority,
                     is_current,
                 };
-                let threads: Vec<_> = view.cpu()?.threads()?.into_iter().map(thread).collect();
+                let threads: Vec<_> = view.cpu()?.context().threads()?.into_iter().map(thread).collect();
                 return output(to_value(&threads), format!("{} threads", threads.len()));
             }
             Modules => {
@@ -88,18 +88,18 @@ impl Handle<w::QueryArgs> for App {
             FuncScan { address } => {
                 let start = address_in_module(&mut view, &address)?;
                 let range = start..start + view.map()?.room(start).min(SCAN_SIZE);
-                view.cpu()?.scan_functions(range.clone())?;
+                view.cpu()?.modules().scan_functions(range.clone())?;
                 list_functions(&mut view, range, &args, &mut data)?
             }
             FuncAdd { address } => {
                 let start = address_in_module(&mut view, &address)?;
-                view.cpu()?.add_function(start, args.name.clone().unwrap_or(unnamed(start)), args.size)?;
+                view.cpu()?.modules().add_function(start, args.name.clone().unwrap_or(unnamed(start)), args.size)?;
                 list_functions(&mut view, start..start + 4, &args, &mut data)?
             }
             FuncRemove { address } => {
                 let start = view.nonzero_address(&address)?;
                 view.layout()?.check_mapped(start, 4)?;
-                view.cpu()?.remove_function(start)?;
+                view.cpu()?.modules().remove_function(start)?;
                 list_functions(&mut view, start..start + 4, &args, &mut data)?
             }
         };
@@ -149,7 +149,7 @@ impl Handle<w::EvaluateArgs> for App {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.hold(call)?;
         let expression = view.substitute_names(&args.expression)?;
-        let value = view.cpu()?.evaluate_for_user(&expression)?;
+        let value = view.cpu()?.context().evaluate_for_user(&expression)?;
         let symbol = view.names()?.describe(RamAddress(value)).map(|name| format!(" ({name})")).unwrap_or_default();
         Ok(w::EvaluateOutput {
             text: format!("{} = {value}{symbol}", Hex(value)),
@@ -164,7 +164,7 @@ impl Handle<w::WriteRegisterArgs> for App {
     fn handle(&self, call: &Call, args: w::WriteRegisterArgs) -> Result<w::WriteRegisterOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.hold(call)?;
-        let (category, _, old) = view.cpu()?.registers()?.find(&args.name)?;
+        let (category, _, old) = view.cpu()?.context().registers()?.find(&args.name)?;
         // "1" is 1.0 for a float register; its bits can be given in hex.
         let float = args.value.trim().parse::<f32>().ok().filter(|_| category > 0 || args.value.contains('.'));
         let value = match float.map(f32::to_bits).or(crate::bytes::parse_integer(&args.value).map(|value| value as u32))
@@ -172,7 +172,7 @@ impl Handle<w::WriteRegisterArgs> for App {
             Some(value) => value,
             None => view.resolve(&args.value)?.0,
         };
-        view.cpu()?.write_register(&args.name, value)?;
+        view.cpu()?.context().write_register(&args.name, value)?;
         Ok(w::WriteRegisterOutput {
             text: format!("{} was {} and is {}", args.name, Hex(old), Hex(value)),
             name: args.name,

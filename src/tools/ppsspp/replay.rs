@@ -34,16 +34,22 @@ impl Handle<w::ReplayArgs> for App {
         use w::ReplayRequest::*;
         let session = self.sessions.get(call, &args.session_id)?;
         let request = args.request()?;
-        let mut view = match request {
-            WaitComplete => session.drive(&call.within(Duration::from_millis(args.timeout_ms.into())))?,
-            _ => session.hold(call)?,
-        };
         let mut output = w::ReplayOutput { action: args.action, ..Default::default() };
+        if matches!(request, WaitComplete) {
+            let mut view = session.drive(&call.within(Duration::from_millis(args.timeout_ms.into())))?;
+            if view.cpu()?.recorder().replay_status()?.executing {
+                let (stop, runs) = view.frames()?.finish_replay()?;
+                output.wait_iterations = runs;
+                output.data.stop = show::early_stop(&mut view, &stop)?;
+            }
+            return with_status(view.cpu()?, output);
+        }
+        let mut view = session.hold(call)?;
         let cpu = view.cpu()?;
         match request {
-            Begin => cpu.begin_replay()?,
-            Abort => cpu.abort_replay()?,
-            TimeSet { value } => cpu.change_base_time(value)?,
+            Begin => cpu.recorder().begin_replay()?,
+            Abort => cpu.recorder().abort_replay()?,
+            TimeSet { value } => cpu.recorder().change_base_time(value)?,
             Flush => output.base64 = take_recording(cpu, &mut output)?,
             Save { file_path } => self.save_replay(cpu, &file_path, &args, &mut output)?,
             Execute { base64_input: base64 } => {
@@ -54,20 +60,19 @@ impl Handle<w::ReplayArgs> for App {
                 let base_rtc = file.base_rtc as u32;
                 play(cpu, file, &mut output)?;
                 if args.restore_rtc {
-                    cpu.change_base_time(base_rtc)?;
+                    cpu.recorder().change_base_time(base_rtc)?;
                 }
-            }
-            WaitComplete if cpu.replay_status()?.executing => {
-                let (stop, runs) = cpu.finish_replay()?;
-                output.wait_iterations = runs;
-                output.data.stop = show::early_stop(&mut view, &stop)?;
             }
             Status | TimeGet | WaitComplete => {}
         }
-        let status = view.cpu()?.replay_status()?;
-        let base_rtc = view.cpu()?.base_time()?;
-        Ok(w::ReplayOutput { executing: status.executing, saving: status.saving, base_rtc, ..output })
+        with_status(cpu, output)
     }
+}
+
+fn with_status(cpu: &mut Cpu, output: w::ReplayOutput) -> Result<w::ReplayOutput> {
+    let status = cpu.recorder().replay_status()?;
+    let base_rtc = cpu.recorder().base_time()?;
+    Ok(w::ReplayOutput { executing: status.executing, saving: status.saving, base_rtc, ..output })
 }
 
 impl App {
@@ -97,7 +102,7 @@ impl App {
             ppr_format_version: FORMAT_VERSION,
             version: output.version,
             base64,
-            base_rtc: cpu.base_time()?,
+            base_rtc: cpu.recorder().base_time()?,
             recorded_at: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64(),
             session_note: args.session_note.clone().unwrap_or_default(),
             end_usec: cpu.stop()?.usec,
@@ -116,7 +121,7 @@ impl App {
 
 /// What was recorded since the last time, as base64.
 fn take_recording(cpu: &mut Cpu, output: &mut w::ReplayOutput) -> Result<String> {
-    let ev::ReplayFlushReply { version, base64 } = cpu.flush_replay()?;
+    let ev::ReplayFlushReply { version, base64 } = cpu.recorder().flush_replay()?;
     describe(&base64, output)?;
     output.version = version;
     Ok(base64)
@@ -140,5 +145,5 @@ fn play(cpu: &mut Cpu, file: ReplayFile, output: &mut w::ReplayOutput) -> Result
         bail!(ReplayEmpty, "the recording holds no input");
     }
     output.version = file.version.max(1);
-    cpu.play_replay(output.version, recording, file.end_usec)
+    cpu.recorder().play_replay(output.version, recording, file.end_usec)
 }

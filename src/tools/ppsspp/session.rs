@@ -127,7 +127,7 @@ impl App {
             attempts,
         )?;
         if !stays_paused {
-            session.debugger()?.hold(call)?.resume_afterwards()?;
+            session.debugger()?.drive(call)?.resume_afterwards()?;
         }
         Ok(session)
     }

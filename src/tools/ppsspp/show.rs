@@ -94,7 +94,7 @@ pub fn backtrace(view: &mut View, thread: Option<u32>) -> Result<Vec<w::StackFra
         entry: Hex::of(it.entry),
         sp: Hex(it.sp),
     };
-    Ok(view.cpu()?.backtrace(thread)?.into_iter().map(frame).collect())
+    Ok(view.cpu()?.context().backtrace(thread)?.into_iter().map(frame).collect())
 }
 
 /// General registers in hex; the others as floats.

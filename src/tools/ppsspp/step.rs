@@ -32,15 +32,14 @@ impl Handle<w::StepArgs> for App {
             }
             Pause | Resume | Reset => None,
         };
-        let cpu = view.cpu()?;
         match args.action {
-            Resume => cpu.resume_afterwards()?,
+            Resume => view.resume_afterwards()?,
             Reset => {}
-            _ => cpu.stay_paused(),
+            _ => view.stay_paused()?,
         }
         let mut steps = 0;
         while let Some(how) = how.filter(|_| steps < args.count) {
-            let (stop, has_arrived) = cpu.step(how)?;
+            let (stop, has_arrived) = view.stepper()?.step(how)?;
             steps += u32::from(has_arrived);
             if stop.reason == Reason::Timeout && !matches!(how, Move::To(_)) {
                 bail!(
@@ -57,7 +56,7 @@ impl Handle<w::StepArgs> for App {
             }
             call.progress(steps.into(), args.count.into());
         }
-        let stop = cpu.stop()?;
+        let stop = view.cpu()?.stop()?;
         let w::Stop { pc, symbol, instruction, reason, related_address, ticks, frame } = show::stop(&mut view, &stop)?;
         view.finish()?;
         let reason = if args.action == Resume { w::StopReason::Resumed } else { reason };
@@ -81,12 +80,15 @@ impl Handle<w::WaitBreakpointArgs> for App {
         let session = self.sessions.get(call, &args.session_id)?;
         let (debugger, waiting) = (session.debugger()?, call.within(Duration::from_secs_f64(args.timeout_s)));
         let timeout_s = args.timeout_s.min(call.time_left().as_secs_f64().ceil());
-        let mut cpu = debugger.observe(call)?;
-        let already_paused = !cpu.is_running() && !args.resume;
-        if args.resume && !cpu.is_running() {
-            cpu.resume_afterwards()?;
-        }
+        let cpu = debugger.observe(call)?;
+        let is_paused = !cpu.is_running();
         cpu.finish()?;
+        let already_paused = is_paused && !args.resume;
+        if is_paused && args.resume {
+            let mut driver = debugger.drive(call)?;
+            driver.resume_afterwards()?;
+            driver.finish()?;
+        }
         // The session is not held meanwhile: its monitor sees the stop.
         let (started, mut last_check) = (Instant::now(), Instant::now());
         while debugger.seen().stop.is_none() && !waiting.is_overdue() {

@@ -7,7 +7,7 @@ use crate::contract::{Handle, Hex};
 use crate::error::{Result, excerpt};
 use crate::memory::RamAddress;
 use crate::ppsspp::debugger::{Move, Place, Reason, Stop, Watch};
-use crate::ppsspp::target::View;
+use crate::ppsspp::target::{Driving, View};
 use crate::psp::layout::{KERNEL, canonical};
 use crate::psp::mips::{A0, RA, REGISTERS};
 use std::collections::BTreeMap;
@@ -36,16 +36,15 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
         let mut view = session.drive(&call.within(Duration::from_secs_f64(args.timeout_s)))?;
         let address = canonical(view.address(&args.address)?);
         view.map()?.check_mapped(address, args.size)?;
-        let cpu = view.cpu()?;
-        let (already_paused, last_frame) =
-            (!cpu.is_running(), cpu.frame()? + u64::from(args.frames.unwrap_or(ENDLESS_FRAMES)));
-        cpu.watch_temporarily(
+        let already_paused = !view.cpu()?.is_running();
+        let last_frame = view.frames()?.frame()? + u64::from(args.frames.unwrap_or(ENDLESS_FRAMES));
+        view.cpu()?.breakpoints().watch_temporarily(
             Place::Memory { address, size: args.size },
             Watch { read: args.access != Write, write: args.access != Read, change: false },
         )?;
         let (mut hits, mut total) = (Vec::<w::AccessHit>::new(), 0);
         let end = loop {
-            let stop = view.cpu()?.finish_frame(last_frame, None)?;
+            let stop = view.frames()?.finish_frame(last_frame, None)?;
             if stop.reason != Reason::Traced {
                 break stop;
             }
@@ -90,7 +89,7 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
 
 fn first_hit(view: &mut View, stop: &Stop, args: &w::TraceMemoryAccessArgs) -> Result<w::AccessHit> {
     let w::Stop { pc, symbol, instruction, reason, related_address, ticks, .. } = show::stop(view, stop)?;
-    let (registers, mut strings) = (view.cpu()?.registers()?, BTreeMap::new());
+    let (registers, mut strings) = (view.cpu()?.context().registers()?, BTreeMap::new());
     for (name, value) in REGISTERS.iter().zip(registers.general).skip(A0).take(4) {
         strings.extend(string_at(view, RamAddress(value))?.map(|text| (name.to_string(), text)));
     }
@@ -140,12 +139,13 @@ impl Handle<w::TraceArgs> for App {
 }
 
 /// A line for each instruction. A branch shares its line with its delay slot, if that ran.
-fn instructions(call: &Call, view: &mut View, count: u32) -> Result<Vec<String>> {
-    let (names, cpu, mut lines) = (view.names()?, view.cpu()?, Vec::new());
+fn instructions(call: &Call, view: &mut Driving, count: u32) -> Result<Vec<String>> {
+    let names = view.names()?;
+    let mut lines = Vec::new();
     while lines.len() < count as usize && !call.is_overdue() {
-        let (from, before) = (cpu.stop()?, cpu.registers()?);
-        let (to, has_arrived) = cpu.step(Move::Into)?;
-        let after = cpu.registers()?;
+        let (from, before) = (view.cpu()?.stop()?, view.cpu()?.context().registers()?);
+        let (to, has_arrived) = view.stepper()?.step(Move::Into)?;
+        let after = view.cpu()?.context().registers()?;
         let mut line = format!("{:08X} {}", from.pc, show::code(&names, from.instruction()));
         if let Some(slot) = from.delay_slot_run_before(&to, &before.general).filter(|_| has_arrived) {
             line += &format!("; {}", show::code(&names, slot));
@@ -170,7 +170,7 @@ fn instructions(call: &Call, view: &mut View, count: u32) -> Result<Vec<String>>
     Ok(lines)
 }
 
-fn calls(call: &Call, view: &mut View, args: &w::TraceArgs) -> Result<Vec<String>> {
+fn calls(call: &Call, view: &mut Driving, args: &w::TraceArgs) -> Result<Vec<String>> {
     let names = view.names()?;
     let mut entries = Vec::new();
     for function in args.functions.iter().map(|it| it.0.as_str()).chain(args.functions.is_empty().then_some("*")) {
@@ -185,11 +185,11 @@ fn calls(call: &Call, view: &mut View, args: &w::TraceArgs) -> Result<Vec<String
         bail!(ArgsInvalid, "the game imports no system call that `functions` names");
     }
     entries.iter().try_for_each(|entry| names.layout.check_mapped(*entry, 4))?;
-    let (last_frame, mut lines) = (view.cpu()?.frame()? + u64::from(args.frames), Vec::new());
+    let (last_frame, mut lines) = (view.frames()?.frame()? + u64::from(args.frames), Vec::new());
     while lines.len() < args.count as usize && !call.is_overdue() {
-        let (stop, has_arrived) = view.cpu()?.run_to_any(&entries, last_frame)?;
+        let (stop, has_arrived) = view.stepper()?.run_to_any(&entries, last_frame)?;
         if has_arrived {
-            let general = view.cpu()?.registers()?.general;
+            let general = view.cpu()?.context().registers()?.general;
             let mut arguments = Vec::new();
             for value in general[A0..A0 + 4].iter().copied().take_while(|value| *value != CLOBBERED) {
                 let number = || if value < 10 { value.to_string() } else { format!("0x{value:X}") };
