@@ -150,7 +150,8 @@ impl Call {
     }
 
     pub fn notice(&self, text: impl Into<String>) {
-        let (text, mut notices) = (text.into(), self.notices.lock());
+        let text = text.into();
+        let mut notices = self.notices.lock();
         if !notices.contains(&text) {
             notices.push(text);
         }

@@ -95,7 +95,8 @@ impl Connection {
 }
 
 pub fn serve<F: Family>(app: &Arc<App<F>>, options: &Options) -> Result<()> {
-    let (path, mut secret) = (card_path(&app.project), [0; 16]);
+    let path = card_path(&app.project);
+    let mut secret = [0; 16];
     let failed = Error::file(&path);
     getrandom::fill(&mut secret).map_err(|error| error!(Internal, "no randomness: {error}"))?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(&failed)?;

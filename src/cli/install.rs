@@ -31,8 +31,8 @@ struct Target {
 }
 
 fn targets(root: &Path) -> Vec<Target> {
-    let (home, settings) =
-        (std::env::home_dir().unwrap_or_default(), crate::platform::settings_folder().unwrap_or_default());
+    let home = std::env::home_dir().unwrap_or_default();
+    let settings = crate::platform::settings_folder().unwrap_or_default();
     let all = [
         ("Claude Code", home.join(".claude"), root.join(".mcp.json"), "mcpServers"),
         ("Claude Desktop", settings.join("Claude"), settings.join("Claude/claude_desktop_config.json"), "mcpServers"),
@@ -48,7 +48,8 @@ fn targets(root: &Path) -> Vec<Target> {
 }
 
 pub fn run(options: &Options, arguments: &Arguments) -> Result<bool> {
-    let (root, mut command) = (options.project()?.root, own_command()?);
+    let root = options.project()?.root;
+    let mut command = own_command()?;
     let program = command.get_program().to_string_lossy().into_owned();
     let flags = [vec!["--project".into(), root.display().to_string()], options.flags()].concat();
     let targets = targets(&root);
@@ -67,7 +68,8 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<bool> {
 fn register(target: &Target, program: &str, flags: &[String], arguments: &Arguments) -> Result<()> {
     // A file that is a link, as into a dotfiles folder, stays one.
     let path = files::resolve(&target.file).unwrap_or(target.file.clone());
-    let (bytes, old) = (files::read(&path)?, files::read_text(&path)?.unwrap_or_default());
+    let bytes = files::read(&path)?;
+    let old = files::read_text(&path)?.unwrap_or_default();
     let edit = if path.extension().is_some_and(|it| it == "toml") { edit_toml } else { edit_json };
     let new = edit(&old, target.section, program, flags)
         .map_err(|why| error!(ConfigInvalid, "{} was left alone: {why}", path.display()))?;

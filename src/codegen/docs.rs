@@ -23,7 +23,8 @@ pub fn tools(schema: &Schema) -> String {
             effects.join("; "),
             body["examples"][0]
         );
-        let (strict, published) = (schema.inlined(&body["input"]), schema.published_input(tool));
+        let strict = schema.inlined(&body["input"]);
+        let published = schema.published_input(tool);
         if !members(&strict["properties"]).is_empty() {
             page += "\n| Argument | Type | Notes |\n|---|---|---|\n";
         }
@@ -67,7 +68,8 @@ pub fn events(schema: &Schema) -> String {
     );
     for request in &schema.requests {
         let facts = ["since", "state", "answer", "summary"].map(|key| text(&request.body[key])).join(" | ");
-        let (params, reply) = (shape(&request.body["params"]), shape(&request.body["reply"]));
+        let params = shape(&request.body["params"]);
+        let reply = shape(&request.body["reply"]);
         page += &format!("| `{}` | {facts} | {params} | {reply} |\n", request.name);
     }
     page += "\n## Broadcasts\n\n| Event | Since | Means | Fields |\n|---|---|---|---|\n";

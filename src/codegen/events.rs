@@ -16,7 +16,9 @@ pub fn rust(schema: &Schema) -> Result<String, Problem> {
     };
     let mut items = Vec::new();
     for request in &schema.requests {
-        let (event, name, body) = (&request.name, pascal_case(&request.name), &request.body);
+        let event = &request.name;
+        let name = pascal_case(&request.name);
+        let body = &request.body;
         let params = define(name.clone(), &body["params"]);
         let reply = match body.get("reply") {
             Some(fields) => {

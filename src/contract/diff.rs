@@ -92,7 +92,8 @@ impl Diff {
 
     fn listed(&mut self, at: &str, id: &str, old: &Value, new: &Value, [removed, added]: [Rule; 2]) {
         let by_id = |list| entries(list).map(|it| (it[id].as_str().unwrap_or_default().into(), it.clone())).collect();
-        let (old, new) = (Value::Object(by_id(old)), Value::Object(by_id(new)));
+        let old = Value::Object(by_id(old));
+        let new = Value::Object(by_id(new));
         for (_, at, old, new) in differing(at, &old, &new) {
             match (old, new) {
                 (_, Value::Null) => self.note(removed, &at),
@@ -154,7 +155,8 @@ impl Diff {
                 "minimum" => self.note(side.rule(!is_larger), &at),
                 "maximum" | "maxLength" | "maxItems" => self.note(side.rule(is_larger), &at),
                 "anyOf" if old.is_array() && new.is_array() => {
-                    let (before, after) = (entries(old).count(), entries(new).count());
+                    let before = entries(old).count();
+                    let after = entries(new).count();
                     if before != after {
                         self.note(side.rule(after > before), &at);
                     }
@@ -200,7 +202,8 @@ impl Diff {
     fn members(&mut self, at: &str, old: &Value, new: &Value, [removed, added]: [Rule; 2]) {
         let names =
             |list| entries(list).map(|it| it.as_str().map_or(it.to_string(), String::from)).collect::<BTreeSet<_>>();
-        let (old, new) = (names(old), names(new));
+        let old = names(old);
+        let new = names(new);
         old.difference(&new).for_each(|name| self.note(removed, &format!("{at}/{name}")));
         new.difference(&old).for_each(|name| self.note(added, &format!("{at}/{name}")));
     }

@@ -65,7 +65,8 @@ pub fn invoke(host: &impl Host, call: &Call, tool: &str, arguments: Value) -> Re
     }
     tracing::debug!(tool, elapsed = ?started.elapsed(), error = outcome.as_ref().err().map(|error| error.code.name()));
     if let Some((evidence, arguments)) = evidence {
-        let (cpu, elapsed) = (host.cpu_state(&arguments), started.elapsed());
+        let cpu = host.cpu_state(&arguments);
+        let elapsed = started.elapsed();
         evidence.record(Record { tool, arguments, outcome: &outcome, depth: call.depth, elapsed, cpu });
     }
     outcome

@@ -122,7 +122,8 @@ impl Budget {
     }
 
     fn judge(&self, spent: &Spent, name: &str, spec: &Spec, action: &str) -> Result<()> {
-        let (policy, effect) = (&self.policy, spec.effect_of(action));
+        let policy = &self.policy;
+        let effect = spec.effect_of(action);
         if let Some(flag) = policy.refusal(self.catalog, name, spec) {
             bail!(PolicyDenied, "{flag} leaves out {name}");
         }

@@ -69,7 +69,8 @@ impl<F: Family> Server<F> {
     async fn run(&self, tool: String, arguments: Value, context: &Context) -> Answer<(Result<Value>, Vec<Vec<u8>>)> {
         let (report, mut progress) = watch::channel((0, 0));
         let call = Call::new(FOREGROUND).with_progress(move |done, total| _ = report.send_replace((done, total)));
-        let (running, mut closing) = (call.clone(), self.closing.subscribe());
+        let running = call.clone();
+        let mut closing = self.closing.subscribe();
         let forward = async {
             let mut sent = 0;
             while let (Some(token), Ok(())) = (context.meta.get_progress_token(), progress.changed().await) {

@@ -49,7 +49,8 @@ impl Container {
         let big_endian = |bytes: &[u8]| bytes.iter().fold(0, |value, byte| value << 8 | u64::from(*byte));
         let little_endian = |at| u64::from(u32_at(&header, at).unwrap_or_default());
         let (size, format) = if header.starts_with(b"CISO") {
-            let (size, block_size) = (little_endian(8) | little_endian(12) << 32, little_endian(16));
+            let size = little_endian(8) | little_endian(12) << 32;
+            let block_size = little_endian(16);
             if header[20] > 1 {
                 bail!(ImageInvalid, "CSO version {} is not supported, by PPSSPP either", header[20]);
             }

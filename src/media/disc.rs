@@ -149,7 +149,9 @@ fn pbp_files(head: &[u8], size: u64) -> Result<Vec<File>> {
 fn iso_files(container: &mut Container) -> Result<Vec<File>> {
     let extent = |record: &[u8]| u32_at(record, 2).zip(u32_at(record, 10)).unwrap_or_default();
     let mut folders = vec![(String::new(), extent(&container.read(DiscPosition(16 * SECTOR + 156), 34)?))];
-    let (mut files, mut seen, mut listed_bytes) = (Vec::new(), HashSet::new(), 0);
+    let mut files = Vec::new();
+    let mut seen = HashSet::new();
+    let mut listed_bytes = 0;
     while let Some((folder, (sector, size))) = folders.pop() {
         listed_bytes += u64::from(size);
         let is_too_large =

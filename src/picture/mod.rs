@@ -147,7 +147,8 @@ impl Texture {
             let block = bytes.get(block as usize..(block + bits * 2) as usize);
             return block.map_or([0; 4], |block| dxt_pixel(kind, block, (y % 4 * 4 + x % 4) as usize));
         }
-        let (row, column) = ((self.stride * bits).div_ceil(8), x * bits / 8);
+        let row = (self.stride * bits).div_ceil(8);
+        let column = x * bits / 8;
         let offset = match self.is_swizzled {
             true => (y / 8 * row.div_ceil(16) + column / 16) * 128 + y % 8 * 16 + column % 16,
             false => y * row + column,
@@ -195,7 +196,8 @@ fn dxt_pixel(kind: u32, block: &[u8], pixel: usize) -> Rgba {
         3 => u32::from(block[8 + pixel / 2] >> (pixel % 2 * 4) & 15) << 4,
         _ => {
             let indices = block[8..14].iter().rev().fold(0u64, |all, byte| all << 8 | u64::from(*byte));
-            let (a, b) = (u32::from(block[14]), u32::from(block[15]));
+            let a = u32::from(block[14]);
+            let b = u32::from(block[15]);
             match (indices >> (pixel * 3) & 7) as u32 {
                 0 => a,
                 1 => b,

@@ -69,7 +69,8 @@ impl PrivateNetwork {
 /// The helper. It returns only on failure.
 pub fn enter_private_network(emulator: &[OsString]) -> io::Result<()> {
     let checked = |result| if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
-    let (user, group) = (rustix::process::getuid().as_raw(), rustix::process::getgid().as_raw());
+    let user = rustix::process::getuid().as_raw();
+    let group = rustix::process::getgid().as_raw();
     // SAFETY: these flags leave the file descriptor table alone, and the process has one thread.
     let unshare = |flags| checked(unsafe { libc::unshare(flags) });
     if unshare(libc::CLONE_NEWNET).is_err() {

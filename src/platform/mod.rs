@@ -34,7 +34,8 @@ impl Process {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         isolate(&mut command);
         end_with_parent(&mut command);
-        let ((report, spawned), (_keeper, released)) = (mpsc::channel(), mpsc::channel());
+        let (report, spawned) = mpsc::channel();
+        let (_keeper, released) = mpsc::channel();
         std::thread::Builder::new().stack_size(256 * 1024).spawn(move || {
             let child = command.spawn();
             drop(command);

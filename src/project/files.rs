@@ -162,11 +162,10 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
 }
 
 pub fn keep_as_new(mut file: NamedTempFile, path: &Path) -> Result<PathBuf> {
-    let (stem, extension) = (
-        path.file_stem().unwrap_or_default().to_string_lossy(),
-        path.extension().unwrap_or_default().to_string_lossy(),
-    );
-    let (mut target, mut number) = (path.to_owned(), 1);
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    let mut target = path.to_owned();
+    let mut number = 1;
     loop {
         match file.persist_noclobber(&target) {
             Ok(_) => return Ok(target),

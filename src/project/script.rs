@@ -129,7 +129,8 @@ impl Child {
         std::thread::spawn(move || lines.iter().try_for_each(|line| stdin.write_all(line.as_bytes())));
         let (report, messages) = mpsc::sync_channel(4);
         std::thread::spawn(move || {
-            let (mut reader, mut line) = (BufReader::new(stdout), Vec::new());
+            let mut reader = BufReader::new(stdout);
+            let mut line = Vec::new();
             while reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|size| size > 0) {
                 // Anything else is a stray print.
                 if serde_json::from_slice::<Value>(&line)

@@ -120,7 +120,8 @@ pub fn wrap_as_elf(memory: &Span, name: &str) -> Vec<u8> {
     let named = memchr::memmem::find_iter(&memory.bytes, name).filter_map(|at| at.checked_sub(MODULE_NAME.start));
     // The loader finds the module's header, and so its imports, by this field.
     let module_header = CONTENTS + named.filter(|at| at % 4 == 0).find(is_header).unwrap_or(0) as u32;
-    let (address, size) = (memory.address.0, memory.bytes.len() as u32);
+    let address = memory.address.0;
+    let size = memory.bytes.len() as u32;
     let identity = [0x464C_457F, 0x0001_0101, 0, 0];
     let header = [0x0008_0002, 1, address, 52, 0, 0x10A2_3001, 0x0020_0034, 0x0028_0001, 0];
     let program = [LOAD, CONTENTS, address, module_header, size, size, 7, 16, 0, 0, 0];

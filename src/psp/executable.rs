@@ -139,7 +139,8 @@ fn parse(file: &[u8], base: RamAddress) -> Option<Executable> {
 }
 
 fn load_segments(elf: &Elf, shift: u32) -> Option<(Span, Vec<Segment>)> {
-    let (mut segments, mut end) = (Vec::new(), 0);
+    let mut segments = Vec::new();
+    let mut end = 0;
     for program in elf.programs.iter().filter(|program| program.kind == LOAD) {
         let address = program.address.checked_add(shift)?;
         end = address.checked_add(program.size.max(program.stored_size))?.max(end);
@@ -187,7 +188,8 @@ fn imports(memory: &Span, header: RamAddress) -> Option<Vec<Named>> {
     while rest.len() >= 20 && stubs.len() < 0x10000 {
         let library = until_nul(memory.from(RamAddress(u32_at(rest, 0)?)));
         let library = crate::text::readable(&library[..library.len().min(64)]);
-        let (numbers, first_stub) = (words(memory.from(RamAddress(u32_at(rest, 12)?))), u32_at(rest, 16)?);
+        let numbers = words(memory.from(RamAddress(u32_at(rest, 12)?)));
+        let first_stub = u32_at(rest, 16)?;
         for (nid, index) in numbers.zip(0..u32::from(u16_at(rest, 10)?)) {
             let name = nids::name(nid).map_or(format!("{library}_{nid:08X}"), String::from);
             let address = RamAddress(first_stub) + index * 8;
@@ -227,7 +229,8 @@ mod tests {
 
     #[test]
     fn any_change_to_the_code_survives_relocation() {
-        let (mut file, mut random) = (demo_program(), fastrand::Rng::with_seed(7));
+        let mut file = demo_program();
+        let mut random = fastrand::Rng::with_seed(7);
         let program = Executable::load(&file, MODULE_BASE).unwrap();
         let mut wanted = program.memory.clone();
         for _ in 0..1000 {

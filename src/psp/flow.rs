@@ -70,11 +70,13 @@ pub fn functions(memory: &Span, text: Range<RamAddress>) -> Vec<Named> {
 }
 
 pub fn graph(memory: &Span, bounds: &Range<RamAddress>) -> Graph {
-    let (mut calls, mut jump_tables) = (Vec::new(), Vec::new());
+    let mut calls = Vec::new();
+    let mut jump_tables = Vec::new();
     let mut exits: BTreeMap<RamAddress, Vec<RamAddress>> = BTreeMap::new();
     for instruction in bounds.words().filter_map(|address| memory.instruction(address)) {
         let Some(jump) = instruction.jump() else { continue };
-        let (address, target) = (instruction.address, fixed_target(jump));
+        let address = instruction.address;
+        let target = fixed_target(jump);
         let leaves = target.is_some_and(|target| !bounds.contains(&target));
         if jump.is_call || leaves {
             calls.push((address, target));

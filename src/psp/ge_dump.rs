@@ -89,8 +89,11 @@ pub fn textures(dump: &[u8], level: u8) -> Result<Vec<Drawn>> {
 
 fn read(dump: &[u8], level: u8) -> Option<Vec<Drawn>> {
     let mut rest = dump.strip_prefix(b"PPSSPPGE").filter(|rest| u32_at(rest, 0) >= Some(5))?.get(24..)?;
-    let (records, data) = (unpack(&mut rest)?, unpack(&mut rest)?);
-    let (mut registers, mut palette, mut found) = (Registers::new(), &[][..], Vec::<Drawn>::new());
+    let records = unpack(&mut rest)?;
+    let data = unpack(&mut rest)?;
+    let mut registers = Registers::new();
+    let mut palette = &[][..];
+    let mut found = Vec::<Drawn>::new();
     for entry in records.chunks_exact(9) {
         let bytes = data.get(u32_at(entry, 5)? as usize..)?.get(..u32_at(entry, 1)? as usize)?;
         let pixels = match entry[0] {

@@ -52,17 +52,22 @@ pub fn apply(memory: &mut Span, table: &[u8], bases: &[u32], pointers: &mut BTre
 
 /// The compact stream of later firmware: 16-bit commands whose fields index two small tables.
 pub fn apply_packed(memory: &mut Span, table: &[u8], bases: &[u32], pointers: &mut BTreeSet<RamAddress>) -> Option<()> {
-    let (flag_bits, kind_bits) = (u32::from(*table.get(2)?), u32::from(*table.get(3)?));
+    let flag_bits = u32::from(*table.get(2)?);
+    let kind_bits = u32::from(*table.get(3)?);
     let segment_bits = bases.len().next_power_of_two().ilog2().max(1);
     let header_bits = Some(flag_bits + segment_bits + kind_bits).filter(|bits| *bits < 16)?;
     let flags = table.get(4..)?;
     let kinds = flags.get(usize::from(*flags.first()?)..)?;
     let mut stream =
         kinds.get(usize::from(*kinds.first()?)..)?.chunks_exact(2).filter_map(|half| u16_at(half, 0).map(u32::from));
-    let (mut segment_start, mut offset, mut low, mut last_kind) = (0, 0u32, 0, 0);
+    let mut segment_start = 0;
+    let mut offset = 0u32;
+    let mut low = 0;
+    let mut last_kind = 0;
     while let Some(command) = stream.next() {
         let field = |from: u32, bits: u32| (command >> from & ((1 << bits) - 1)) as usize;
-        let (flag, base) = (*flags.get(field(0, flag_bits))?, *bases.get(field(flag_bits, segment_bits))?);
+        let flag = *flags.get(field(0, flag_bits))?;
+        let base = *bases.get(field(flag_bits, segment_bits))?;
         let signed = (command as i16 >> header_bits) as u32;
         offset = match flag & 7 {
             0 => command >> (flag_bits + segment_bits),

@@ -39,7 +39,8 @@ pub fn caller(frame: Frame, read: &mut dyn FnMut(RamAddress) -> Option<u32>) -> 
             paths.push_back(path);
             continue;
         };
-        let (after, return_address) = (address + 8, path.frame.ra);
+        let after = address + 8;
+        let return_address = path.frame.ra;
         let skipping_slot = path.clone();
         let Some(word) = read(address + 4) else { continue };
         path.execute(Instruction { address: address + 4, word }, read);

@@ -63,7 +63,9 @@ impl ValueScan {
 
     fn filter(&mut self, before: Option<&Span>, test: Test) {
         self.passes += 1;
-        let (before, now, alive) = (&before.unwrap_or(&self.memory).bytes, &self.memory.bytes, &mut self.alive);
+        let before = &before.unwrap_or(&self.memory).bytes;
+        let now = &self.memory.bytes;
+        let alive = &mut self.alive;
         match (self.width, test) {
             // A float on screen is rounded, so equal means close.
             (Width::Float, Test::Equal(wanted) | Test::NotEqual(wanted)) => keep(alive, before, now, |_, new| {

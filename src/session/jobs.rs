@@ -111,7 +111,8 @@ impl Jobs {
         let progress = report.clone();
         let call = Call::for_job().with_progress(move |done, total| {
             let mut report = progress.lock();
-            (report.done, report.total) = (done, total);
+            report.done = done;
+            report.total = total;
         });
         let job = Arc::new(Job { id: format!("job-{number}"), session_id: session_id.into(), number, call, report });
         all.push_back(job.clone());

@@ -97,7 +97,9 @@ impl Encoding {
     }
 
     pub fn encode(&self, text: &str) -> Result<Vec<u8>> {
-        let (mut bytes, mut missing, mut rest) = (Vec::new(), Vec::new(), text);
+        let mut bytes = Vec::new();
+        let mut missing = Vec::new();
+        let mut rest = text;
         while let Some(first) = rest.chars().next() {
             let (unit, length) = self.next_bytes(rest).unwrap_or_else(|| {
                 missing.extend((!missing.contains(&first)).then_some(first));

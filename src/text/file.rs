@@ -30,7 +30,8 @@ mod tests {
 
     #[test]
     fn every_way_of_saving_reads_alike() {
-        let (text, windows) = ("41=A\n82A0=あ\n", "41=A\r\n82A0=あ\r\n");
+        let text = "41=A\n82A0=あ\n";
+        let windows = "41=A\r\n82A0=あ\r\n";
         let little: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
         let marked = [

@@ -26,7 +26,8 @@ pub fn guess(sample: impl Fn(&Encoding) -> Vec<u8>) -> Encoding {
 /// The mean worth of a character.
 fn score(encoding: &Encoding, bytes: &[u8]) -> f64 {
     let text = encoding.decode(bytes).replace("{00}", "").replace("{0000}", "");
-    let (mut worths, mut characters) = (Vec::new(), text.chars());
+    let mut worths = Vec::new();
+    let mut characters = text.chars();
     while let Some(character) = characters.next() {
         worths.push(match character {
             '{' => characters.find(|it| *it == '}').map_or(0.0, |_| -1.0),

@@ -29,7 +29,9 @@ pub fn write(messages: &[Message]) -> String {
 }
 
 pub fn parse(name: &str, source: &str) -> Result<Vec<Message>> {
-    let (mut messages, mut message, mut keyword) = (Vec::new(), Message::default(), "");
+    let mut messages = Vec::new();
+    let mut message = Message::default();
+    let mut keyword = "";
     for (line, number) in source.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty()) {
         let wrong = |why| error!(ConfigInvalid, "{name} line {number}, `{}`: {why}", excerpt(line, 40));
         if keyword == "msgstr" && !line.starts_with('"') && !line.starts_with("msgstr") {

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 /// Ranges of at least `fewest` characters. A run goes on over line breaks and private glyphs.
 pub fn runs<'a>(bytes: &'a [u8], encoding: &'a Encoding, fewest: usize) -> impl Iterator<Item = Range<usize>> + 'a {
-    let (mut at, unit) = (0, encoding.unit_size());
+    let mut at = 0;
+    let unit = encoding.unit_size();
     std::iter::from_fn(move || {
         while at < bytes.len() {
             // Most of RAM is zero.
@@ -13,7 +14,8 @@ pub fn runs<'a>(bytes: &'a [u8], encoding: &'a Encoding, fewest: usize) -> impl 
                 at += 16;
                 continue;
             }
-            let (start, mut characters) = (at, 0);
+            let start = at;
+            let mut characters = 0;
             while let Some(size) = character_size(&bytes[at..], encoding) {
                 at += size;
                 characters += 1;
@@ -46,7 +48,8 @@ fn character_size(bytes: &[u8], encoding: &Encoding) -> Option<usize> {
 
 /// The share of a CP932 run's characters that are kana, signs or everyday kanji. Code and pixels rarely are.
 pub fn japanese_share(mut run: &[u8]) -> f64 {
-    let (mut japanese, mut all) = (0, 0);
+    let mut japanese = 0;
+    let mut all = 0;
     while let Some(size) = character_size(run, &Encoding::Cp932) {
         japanese += u32::from(matches!(run[0], 0x81..=0x83 | 0x87..=0x98));
         all += 1;

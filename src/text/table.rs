@@ -4,6 +4,7 @@ use crate::bytes::{from_hex, to_hex};
 use crate::error::{Result, excerpt};
 use std::collections::HashMap;
 
+#[derive(Default)]
 pub struct Table {
     pub name: String,
     entries: HashMap<Vec<u8>, Entry>,
@@ -22,8 +23,7 @@ pub(super) struct Entry {
 
 impl Table {
     pub fn parse(name: &str, source: &str) -> Result<Self> {
-        let (entries, keys, terminators) = Default::default();
-        let mut table = Self { name: name.into(), entries, keys, terminators, longest_key: 0, longest_text: 0 };
+        let mut table = Self { name: name.into(), ..Self::default() };
         for (line, number) in source.lines().zip(1..) {
             // Only the start is trimmed: `20= ` is the space.
             let line = line.trim_start();
@@ -67,8 +67,8 @@ impl Table {
         if !entry.text.is_empty() {
             self.keys.entry(entry.text.clone()).or_insert(key.clone());
         }
-        (self.longest_key, self.longest_text) =
-            (self.longest_key.max(key.len()), self.longest_text.max(entry.text.len()));
+        self.longest_key = self.longest_key.max(key.len());
+        self.longest_text = self.longest_text.max(entry.text.len());
         self.entries.insert(key, entry);
         Ok(())
     }

@@ -45,7 +45,8 @@ fn contains(whole: &Value, part: &Value) -> bool {
 
 /// A number must not be part of a longer one.
 fn says(answer: &str, wanted: &str) -> bool {
-    let (answer, wanted) = (answer.to_lowercase(), wanted.to_lowercase());
+    let answer = answer.to_lowercase();
+    let wanted = wanted.to_lowercase();
     let stands_alone = |at: usize| {
         !answer[..at].ends_with(|c: char| c.is_ascii_digit())
             && !answer[at + wanted.len()..].starts_with(|c: char| c.is_ascii_digit())

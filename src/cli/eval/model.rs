@@ -36,7 +36,8 @@ impl Model {
         let mut body = json!({"model": self.model, "tools": client.tools()?.iter().map(offer).collect::<Vec<_>>()});
         let mut messages = vec![json!({"role": "user", "content": task})];
         if is_anthropic {
-            (body["system"], body["max_tokens"]) = (client.instructions.as_str().into(), 4096.into());
+            body["system"] = client.instructions.as_str().into();
+            body["max_tokens"] = 4096.into();
         } else {
             messages.insert(0, json!({"role": "system", "content": client.instructions}));
         }
@@ -55,7 +56,8 @@ impl Model {
     }
 
     fn post(&self, body: &Value) -> Result<Value> {
-        let (key, failed) = (std::env::var("EMUPROBE_EVAL_KEY").unwrap_or_default(), Error::file("curl".as_ref()));
+        let key = std::env::var("EMUPROBE_EVAL_KEY").unwrap_or_default();
+        let failed = Error::file("curl".as_ref());
         let mut file = tempfile::NamedTempFile::new().map_err(&failed)?;
         file.write_all(body.to_string().as_bytes()).map_err(&failed)?;
         let mut curl = Command::new("curl");
@@ -129,7 +131,9 @@ fn anthropic_turn(client: &mut Client, reply: &Value) -> Result<Turn> {
 }
 
 fn openai_turn(client: &mut Client, reply: &Value) -> Result<Turn> {
-    let (message, mut results, mut pictures) = (&reply["choices"][0]["message"], Vec::new(), Vec::new());
+    let message = &reply["choices"][0]["message"];
+    let mut results = Vec::new();
+    let mut pictures = Vec::new();
     for call in items(&message["tool_calls"]) {
         let given = &call["function"]["arguments"];
         let result = use_tool(

@@ -165,7 +165,8 @@ impl Journal {
             patch.replaces = Some(keys.into_iter().cloned().collect());
         }
         let entry = self.append(call, Action::Patch(&patch))?;
-        let (id, key) = (entry.number, entry.key);
+        let id = entry.number;
+        let key = entry.key;
         Ok(self.push(Patch { id, key, ..patch }))
     }
 

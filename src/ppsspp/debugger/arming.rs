@@ -175,9 +175,11 @@ fn send_difference(link: &mut Link, stale: &[Place], new: &[(Place, Armed)]) -> 
     if new.is_empty() {
         return link.ask(&ev::CpuStatus {}).map(drop);
     }
-    let (mut code, mut memory) = (Vec::new(), Vec::new());
+    let mut code = Vec::new();
+    let mut memory = Vec::new();
     for (place, Armed { stops, logs, watch, condition, log_format }) in new.iter().cloned() {
-        let (enabled, log) = (Some(stops), Some(logs));
+        let enabled = Some(stops);
+        let log = Some(logs);
         match place {
             Place::Code(address) => {
                 code.push(link.send(&ev::CpuBreakpointAdd { address: address.0, enabled, log, condition, log_format }))
@@ -247,10 +249,8 @@ impl Breakpoints<'_, '_> {
             )
         });
         let memory = self.cpu.link().wait(memory)?.breakpoints.into_iter().map(|it| {
-            let (place, watch) = (
-                Place::Memory { address: RamAddress(it.address), size: it.size },
-                Watch { read: it.read, write: it.write, change: it.change },
-            );
+            let place = Place::Memory { address: RamAddress(it.address), size: it.size };
+            let watch = Watch { read: it.read, write: it.write, change: it.change };
             (
                 place,
                 Armed { stops: it.enabled, logs: it.log, watch, condition: it.condition, log_format: it.log_format },

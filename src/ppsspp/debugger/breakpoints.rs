@@ -58,18 +58,17 @@ pub(super) enum Owner {
 
 impl Breakpoint {
     pub fn new(place: Place, watch: Watch) -> Self {
-        let (condition, log_format, last_bytes) = Default::default();
         Self {
             place,
             stops: true,
             logs: false,
-            condition,
-            log_format,
+            condition: None,
+            log_format: None,
             watch,
             hits: 0,
             filtered: 0,
             owner: Owner::User,
-            last_bytes,
+            last_bytes: Vec::new(),
         }
     }
 

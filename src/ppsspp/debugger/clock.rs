@@ -40,7 +40,8 @@ impl Clock {
             self.doubtful_from.get_or_insert(usec);
             self.megahertz = (cycles / elapsed.max(1.0)).clamp(1.0, 1000.0);
         }
-        (self.ticks, self.usec) = (ticks, usec);
+        self.ticks = ticks;
+        self.usec = usec;
     }
 
     /// The game is about to set this speed.
@@ -48,7 +49,8 @@ impl Clock {
         let next = self.frame() + 1;
         let vblank = self.usec as f64 + (self.start_of(next) - self.usec as f64) * self.megahertz / megahertz;
         if (megahertz - self.megahertz).abs() > 0.5 {
-            (self.anchor, self.megahertz) = ((next as i64, vblank), megahertz);
+            self.anchor = (next as i64, vblank);
+            self.megahertz = megahertz;
             self.doubtful_from = Some((vblank + VBLANK_USEC / 2.0) as u64);
         }
     }
@@ -107,7 +109,8 @@ mod tests {
 
     #[test]
     fn time_goes_on_past_the_wrap_of_32_bits() {
-        let (mut clock, usec) = (Clock::default(), 5_000_000_000u64);
+        let mut clock = Clock::default();
+        let usec = 5_000_000_000u64;
         clock.observe(usec * 222, usec as u32);
         assert_eq!((clock.usec(), clock.frame(), clock.wants_measuring()), (usec, 299_700, false));
     }

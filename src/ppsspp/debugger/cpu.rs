@@ -65,7 +65,8 @@ impl State {
                 has_moved = true;
                 self.heard.stops += 1;
             } else if ev::CpuResumeBroadcast::read(&message).is_some() {
-                (self.heard.is_running, has_moved) = (true, true);
+                self.heard.is_running = true;
+                has_moved = true;
             } else if ev::GameQuitBroadcast::read(&message).is_some() {
                 self.heard.has_new_game = true;
             } else if let Some(input) = ev::InputButtonsBroadcast::read(&message) {
@@ -185,7 +186,9 @@ impl<'a> Cpu<'a> {
     fn meet_game(&mut self, has_restarted: bool) -> Result<()> {
         self.state.game = self.link().ask(&ev::GameStatus {})?.game;
         if has_restarted {
-            (self.state.clock, self.state.stop, self.state.previous_stop) = (Clock::default(), None, None);
+            self.state.clock = Clock::default();
+            self.state.stop = None;
+            self.state.previous_stop = None;
             self.state.journal.spoil("the game was restarted or a state was loaded");
         }
         self.modules().load_regions()
@@ -251,7 +254,8 @@ impl<'a> Cpu<'a> {
         if self.state.traits.has_cpu_queue || !status.stepping {
             return Ok(status.stepping.then_some(status));
         }
-        let (stops, started) = (self.state.heard.stops, Instant::now());
+        let stops = self.state.heard.stops;
+        let started = Instant::now();
         self.link().send(&ev::CpuStepInto::default());
         while status.stepping && started.elapsed() < Duration::from_millis(500) {
             let is_settled = self.state.heard.stops > stops;

@@ -49,7 +49,8 @@ impl Examiner<'_, '_> {
                 && let Some(settled) = self.cpu.settle()?
             {
                 stop = self.locate(&settled, otherwise)?;
-                (self.cpu.state.stop, self.cpu.state.registers) = (Some(stop.clone()), None);
+                self.cpu.state.stop = Some(stop.clone());
+                self.cpu.state.registers = None;
             }
             let is_armed_here = self.cpu.state.breakpoints.armed().any(|place| place == Place::Code(stop.pc));
             if otherwise == Reason::External && (is_armed_here || touch.is_some()) {
@@ -71,7 +72,8 @@ impl Examiner<'_, '_> {
 
     /// Reads the time and the code at a stop.
     pub(super) fn locate(&mut self, status: &ev::CpuStatusReply, reason: Reason) -> Result<Stop> {
-        let (pc, ticks) = (status.pc(), status.ticks as u64);
+        let pc = status.pc();
+        let ticks = status.ticks as u64;
         let usec = self.cpu.link().send(&ev::CpuEvaluate { expression: "usec".into(), thread: None });
         let first = if self.cpu.state.layout.room(pc - 4) > 0 { pc - 4 } else { pc };
         let size = self.cpu.state.layout.room(first).min(12);
@@ -152,7 +154,8 @@ impl Examiner<'_, '_> {
                         );
                     }
                     if entry.stops && !matches!(stop.reason, Reason::Breakpoint | Reason::Watchpoint) {
-                        (stop.reason, stop.accessed) = (reason, accessed);
+                        stop.reason = reason;
+                        stop.accessed = accessed;
                     }
                 }
                 _ => entry.filtered += 1,
@@ -164,7 +167,8 @@ impl Examiner<'_, '_> {
 
     /// The address accessed, if the access is one that this watch wants.
     fn watched_access(&mut self, entry: &mut Breakpoint, touch: &Touch) -> Result<Option<RamAddress>> {
-        let (range, watch) = (entry.place.range(), entry.watch);
+        let range = entry.place.range();
+        let watch = entry.watch;
         let Touch::Instruction(instruction, access) = touch else {
             if entry.last_bytes.is_empty() || watch.read {
                 return Ok(Some(range.start));

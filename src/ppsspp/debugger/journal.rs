@@ -134,7 +134,8 @@ impl History<'_, '_> {
         if let Some(why) = self.cpu.state.journal.spoiled {
             bail!(CheckpointUnavailable, "this scene cannot be reproduced: {why}");
         }
-        let (end, ram_sha256) = (self.position()?, self.ram_digest()?);
+        let end = self.position()?;
+        let ram_sha256 = self.ram_digest()?;
         Ok(Recording {
             entries: self.cpu.state.journal.entries.clone(),
             end,

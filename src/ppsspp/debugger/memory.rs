@@ -90,10 +90,12 @@ impl Memory<'_, '_> {
     /// PPSSPP's notes on who allocated and wrote a range.
     pub fn tags(&mut self, range: std::ops::Range<RamAddress>, kind: Option<&str>) -> Result<Vec<ev::Extent>> {
         self.cpu.pause()?;
-        let (layout, mut extents) = (self.cpu.state.layout.clone(), Vec::new());
+        let layout = self.cpu.state.layout.clone();
+        let mut extents = Vec::new();
         // PPSSPP refuses a range that crosses a gap.
         for region in &layout.regions {
-            let (address, end) = (range.start.max(region.address), range.end.min(region.range().end));
+            let address = range.start.max(region.address);
+            let end = range.end.min(region.range().end);
             if address < end {
                 let request =
                     ev::MemoryInfoList { address: address.0, size: end - address, type_: kind.map(String::from) };

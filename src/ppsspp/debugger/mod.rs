@@ -153,8 +153,15 @@ impl State {
 impl Debugger {
     pub fn new(endpoint: Arc<dyn Endpoint>, launcher: Option<Arc<dyn Launcher>>, traits: Traits) -> Arc<Self> {
         let state = Mutex::new(State::new(Link::new(endpoint.clone()), traits));
-        let (driver, visitors, seen, events) = Default::default();
-        let debugger = Arc::new(Self { endpoint, launcher, state, driver, visitors, seen, events });
+        let debugger = Arc::new(Self {
+            endpoint,
+            launcher,
+            state,
+            driver: Mutex::default(),
+            visitors: AtomicUsize::new(0),
+            seen: Mutex::default(),
+            events: events::Log::default(),
+        });
         debugger.monitor();
         debugger
     }
@@ -171,7 +178,8 @@ impl Debugger {
     }
 
     fn serve(&self, last_attempt: &mut Instant) -> Duration {
-        let (soon, later) = (Duration::from_millis(1), Duration::from_millis(25));
+        let soon = Duration::from_millis(1);
+        let later = Duration::from_millis(25);
         let Some(mut state) = self.state.try_lock().filter(|_| !self.is_driven()) else { return later };
         let wants_attention = match state.link.is_open() && state.link.listen().is_ok() {
             true => state.hear(&self.events) && !state.heard.is_known_stop(state.stop.as_ref()),

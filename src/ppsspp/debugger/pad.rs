@@ -64,7 +64,8 @@ impl Controls<'_, '_> {
             return Ok(());
         }
         self.cpu.history().record(Act::Buttons { down: wanted.clone() })?;
-        let (frame, pad) = (self.cpu.state.clock.frame(), &mut self.cpu.state.pad);
+        let frame = self.cpu.state.clock.frame();
+        let pad = &mut self.cpu.state.pad;
         let (new, gone): (Vec<_>, Vec<_>) =
             wanted.symmetric_difference(&pad.down).cloned().partition(|button| wanted.contains(button));
         if pad.released.0 != frame {

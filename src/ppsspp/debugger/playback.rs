@@ -94,7 +94,8 @@ impl Playback<'_, '_> {
 
     fn seek(&mut self, to: Position, end: Position) -> Result<()> {
         self.cpu.call.progress(to.frame, end.frame);
-        let (earliest, latest) = (to.ticks.saturating_sub(EARLY_CYCLES), to.ticks.saturating_add(LATE_CYCLES));
+        let earliest = to.ticks.saturating_sub(EARLY_CYCLES);
+        let latest = to.ticks.saturating_add(LATE_CYCLES);
         let is_there = |stop: &Stop| stop.pc == to.pc && (earliest..=latest).contains(&stop.ticks);
         while self.cpu.stop().map(|stop| !is_there(&stop) && stop.ticks <= latest)? {
             // `ticks` is cut to 32 bits and wraps within seconds; the time tells which lap it is.

@@ -24,7 +24,8 @@ impl Frames<'_, '_> {
         let mut jitter = 0.0;
         while samples.len() < most && self.cpu.state.clock.frame() < last_frame {
             jitter = (jitter + 0.618_034) % 1.0;
-            let (from, wait) = (self.cpu.stop()?.ticks, (interval * (0.5 + jitter)) as u64);
+            let from = self.cpu.stop()?.ticks;
+            let wait = (interval * (0.5 + jitter)) as u64;
             let due = format!("ticks - 0x{:X} >= 0x{wait:X}", from as u32);
             let end = self.cpu.state.clock.start_of(last_frame);
             let hooks = vec![

@@ -96,7 +96,8 @@ impl Recoverer<'_, '_> {
         fresh.taps = Taps::new(Tapped::default());
         fresh.recovery.is_under_way = true;
         let lost = std::mem::replace(&mut *self.cpu.state, fresh);
-        let (call, resumes) = (self.cpu.call.clone(), self.cpu.resumes);
+        let call = self.cpu.call.clone();
+        let resumes = self.cpu.resumes;
         self.cpu.call = call.for_at_least(LEAST_TIME);
         self.cpu.resumes = false;
         let outcome = self.play_again(&lost, departure, date);

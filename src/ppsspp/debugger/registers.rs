@@ -48,7 +48,9 @@ impl Registers {
 
     /// The bytes of the VFPU single or quad that an instruction encodes as `register`.
     pub(super) fn vector(&self, register: usize, count: usize) -> Vec<u8> {
-        let (matrix, line, is_row) = (register >> 2 & 7, register & 3, register >> 5 & 1 == 1);
+        let matrix = register >> 2 & 7;
+        let line = register & 3;
+        let is_row = register >> 5 & 1 == 1;
         let element = |at: usize| match count {
             1 => register,
             _ if is_row => matrix * 4 + at + line * 32,
@@ -99,7 +101,8 @@ impl Context<'_, '_> {
 
     /// Reads the stop again after we changed the CPU or the code under it.
     pub(super) fn relocate(&mut self, reason: Reason) -> Result<()> {
-        let (accessed, status) = (self.cpu.stop()?.accessed, self.cpu.status()?);
+        let accessed = self.cpu.stop()?.accessed;
+        let status = self.cpu.status()?;
         self.cpu.state.stop = Some(super::Stop { accessed, ..self.cpu.examiner().locate(&status, reason)? });
         self.cpu.state.registers = None;
         Ok(())

@@ -19,7 +19,9 @@ pub struct Replay {
 
 impl Replay {
     pub fn parse(bytes: Vec<u8>) -> Result<Self> {
-        let (mut rest, mut times, mut last_buttons) = (&bytes[..], Vec::new(), 0);
+        let mut rest = &bytes[..];
+        let mut times = Vec::new();
+        let mut last_buttons = 0;
         while let [kind, after_kind @ ..] = rest {
             let payload = u32_at(rest, 9).unwrap_or(0);
             if *kind == BUTTONS {
@@ -87,7 +89,8 @@ impl Recorder<'_, '_> {
 impl Frames<'_, '_> {
     /// The stop, and how many runs it took. PPSSPP says "executing" for ever, so the end is known from the recording.
     pub fn finish_replay(&mut self) -> Result<(Stop, u32)> {
-        let (mut stop, mut runs) = (self.advance(0)?, 0);
+        let mut stop = self.advance(0)?;
+        let mut runs = 0;
         loop {
             // A change of the CPU's speed moves the last frame.
             let frames = self.cpu.clock().frame_at(self.cpu.state.replay_end_usec).saturating_sub(stop.frame);

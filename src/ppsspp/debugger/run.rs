@@ -137,7 +137,8 @@ impl Runner<'_, '_> {
 
     /// Resumes, and does not wait for a stop.
     pub(super) fn let_run(&mut self) -> Result<()> {
-        let (from, started) = (self.cpu.stop()?.ticks, Instant::now());
+        let from = self.cpu.stop()?.ticks;
+        let started = Instant::now();
         self.cpu.breakpoints().arm(&[])?;
         self.cpu.link().send(&ev::CpuResume {});
         loop {
@@ -179,7 +180,8 @@ impl Runner<'_, '_> {
         loop {
             // Polling sees a stop ten times sooner than the broadcast does.
             let status = self.cpu.status()?;
-            let (ticks, waited) = (status.ticks as u64, started.elapsed());
+            let ticks = status.ticks as u64;
+            let waited = started.elapsed();
             let usec = self.cpu.state.clock.usec_at(ticks) as f64;
             if status.stepping && ((status.pc(), ticks) != (from.pc, from.ticks) || waited > RESUMED_WITHIN) {
                 let was_asked_for = match motion {
@@ -222,7 +224,8 @@ impl Runner<'_, '_> {
     /// Runs a few instructions of our own making, where no stop means anything to the user.
     pub(super) fn run_unobserved(&mut self, hooks: &[Hook], from: Option<&Stop>) -> Result<ev::CpuStatusReply> {
         self.cpu.breakpoints().arm(hooks)?;
-        let (started, only_steps) = (Instant::now(), from.is_some_and(|stop| self.must_step_from(stop)));
+        let started = Instant::now();
+        let only_steps = from.is_some_and(|stop| self.must_step_from(stop));
         if only_steps {
             self.cpu.link().send(&ev::CpuStepInto::default());
         } else {

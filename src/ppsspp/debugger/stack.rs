@@ -51,7 +51,8 @@ impl Context<'_, '_> {
         let Stop { pc, code: [previous, ..], .. } = self.cpu.stop()?;
         let general = self.registers()?.general;
         let pc = if previous.jump().is_some() { previous.address } else { pc };
-        let (mut pages, mut failure) = (HashMap::new(), None);
+        let mut pages = HashMap::new();
+        let mut failure = None;
         let mut read = |address: RamAddress| {
             let page = pages.entry(address.0 / PAGE).or_insert_with(|| {
                 let bytes = self.cpu.memory().read_up_to(address.align_down(PAGE.into()), PAGE);

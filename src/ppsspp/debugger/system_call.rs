@@ -73,7 +73,8 @@ impl System<'_, '_> {
 
     fn execute(&mut self, question: Question, opcode: u32) -> Result<Answer> {
         self.cpu.history().record(Act::Ask { question })?;
-        let (stop, registers) = (self.cpu.stop()?, self.cpu.context().registers()?);
+        let stop = self.cpu.stop()?;
+        let registers = self.cpu.context().registers()?;
         let saved: Vec<_> = registers
             .named(0)
             .zip(0..)

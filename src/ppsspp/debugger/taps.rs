@@ -106,7 +106,9 @@ impl Tapping<'_, '_> {
             .extend(pressed.iter().filter(|it| BUTTONS.contains(&it.as_str())).map(|it| (it.clone(), (frame, None))));
         // A thread that already waits for the pad gets the next sample, though we did not see its call.
         for thread in self.cpu.context().threads()?.iter().filter(|thread| thread.wait_type == WAITING_FOR_PAD) {
-            let (name, arguments, path) = ("sceCtrlReadBuffer".into(), [0; 4], String::new());
+            let name = "sceCtrlReadBuffer".into();
+            let arguments = [0; 4];
+            let path = String::new();
             self.cpu.state.taps.calls.retain(|call| call.thread != thread.id);
             self.cpu.state.taps.calls.push(OpenCall {
                 name,

@@ -26,7 +26,8 @@ impl Setup {
                 (command, home.join("stick"))
             }
         };
-        let (system, saves) = (stick.join("PSP").join("SYSTEM"), stick.join("PSP").join("SAVEDATA"));
+        let system = stick.join("PSP").join("SYSTEM");
+        let saves = stick.join("PSP").join("SAVEDATA");
         std::fs::create_dir_all(&system)?;
         match &start.saves {
             Some(private) => write_saves(&saves, private)?,
@@ -45,8 +46,9 @@ impl Setup {
             // A windowed build also shares the recent games with the network, unless given a folder to share instead.
             let nothing = home.join("empty");
             std::fs::create_dir(&nothing)?;
-            let (shared, core, software) =
-                (nothing.display(), *core as u8, if *is_software { "True" } else { "False" });
+            let shared = nothing.display();
+            let core = *core as u8;
+            let software = if *is_software { "True" } else { "False" };
             let settings =
                 format!(include_str!("ppsspp.ini"), port = port, shared = shared, core = core, software = software);
             std::fs::write(system.join("ppsspp.ini"), settings)?;

@@ -90,8 +90,10 @@ impl Emulator {
         let logs = project.output_folder("logs");
         files::create_folder(&logs)?;
         logs_by_age(&logs).iter().rev().skip(KEPT_LOGS).for_each(|old| _ = std::fs::remove_file(old));
-        let (log, saves_folder) = (logs.join(format!("{session_id}.log")), stick.join("PSP").join("SAVEDATA"));
-        let (session_id, created_at) = (session_id.into(), SystemTime::now());
+        let log = logs.join(format!("{session_id}.log"));
+        let saves_folder = stick.join("PSP").join("SAVEDATA");
+        let session_id = session_id.into();
+        let created_at = SystemTime::now();
         Ok(Self {
             session_id,
             created_at,

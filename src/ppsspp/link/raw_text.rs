@@ -95,7 +95,8 @@ mod tests {
             [&b"HTTP\r\n\r\n"[..], &[text, 0, text, 126, 1, 0], &[0x81; 256], &[0x8A, 1, 0x81, text, 0]].concat()
         };
         for piece in [1, 2, 3, 7, 1000] {
-            let (mut bytes, mut position) = (stream(0x81), Position::Handshake(0));
+            let mut bytes = stream(0x81);
+            let mut position = Position::Handshake(0);
             bytes.chunks_mut(piece).for_each(|chunk| position.relabel(chunk));
             assert_eq!(bytes, stream(0x82));
         }

@@ -40,7 +40,8 @@ fn encode(name: &str, operands: &[&str], here: u32, value: &dyn Fn(&str) -> Opti
     let word = match name {
         ".word" => return operands.iter().map(|it| value(it)).collect(),
         "li" | "la" => {
-            let (t, constant) = (register(0)?, number(1)?);
+            let t = register(0)?;
+            let constant = number(1)?;
             return Some(match constant {
                 0..=0xFFFF => vec![immediate(0x0D, 0, t, constant)],
                 _ => vec![immediate(0x0F, 0, t, constant.wrapping_add(0x8000) >> 16), immediate(9, t, t, constant)],

@@ -97,7 +97,8 @@ impl Expression {
                 little_endian(machine.bytes(address.value(machine)?, size.value(machine)?.min(4)))
             }
             Self::Binary(operator, a, b) => {
-                let (a, b) = (a.value(machine)?, b.value(machine)?);
+                let a = a.value(machine)?;
+                let b = b.value(machine)?;
                 match *operator {
                     "-" => a.wrapping_sub(b),
                     ">=" => (a >= b).into(),

@@ -27,7 +27,8 @@ pub struct Gpu {
 
 impl Machine {
     pub fn enqueue(&mut self, address: u32) {
-        let (mut registers, mut list) = (Registers::new(), List::new());
+        let mut registers = Registers::new();
+        let mut list = List::new();
         for command in
             (0..4096).map(|index| self.word(address.wrapping_add(4 * index))).take_while(|command| command >> 24 != END)
         {
@@ -36,7 +37,8 @@ impl Machine {
             list.push((command, if command >> 24 == DRAW { self.bytes(vertices, 32).to_vec() } else { Vec::new() }));
         }
         self.gpu.pending.insert(VRAM.start.0 + registers.0[FRAME_BUFFER], list.clone());
-        (self.gpu.last, self.gpu.lists_run) = (list, self.gpu.lists_run + 1);
+        self.gpu.last = list;
+        self.gpu.lists_run += 1;
     }
 
     fn palette(&self, registers: &Registers) -> Vec<u8> {
@@ -84,7 +86,9 @@ impl Machine {
 
     /// The last list as a `.ppdmp` file, without its vertices.
     pub fn dump(&self) -> Vec<u8> {
-        let (mut records, mut data, mut registers) = (Vec::new(), Vec::<u8>::new(), Registers::new());
+        let mut records = Vec::new();
+        let mut data = Vec::<u8>::new();
+        let mut registers = Registers::new();
         let mut stored = BTreeMap::new();
         let mut emit = |kind: u8, bytes: &[u8]| {
             let offset = *stored.entry(bytes.to_vec()).or_insert_with(|| {

@@ -12,8 +12,9 @@ impl Machine {
         } else if instruction.is_syscall() {
             self.system_call(instruction.word >> 6);
         } else if let Some(access) = instruction.access(self.cpu.general[instruction.rs()]) {
-            let (register, address, size) =
-                (instruction.rt(), access.range.start, access.range.end - access.range.start);
+            let register = instruction.rt();
+            let address = access.range.start;
+            let size = access.range.end - access.range.start;
             let load = |machine: &Self| {
                 if size == 4 { machine.word(address.0) } else { little_endian(machine.bytes(address.0, size)) }
             };
@@ -34,8 +35,9 @@ impl Machine {
 
     fn branch(&mut self, instruction: Instruction, jump: Jump) {
         let cpu = &mut self.cpu;
-        let (s, t, is_inverted) =
-            (cpu.general[instruction.rs()] as i32, cpu.general[instruction.rt()] as i32, instruction.rt() & 1 == 1);
+        let s = cpu.general[instruction.rs()] as i32;
+        let t = cpu.general[instruction.rt()] as i32;
+        let is_inverted = instruction.rt() & 1 == 1;
         let is_taken = match instruction.opcode() {
             1 => (s < 0) != is_inverted,
             0x11 => cpu.condition == is_inverted,
@@ -59,7 +61,8 @@ impl Machine {
 
     fn compute(&mut self, instruction: Instruction) {
         let cpu = &mut self.cpu;
-        let (s, word) = (cpu.general[instruction.rs()], instruction.word);
+        let s = cpu.general[instruction.rs()];
+        let word = instruction.word;
         // An immediate form is its register form with another second operand.
         let (function, t) = match instruction.opcode() {
             0 => (word & 63, cpu.general[instruction.rt()]),
@@ -68,7 +71,8 @@ impl Machine {
             opcode @ 0x0C..=0x0E => (opcode + 0x18, word & 0xFFFF),
             0x0F => (0x25, word << 16),
             0x11 => {
-                let (a, b) = (f32::from_bits(cpu.float[instruction.rd()]), f32::from_bits(cpu.float[instruction.rt()]));
+                let a = f32::from_bits(cpu.float[instruction.rd()]);
+                let b = f32::from_bits(cpu.float[instruction.rt()]);
                 match word & 63 {
                     0 => cpu.float[(word >> 6 & 31) as usize] = (a + b).to_bits(),
                     _ => cpu.condition = a.partial_cmp(&b).is_none_or(|order| order.is_le()),

@@ -76,7 +76,9 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn new(disc: Disc, stick: &Path) -> Self {
-        let (pad, display, first_vblank) = (PadState { buttons: 0, stick: [128; 2] }, [0x0400_0000, 512, 3], 3_541_307);
+        let pad = PadState { buttons: 0, stick: [128; 2] };
+        let display = [0x0400_0000, 512, 3];
+        let first_vblank = 3_541_307;
         Self {
             disc,
             stick: stick.into(),
@@ -109,7 +111,8 @@ impl Kernel {
 /// Links the program's imports and stands at its entry point.
 pub fn load(machine: &mut Machine, program: &Executable) {
     for (stub, unused) in program.stubs.iter().zip(1..) {
-        let (name, names) = (stub.import().unwrap_or_default(), &mut machine.kernel.call_names);
+        let name = stub.import().unwrap_or_default();
+        let names = &mut machine.kernel.call_names;
         let code = names.iter().find(|(_, known)| *known == name).map_or(unused, |(code, _)| *code);
         names.insert(code, name.into());
         machine.store_words((stub.address + 4).0, &[code << 6 | 0x0C]);
@@ -120,7 +123,8 @@ pub fn load(machine: &mut Machine, program: &Executable) {
     for text in &program.text {
         machine.tag("suballoc", text.start.0, text.size(), format!("ELF/{}/.text", module.name));
     }
-    (machine.cpu.pc, machine.cpu.general[SP]) = (program.entry.0, 0x09FF_FEC0);
+    machine.cpu.pc = program.entry.0;
+    machine.cpu.general[SP] = 0x09FF_FEC0;
 }
 
 impl Machine {
@@ -145,13 +149,15 @@ impl Machine {
         }
         let name = self.kernel.call_names.get(&code).cloned().unwrap_or_default();
         let [a0, a1, a2, a3] = [0, 1, 2, 3].map(|index| self.cpu.general[A0 + index]);
-        let (mut wait, mut result) = (None, 0);
+        let mut wait = None;
+        let mut result = 0;
         match name.as_str() {
             "sceKernelCreateThread" => (self.kernel.main_entry, result) = (a1, MAIN_THREAD),
             "sceKernelStartThread" => {
                 self.tag("alloc", MAIN_STACK, 0x4000, "stack/user_main".into());
                 self.cpu = Context { pc: self.kernel.main_entry, ..Default::default() };
-                (self.cpu.general[SP], self.kernel.current_thread) = (MAIN_STACK + 0x3EC0, MAIN_THREAD);
+                self.cpu.general[SP] = MAIN_STACK + 0x3EC0;
+                self.kernel.current_thread = MAIN_THREAD;
                 return;
             }
             "sceKernelAllocPartitionMemory" => {
@@ -261,8 +267,9 @@ impl Machine {
         if is_vblank {
             let usec = self.usec();
             let kernel = &mut self.kernel;
-            (kernel.last_vblank, kernel.vcount, kernel.display) =
-                (self.ticks, kernel.vcount + 1, kernel.latched_display);
+            kernel.last_vblank = self.ticks;
+            kernel.vcount += 1;
+            kernel.display = kernel.latched_display;
             kernel.next_vblank += kernel.speed.0 * 1_001_000 / 60;
             kernel.sample = kernel.replay.filter(kernel.pad, usec);
         }
@@ -270,7 +277,8 @@ impl Machine {
             if let Wait::Until(time) = wait { self.ticks >= *time } else { is_vblank }
         };
         if let Some((context, wait)) = self.kernel.sleeper.take_if(is_due) {
-            (self.cpu, self.kernel.current_thread) = (context, MAIN_THREAD);
+            self.cpu = context;
+            self.kernel.current_thread = MAIN_THREAD;
             if let Wait::Pad(buffer) = wait {
                 self.deliver_sample(buffer);
             }

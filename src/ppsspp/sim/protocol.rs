@@ -59,18 +59,17 @@ impl Client {
         } else if self.was_stepping && !machine.is_stepping {
             news.push(json!({"event": "cpu.resume"}));
         }
-        (self.stops_told, self.was_stepping) = (machine.stops, machine.is_stepping);
+        self.stops_told = machine.stops;
+        self.was_stepping = machine.is_stepping;
         for (mut reply, _) in self.late.extract_if(.., |(_, due)| machine.gpu.lists_run >= *due) {
             if reply["event"] == "gpu.record.dump" {
                 reply["uri"] = format!("data:application/octet-stream;base64,{}", to_base64(&machine.dump())).into();
             } else {
                 // Headless PPSSPP measures no rates either.
-                (reply["fps"], reply["vblanksPerSecond"]) =
-                    (json!({"actual": 0, "target": 0}), json!({"actual": 0, "target": 60.0 / 1.001}));
-                (reply["info"], reply["timing"]) = (
-                    format!("Display lists: {}", machine.gpu.lists_run).into(),
-                    json!({"frames": [], "sleep": [], "pos": 0}),
-                );
+                reply["fps"] = json!({"actual": 0, "target": 0});
+                reply["vblanksPerSecond"] = json!({"actual": 0, "target": 60.0 / 1.001});
+                reply["info"] = format!("Display lists: {}", machine.gpu.lists_run).into();
+                reply["timing"] = json!({"frames": [], "sleep": [], "pos": 0});
             }
             news.push(reply);
         }
@@ -119,7 +118,8 @@ fn context_of(machine: &Machine, request: &Value) -> Result<Context, String> {
 }
 
 fn cpu(machine: &mut Machine, event: &str, request: &Value) -> Answer {
-    let (category, index) = (number(request, "category") as usize, number(request, "register") as usize);
+    let category = number(request, "category") as usize;
+    let index = number(request, "register") as usize;
     match event {
         "cpu.status" => {
             return Ok(Some(
@@ -176,7 +176,8 @@ fn cpu(machine: &mut Machine, event: &str, request: &Value) -> Answer {
 }
 
 fn breakpoint(machine: &mut Machine, event: &str, request: &Value) -> Answer {
-    let (is_memory, range) = (event.starts_with("memory"), range(request));
+    let is_memory = event.starts_with("memory");
+    let range = range(request);
     let list = if is_memory { &mut machine.breakpoints.memory } else { &mut machine.breakpoints.code };
     match event.rsplit('.').next() {
         Some("list") => {
@@ -201,8 +202,10 @@ fn breakpoint(machine: &mut Machine, event: &str, request: &Value) -> Answer {
                 .map(parse)
                 .transpose()
                 .map_err(|why| format!("Could not parse expression syntax: {why}"))?;
-            let (is_enabled, logs) = (request["enabled"] != false, request["log"].as_bool().unwrap_or(is_memory));
-            let (on_read, on_write) = (request["read"] == true, request["write"] == true);
+            let is_enabled = request["enabled"] != false;
+            let logs = request["log"].as_bool().unwrap_or(is_memory);
+            let on_read = request["read"] == true;
+            let on_write = request["write"] == true;
             list.retain(|it| it.range != range);
             list.push(Breakpoint { range, is_enabled, logs, on_read, on_write, condition, ..Default::default() });
         }
@@ -213,7 +216,8 @@ fn breakpoint(machine: &mut Machine, event: &str, request: &Value) -> Answer {
 }
 
 fn memory(machine: &mut Machine, event: &str, request: &Value) -> Answer {
-    let (address, size) = (number(request, "address"), number(request, "size"));
+    let address = number(request, "address");
+    let size = number(request, "size");
     Ok(Some(match event {
         "memory.read" => json!({"base64": to_base64(machine.inspect(address, size)?)}),
         "memory.read_u32" => json!({"value": crate::bytes::little_endian(machine.inspect(address, 4)?)}),
@@ -266,7 +270,8 @@ fn memory(machine: &mut Machine, event: &str, request: &Value) -> Answer {
 }
 
 fn hle(machine: &mut Machine, event: &str, request: &Value) -> Answer {
-    let (address, size) = (number(request, "address"), number(request, "size"));
+    let address = number(request, "address");
+    let size = number(request, "size");
     let named = |it: &Named| json!({"name": it.name, "address": it.address, "size": it.size});
     Ok(Some(match event {
         "hle.func.list" => json!({"functions": machine.layout.functions.iter().map(named).collect::<Vec<_>>()}),

@@ -28,7 +28,8 @@ impl Sessions<Psp> {
         attempts: u32,
     ) -> Result<Arc<Session>> {
         self.check_room()?;
-        let (id, game) = (new_id(ID_PREFIX), setup.game.clone());
+        let id = new_id(ID_PREFIX);
+        let game = setup.game.clone();
         let emulator = Arc::new(Emulator::new(&self.project, &id, setup)?);
         let debugger = Debugger::new(emulator.clone(), Some(emulator.clone()), emulator.traits());
         let machine = Machine::Launched { debugger: debugger.clone(), emulator: emulator.clone() };

@@ -48,8 +48,8 @@ impl<F: Family> App<F> {
         let scripts: Vec<_> = self.project.scripts()?.into_iter().filter(is_offered).collect();
         let listing = |script: &Script| {
             let mut tool = surface::listing(runner);
-            (tool["name"], tool["description"]) =
-                (tool_name::<F>(&script.name).into(), script.description.as_str().into());
+            tool["name"] = tool_name::<F>(&script.name).into();
+            tool["description"] = script.description.as_str().into();
             tool["inputSchema"] = self.input_schema(script);
             tool["inputSchema"]["properties"]["session_id"] = json!({"type": "string"});
             tool
@@ -146,7 +146,8 @@ impl<F: Family> Handle<w::ListScriptsArgs> for App<F> {
 
 impl<F: Family> Handle<w::ReloadScriptsArgs> for App<F> {
     fn handle(&self, _: &Call, _: w::ReloadScriptsArgs) -> Result<w::ReloadScriptsOutput> {
-        let (scripts, after) = (self.project.scripts()?, self.list_script_tools()?);
+        let scripts = self.project.scripts()?;
+        let after = self.list_script_tools()?;
         let before = self.scripts.tools.lock().replace(after.clone()).unwrap_or_default();
         if before != after {
             self.tools_changed.send_replace(());

@@ -68,7 +68,8 @@ fn shown(value: &Value, levels_left: u32) -> Value {
 impl Handle<w::ConvertAddressArgs> for App {
     fn handle(&self, call: &Call, args: w::ConvertAddressArgs) -> Result<w::ConvertAddressOutput> {
         use w::ConvertAddressArgsMode::*;
-        let (addresses, text) = (self.project.addresses()?, args.address.0.trim());
+        let addresses = self.project.addresses()?;
+        let text = args.address.0.trim();
         let session = self.sessions.peek(args.session_id.as_deref());
         let session = if args.session_id.as_deref().is_some() { Some(session?) } else { session.ok() };
         let mut view = session.as_ref().map(|session| session.hold(call)).transpose()?;

@@ -84,7 +84,8 @@ impl App {
             total: steps.len() as u32,
             ..Default::default()
         };
-        let (mut failure, mut was_running) = (None::<Error>, None);
+        let mut failure = None::<Error>;
+        let mut was_running = None;
         for (step, index) in steps.iter().zip(0..) {
             let mut result = w::BatchResult { index, type_: step.kind, status: Skipped, ..Default::default() };
             if output.aborted {
@@ -119,7 +120,9 @@ impl App {
             call.progress(u64::from(index) + 1, steps.len() as u64);
         }
         let count = |status| output.results.iter().filter(|result| result.status == status).count() as u32;
-        (output.succeeded, output.failed, output.skipped) = (count(Success), count(Failure), count(Skipped));
+        output.succeeded = count(Success);
+        output.failed = count(Failure);
+        output.skipped = count(Skipped);
         output.executed = output.succeeded + output.failed;
         let resumed = match was_running == Some(true) && steps.iter().all(|step| step.tool != "ppsspp_step") {
             // Even after a cancellation.

@@ -105,10 +105,12 @@ fn configure(view: &mut View, mut breakpoint: Breakpoint, args: &w::BreakpointAr
 
 fn show(names: &Names, breakpoint: Breakpoint) -> w::Breakpoint {
     let Breakpoint { place, stops, logs, condition, log_format, watch, hits, filtered, .. } = breakpoint;
-    let (range, is_memory) = (place.range(), matches!(place, Place::Memory { .. }));
+    let range = place.range();
+    let is_memory = matches!(place, Place::Memory { .. });
     let [read, write, change] = [watch.read, watch.write, watch.change].map(|flag| is_memory.then_some(flag));
-    let (address, symbol, size) =
-        (Hex::of(range.start), names.describe(range.start), is_memory.then_some(range.size()));
+    let address = Hex::of(range.start);
+    let symbol = names.describe(range.start);
+    let size = is_memory.then_some(range.size());
     w::Breakpoint {
         address,
         symbol,

@@ -34,7 +34,8 @@ impl Handle<w::ContextArgs> for App {
     fn handle(&self, call: &Call, args: w::ContextArgs) -> Result<w::ContextOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.hold(call)?;
-        let (address, names) = (view.address(&args.address)?, view.names()?);
+        let address = view.address(&args.address)?;
+        let names = view.names()?;
         view.map()?.check_mapped(address, 1)?;
         let layout = &names.layout;
         let before = (0..=args.window).rfind(|back| layout.room(address - 4 * back) > 4 * back).unwrap_or(0);
@@ -68,13 +69,16 @@ impl Handle<w::SearchDisasmArgs> for App {
         }
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.hold(call)?;
-        let (mut range, names) = (view.range(&Some(args.address), &args.end)?, view.names()?);
+        let mut range = view.range(&Some(args.address), &args.end)?;
+        let names = view.names()?;
         if let (None, Some(module)) = (view.optional_address(&args.end)?, names.layout.module(range.start)) {
             range.end = range.start + (module.range().end - canonical(range.start));
         }
         let memory = view.span(range.clone())?;
         drop(view);
-        let (mut results, mut next, wants_nop) = (Vec::new(), None, "nop".contains(&wanted));
+        let mut results = Vec::new();
+        let mut next = None;
+        let wants_nop = "nop".contains(&wanted);
         for instruction in memory.instructions().filter(|it| it.word != 0 || wants_nop) {
             call.check()?;
             let is_named = instruction.jump().is_some() || instruction.is_syscall();

@@ -64,7 +64,8 @@ impl Needle {
 
     /// The string begins as far back as the bytes still read as whole characters.
     fn around(&self, bytes: &[u8], offset: usize, encoding: &Encoding, table: Option<String>) -> Found {
-        let (unit, end) = (encoding.unit_size(), encoding.terminator());
+        let unit = encoding.unit_size();
+        let end = encoding.terminator();
         let earlier = (1..=CONTEXT.min(offset) / unit)
             .map(|back| offset - back * unit)
             .take_while(|at| end.is_empty() || !bytes[*at..].starts_with(&end));
@@ -104,8 +105,9 @@ impl App {
 
 impl Handle<w::FindTextArgs> for App {
     fn handle(&self, call: &Call, args: w::FindTextArgs) -> Result<w::FindTextOutput> {
-        let (needles, session, most) =
-            (self.needles(&args)?, self.sessions.get(call, &args.session_id)?, args.max_results as usize + 1);
+        let needles = self.needles(&args)?;
+        let session = self.sessions.get(call, &args.session_id)?;
+        let most = args.max_results as usize + 1;
         let mut output = w::FindTextOutput { tried: needles.iter().map(Needle::name).collect(), ..Default::default() };
         let mut search = |bytes: &[u8], limit: usize, place: &dyn Fn(&Found) -> w::TextHit| {
             for found in needles.iter().flat_map(|needle| needle.find(bytes, limit, most)) {

@@ -19,12 +19,14 @@ impl Handle<w::ScreenshotArgs> for App {
     fn handle(&self, call: &Call, args: w::ScreenshotArgs) -> Result<w::ScreenshotOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut cpu = session.debugger()?.hold(call)?;
-        let (picture, frame) = (cpu.system().screenshot()?, cpu.stop()?.frame);
+        let picture = cpu.system().screenshot()?;
+        let frame = cpu.stop()?.frame;
         cpu.finish()?;
         let name = crate::project::files::safe_name(&format!("{}-{frame:06}", session.id));
         let (file_path, size_bytes) = show::picture(&self.project, call, "screenshots", &name, &picture)?;
-        let (width, height, empty) =
-            (picture.width, picture.height, picture.pixels.iter().all(|pixel| *pixel == picture.pixels[0]));
+        let width = picture.width;
+        let height = picture.height;
+        let empty = picture.pixels.iter().all(|pixel| *pixel == picture.pixels[0]);
         Ok(w::ScreenshotOutput {
             mode: w::ScreenshotOutputMode::Vram,
             source: w::ScreenshotOutputSource::Render,
@@ -144,7 +146,8 @@ impl Handle<w::GpuStatsArgs> for App {
             .filter_map(|line| line.split_once(':'))
             .map(|(name, value)| (name.trim().into(), value.trim().into()))
             .collect();
-        let (fps, vblanks_per_second) = (statistics.fps.actual, statistics.vblanks_per_second.actual);
+        let fps = statistics.fps.actual;
+        let vblanks_per_second = statistics.vblanks_per_second.actual;
         // Both histories are rings, whose newest entry is just before `pos`.
         let latest = |mut ring: Vec<f64>| {
             let newest = (statistics.timing.pos as usize).min(ring.len());
@@ -174,10 +177,14 @@ impl Handle<w::ViewImageArgs> for App {
             args.height,
             args.stride.unwrap_or(args.width),
         );
-        (tile.is_swizzled, tile.is_high_bit_first) = (args.swizzled, args.high_bit_first);
-        let (tiles, gap) = (args.tiles.unwrap_or(1), u32::from(args.tiles.is_some()));
-        let (cell_width, cell_height) = (args.width + gap, args.height + gap);
-        let (width, height) = (cell_width * tiles.min(GRID_COLUMNS), cell_height * tiles.div_ceil(GRID_COLUMNS));
+        tile.is_swizzled = args.swizzled;
+        tile.is_high_bit_first = args.high_bit_first;
+        let tiles = args.tiles.unwrap_or(1);
+        let gap = u32::from(args.tiles.is_some());
+        let cell_width = args.width + gap;
+        let cell_height = args.height + gap;
+        let width = cell_width * tiles.min(GRID_COLUMNS);
+        let height = cell_height * tiles.div_ceil(GRID_COLUMNS);
         if width.max(height) * args.zoom > LARGEST_SIDE {
             bail!(
                 ArgsInvalid,

@@ -57,7 +57,8 @@ impl Handle<w::SendAnalogArgs> for App {
 
 impl Handle<w::WaitFramesArgs> for App {
     fn handle(&self, call: &Call, args: w::WaitFramesArgs) -> Result<w::WaitFramesOutput> {
-        let (session, started) = (self.sessions.get(call, &args.session_id)?, Instant::now());
+        let session = self.sessions.get(call, &args.session_id)?;
+        let started = Instant::now();
         let mut view = session.drive(call)?;
         let until = args.until.as_deref().map(|until| view.substitute_names(until)).transpose()?;
         let first = view.frames()?.frame()?;

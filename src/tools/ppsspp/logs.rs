@@ -24,7 +24,8 @@ impl Handle<w::AnalyzeLogArgs> for App {
                 .ok_or_else(|| error!(FileError, "no emulator has written a log yet").then("Start a session."))?,
         };
         let mut reader = BufReader::new(std::fs::File::open(&path).map_err(Error::file(&path))?);
-        let (mut matches, mut line) = (Vec::new(), Vec::new());
+        let mut matches = Vec::new();
+        let mut line = Vec::new();
         let most = if args.limit == 0 { USUAL_LOG_LINES } else { args.limit as usize };
         for line_no in 1.. {
             line.clear();

@@ -42,7 +42,8 @@ impl Handle<w::ReadMemoryArgs> for App {
                 let range = view.range(&args.start_addr, &args.end_addr)?;
                 let memory = view.span(range)?;
                 let (hits, truncated) = scan::pattern_hits(&memory, &pattern, args.max_results);
-                let (size, text) = (hits.len() as u32, format!("scan: {} matches", hits.len()));
+                let size = hits.len() as u32;
+                let text = format!("scan: {} matches", hits.len());
                 w::ReadMemoryOutput {
                     address: Hex::of(memory.address),
                     value: Some(to_value(&hits)),

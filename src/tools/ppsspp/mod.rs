@@ -142,7 +142,8 @@ mod tests {
     fn a_panic_in_a_handler_becomes_internal_and_the_server_lives_on() {
         let folder = tempfile::tempdir().unwrap();
         let app = App::new(Project::locate(Some(folder.path())).unwrap(), Policy::default(), None).unwrap();
-        let (call, search) = (Call::new(FOREGROUND), json!({"text": "COINS"}));
+        let call = Call::new(FOREGROUND);
+        let search = json!({"text": "COINS"});
         app.call(&call, "ppsspp_session", json!({"action": "open", "iso_path": "demo"})).unwrap();
         let panicking = call.clone().with_progress(|_, _| panic!("in the handler"));
         let error = app.call(&panicking, "ppsspp_find_text", search.clone()).unwrap_err().to_string();

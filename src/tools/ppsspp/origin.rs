@@ -76,7 +76,8 @@ impl Handle<w::OriginArgs> for App {
                     Some(tag) => format!("Read from {} at 0x{:X}.", tag.file, tag.offset),
                     None => "Not found on the disc: the game computed or unpacked them. Trace the write.".into(),
                 };
-                let (method, confidence) = (Method::None, Confidence::None);
+                let method = Method::None;
+                let confidence = Confidence::None;
                 w::OriginOutput { address: Hex::of(address), method, confidence, note, ..Default::default() }
             }
         })

@@ -27,7 +27,8 @@ impl Handle<w::PerfArgs> for App {
             Profile => output = profile(call, &mut session.drive(call)?, args.frames)?,
             Allocations => {
                 let blocks = allocations(&mut session.hold(call)?)?;
-                (output.blocks, output.total_bytes) = (blocks.iter().map(show::range).collect(), Some(total(&blocks)));
+                output.blocks = blocks.iter().map(show::range).collect();
+                output.total_bytes = Some(total(&blocks));
                 output.handle = Some(session.target.allocations.lock().add(call, "allocations", blocks));
             }
             Diff => {
@@ -44,9 +45,10 @@ impl Handle<w::PerfArgs> for App {
                 let only_in = |these: &[Named], those: &[Named]| {
                     these.iter().filter(|block| !those.contains(block)).map(show::range).collect()
                 };
-                (output.added, output.freed) = (only_in(&after, &before), only_in(&before, &after));
-                (output.total_bytes, output.change_bytes) =
-                    (Some(total(&after)), Some(total(&after) as i64 - total(&before) as i64));
+                output.added = only_in(&after, &before);
+                output.freed = only_in(&before, &after);
+                output.total_bytes = Some(total(&after));
+                output.change_bytes = Some(total(&after) as i64 - total(&before) as i64);
             }
         }
         output.truncated |= [&mut output.blocks, &mut output.added, &mut output.freed]
@@ -65,7 +67,8 @@ fn allocations(view: &mut View) -> Result<Vec<Named>> {
 }
 
 fn frames(call: &Call, view: &mut Driving, count: u32) -> Result<w::PerfOutput> {
-    let (started, mut output) = (Instant::now(), w::PerfOutput::default());
+    let started = Instant::now();
+    let mut output = w::PerfOutput::default();
     while output.busy_us.len() < count as usize && output.stop.is_none() {
         let stop = view.frames()?.advance(1)?;
         let busy = stop.usec.saturating_sub(view.cpu()?.clock().start_of(stop.frame) as u64);
@@ -93,7 +96,8 @@ fn profile(call: &Call, view: &mut Driving, count: u32) -> Result<w::PerfOutput>
     let Some(busy) = first.busy_us.first() else { return Ok(first) };
     let last_frame = view.frames()?.frame()? + u64::from(count) + 1;
     let samples = view.frames()?.sample(last_frame, (busy * u64::from(count)) as f64 / SAMPLES as f64, 8 * SAMPLES)?;
-    let (stop, names) = (view.cpu()?.stop()?, view.names()?);
+    let stop = view.cpu()?.stop()?;
+    let names = view.names()?;
     let mut counts = BTreeMap::new();
     for pc in &samples {
         *counts

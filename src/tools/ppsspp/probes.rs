@@ -26,7 +26,8 @@ struct Registered {
 
 impl App {
     fn all_probes(&self) -> Result<Vec<Probe>> {
-        let (mut probes, registered) = (self.project.addresses()?.probes, self.family.probes.0.lock());
+        let mut probes = self.project.addresses()?.probes;
+        let registered = self.family.probes.0.lock();
         probes.retain(|probe| {
             !registered.cleared.contains(&probe.name) && registered.added.iter().all(|added| added.name != probe.name)
         });
@@ -132,8 +133,8 @@ impl Handle<w::StateObserverArgs> for App {
         let mut output = w::StateObserverOutput { action: args.action, ..Default::default() };
         match args.request()? {
             Observe => {
-                let (probes, session) =
-                    (self.chosen_probes(args.names.as_deref())?, self.sessions.get(call, &args.session_id)?);
+                let probes = self.chosen_probes(args.names.as_deref())?;
+                let session = self.sessions.get(call, &args.session_id)?;
                 if args.samples > 1 {
                     // Sampling runs the game, which the policy must be asked about.
                     self.call(
@@ -173,7 +174,8 @@ impl Handle<w::FrameSnapshotArgs> for App {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.hold(call)?;
         let cpu = view.cpu()?;
-        let (stop, resumed) = (cpu.stop()?, cpu.is_running());
+        let stop = cpu.stop()?;
+        let resumed = cpu.is_running();
         let registers = if args.want_registers { Some(show::registers(&*cpu.context().registers()?, 0)) } else { None };
         let probes = probes.map(|probes| observe_once(&mut view, &probes)).transpose()?;
         view.finish()?;
@@ -193,8 +195,9 @@ impl Handle<w::WatchValueArgs> for App {
     fn handle(&self, call: &Call, args: w::WatchValueArgs) -> Result<w::WatchValueOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.drive(call)?;
-        let (address, size, first_frame) =
-            (view.address(&args.address)?, 1 << args.mode as u32, view.frames()?.frame()?);
+        let address = view.address(&args.address)?;
+        let size = 1 << args.mode as u32;
+        let first_frame = view.frames()?.frame()?;
         let value = little_endian(&view.read(address, size)?);
         let mut output = w::WatchValueOutput {
             address: Hex::of(address),
@@ -209,7 +212,8 @@ impl Handle<w::WatchValueArgs> for App {
         while done < args.duration_frames && output.stop.is_none() {
             done = args.duration_frames.min(done + args.interval_frames);
             let stop = view.frames()?.run_to_frame(first_frame + u64::from(done), None)?;
-            let (frame, new) = (stop.frame.saturating_sub(first_frame), little_endian(&view.read(address, size)?));
+            let frame = stop.frame.saturating_sub(first_frame);
+            let new = little_endian(&view.read(address, size)?);
             let t_s = (frame as f64 * FRAME_USEC / 1000.0).round() / 1000.0;
             output.changes.extend((new != output.last_value).then_some(w::ValueChange {
                 frame,
@@ -217,8 +221,9 @@ impl Handle<w::WatchValueArgs> for App {
                 old: output.last_value,
                 new,
             }));
-            (output.last_value, output.samples, output.stop) =
-                (new, output.samples + 1, show::early_stop(&mut view, &stop)?);
+            output.last_value = new;
+            output.samples += 1;
+            output.stop = show::early_stop(&mut view, &stop)?;
             call.progress(done.into(), args.duration_frames.into());
         }
         output.change_count = output.changes.len() as u32;

@@ -18,7 +18,8 @@ impl Handle<w::GetPcArgs> for App {
     fn handle(&self, call: &Call, args: w::GetPcArgs) -> Result<w::GetPcOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.hold(call)?;
-        let (stop, paused) = (view.cpu()?.stop()?, !view.cpu()?.is_running());
+        let stop = view.cpu()?.stop()?;
+        let paused = !view.cpu()?.is_running();
         let w::Stop { pc, symbol, instruction, ticks, frame, .. } = show::stop(&mut view, &stop)?;
         Ok(w::GetPcOutput { pc, trust_level: w::TrustLevel::High, symbol, instruction, paused, ticks, frame })
     }
@@ -35,8 +36,10 @@ impl Handle<w::QueryArgs> for App {
         let text = match args.request()? {
             GameState => {
                 let cpu = view.cpu()?;
-                (data.game, data.paused) = (cpu.game().map(show::game), Some(false));
-                (data.stepping, data.frame) = (Some(!cpu.is_running()), Some(cpu.stop()?.frame));
+                data.game = cpu.game().map(show::game);
+                data.paused = Some(false);
+                data.stepping = Some(!cpu.is_running());
+                data.frame = Some(cpu.stop()?.frame);
                 data.game.as_ref().map_or("no game".into(), |game| format!("{} {}", game.id, game.title))
             }
             Registers => {
@@ -50,8 +53,9 @@ impl Handle<w::QueryArgs> for App {
             }
             Register { name } => {
                 let (.., value) = view.cpu()?.context().registers_of(args.thread)?.find(&name)?;
-                (data.uint_value, data.hex, data.float_value) =
-                    (Some(value), Some(Hex(value)), Some(format!("{:?}", f32::from_bits(value))));
+                data.uint_value = Some(value);
+                data.hex = Some(Hex(value));
+                data.float_value = Some(format!("{:?}", f32::from_bits(value)));
                 format!("{name} = {}", Hex(value))
             }
             Backtrace => {
@@ -137,7 +141,8 @@ fn list_functions(
     data.functions = listed.filter(|it| it.name.to_lowercase().contains(&filter)).collect();
     let total = data.functions.len() as u32;
     let most = if args.top_n == 0 { MOST_FUNCTIONS } else { args.top_n.min(MOST_FUNCTIONS) };
-    (data.total, data.truncated) = (Some(total), Some(cap(&mut data.functions, most as usize)));
+    data.total = Some(total);
+    data.truncated = Some(cap(&mut data.functions, most as usize));
     Ok(format!(
         "{total} functions{}",
         if data.truncated == Some(true) { "; `address` lists from there on" } else { "" }

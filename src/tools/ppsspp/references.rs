@@ -25,8 +25,9 @@ impl Handle<w::XrefsArgs> for App {
     fn handle(&self, call: &Call, args: w::XrefsArgs) -> Result<w::XrefsOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.hold(call)?;
-        let (address, base, names) =
-            (canonical(view.address(&args.address)?), view.optional_address(&args.base)?, view.names()?);
+        let address = canonical(view.address(&args.address)?);
+        let base = view.optional_address(&args.base)?;
+        let names = view.names()?;
         let wanted = address.span(args.size as usize);
         let mut ram = view.ram()?;
         let memory = ram.snapshot()?;

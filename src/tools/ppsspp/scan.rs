@@ -126,7 +126,8 @@ fn value_scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::S
     let mut scans = session.target.scans.lock();
     if phase == Initial {
         let width = [Width::Bytes(1), Width::Bytes(2), Width::Bytes(4), Width::Float][args.width as usize];
-        let (test, mut memory) = (test(args, width, true)?, read_range(call, session, args)?);
+        let test = test(args, width, true)?;
+        let mut memory = read_range(call, session, args)?;
         let misalignment =
             (memory.address.align_up(width.size() as u64) - memory.address).min(memory.bytes.len() as u32);
         memory.bytes.drain(..misalignment as usize);
@@ -205,8 +206,9 @@ impl Handle<w::DiffMemoryArgs> for App {
         }
         let index = snapshots.position(args.handle.as_deref().filter(|_| args.action != Snapshot))?;
         let (handle, before) = &snapshots.items[index];
-        let (handle, start, size_bytes) =
-            (Some(handle.clone()), Some(Hex::of(before.address)), Some(before.bytes.len() as u32));
+        let handle = Some(handle.clone());
+        let start = Some(Hex::of(before.address));
+        let size_bytes = Some(before.bytes.len() as u32);
         let mut output = w::DiffMemoryOutput { handle, start, size_bytes, ..Default::default() };
         match args.action {
             Compare => {
@@ -227,7 +229,8 @@ impl Handle<w::DiffMemoryArgs> for App {
                 };
                 output.changes = changes.by_ref().take(MOST_CHANGES).map(change).collect();
                 let more = changes.count();
-                (output.changed_count, output.truncated) = (Some((output.changes.len() + more) as u32), Some(more > 0));
+                output.changed_count = Some((output.changes.len() + more) as u32);
+                output.truncated = Some(more > 0);
             }
             Drop => output.dropped = Some(snapshots.items.remove(index).is_some()),
             _ => output.checksum = Some(summary(&snapshots.items[index]).checksum),

@@ -82,7 +82,8 @@ impl Handle<w::SessionArgs> for App {
         let probe = view.optional_address(&args.probe_addr)?.unwrap_or(crate::psp::layout::MODULE_BASE);
         let value = crate::bytes::little_endian(&view.read(probe, 4)?);
         drop(view);
-        let (action, elapsed_s) = (Some(args.action), Some(started.elapsed().as_secs_f64()));
+        let action = Some(args.action);
+        let elapsed_s = Some(started.elapsed().as_secs_f64());
         Ok(w::SessionInfo {
             action,
             elapsed_s,
@@ -117,8 +118,8 @@ impl App {
         }
         let stays_paused = args.paused.unwrap_or(program.is_headless() || checkpoint.is_some());
         let start = Start { state, ..Start::plain(args.clock.unwrap_or(DEFAULT_CLOCK)) };
-        let (booting, attempts) =
-            (call.within(Duration::from_secs_f64(args.timeout_s)), if args.resilient { RESILIENT_ATTEMPTS } else { 1 });
+        let booting = call.within(Duration::from_secs_f64(args.timeout_s));
+        let attempts = if args.resilient { RESILIENT_ATTEMPTS } else { 1 };
         let session = self.sessions.start(
             &booting,
             Setup { program, game, core, is_software },
@@ -204,7 +205,8 @@ impl Handle<w::SmokeTestArgs> for App {
     fn handle(&self, call: &Call, args: w::SmokeTestArgs) -> Result<w::SmokeTestOutput> {
         use w::CheckName::*;
         let session = self.sessions.get(call, &args.session_id)?;
-        let (info, game_mode) = (inspect(call, &session)?, self.project.addresses()?.game_mode);
+        let info = inspect(call, &session)?;
+        let game_mode = self.project.addresses()?.game_mode;
         let usual = [IsoLoaded, CpuRunning, WsConnected].into_iter().chain(game_mode.map(|_| GameModeValid));
         let check = |name: w::CheckName| {
             let (passed, detail) = match name {

@@ -33,7 +33,8 @@ pub fn code(names: &Names, instruction: Instruction) -> String {
 
 pub fn instruction(names: &Names, instruction: Instruction) -> w::Instruction {
     let address = instruction.address;
-    let (label, comment) = (names.exactly(address), names.comments.get(&address).cloned());
+    let label = names.exactly(address);
+    let comment = names.comments.get(&address).cloned();
     w::Instruction {
         address: Hex::of(address),
         text: code(names, instruction),
@@ -44,7 +45,8 @@ pub fn instruction(names: &Names, instruction: Instruction) -> w::Instruction {
 }
 
 pub fn listing(view: &mut View, address: RamAddress, count: u32) -> Result<Vec<w::Instruction>> {
-    let (names, address) = (view.names()?, address.align_down(4));
+    let names = view.names()?;
+    let address = address.align_down(4);
     let memory = Span { address, bytes: view.read_up_to(address, count * 4)? };
     Ok(memory.instructions().map(|it| instruction(&names, it)).collect())
 }

@@ -78,7 +78,8 @@ impl Handle<w::StepArgs> for App {
 impl Handle<w::WaitBreakpointArgs> for App {
     fn handle(&self, call: &Call, args: w::WaitBreakpointArgs) -> Result<w::WaitBreakpointOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
-        let (debugger, waiting) = (session.debugger()?, call.within(Duration::from_secs_f64(args.timeout_s)));
+        let debugger = session.debugger()?;
+        let waiting = call.within(Duration::from_secs_f64(args.timeout_s));
         let timeout_s = args.timeout_s.min(call.time_left().as_secs_f64().ceil());
         let cpu = debugger.observe(call)?;
         let is_paused = !cpu.is_running();
@@ -90,7 +91,8 @@ impl Handle<w::WaitBreakpointArgs> for App {
             driver.finish()?;
         }
         // The session is not held meanwhile: its monitor sees the stop.
-        let (started, mut last_check) = (Instant::now(), Instant::now());
+        let started = Instant::now();
+        let mut last_check = Instant::now();
         while debugger.seen().stop.is_none() && !waiting.is_overdue() {
             call.check_cancelled()?;
             std::thread::sleep(Duration::from_millis(1));

@@ -51,7 +51,8 @@ impl Handle<w::SymbolsArgs> for App {
         use w::SymbolsRequest::*;
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.hold(call)?;
-        let (game, layout) = (session.game_id(), view.layout()?);
+        let game = session.game_id();
+        let layout = view.layout()?;
         let mut anchor_of =
             |address| -> Result<_> { Ok(view.optional_address(address)?.map(|at| Anchor::new(&layout, at))) };
         let anchor = anchor_of(&args.address)?;
@@ -146,7 +147,8 @@ impl App {
         let named = listed.iter().filter(|(_, name)| !AUTOMATIC_PREFIXES.iter().any(|it| name.starts_with(it)));
         let imported: BTreeMap<_, _> =
             named.map(|(address, name)| (Anchor::new(layout, *address + shift), Note::Name(name.clone()))).collect();
-        let (count, skipped) = (imported.len() as u32, (listed.len() - imported.len()) as u32);
+        let count = imported.len() as u32;
+        let skipped = (listed.len() - imported.len()) as u32;
         self.project.edit_symbols(game, |symbols| {
             let old =
                 symbols.extract_if(.., |(place, note)| matches!(note, Note::Name(_)) && imported.contains_key(place));

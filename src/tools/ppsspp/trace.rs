@@ -42,7 +42,8 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
             Place::Memory { address, size: args.size },
             Watch { read: args.access != Write, write: args.access != Read, change: false },
         )?;
-        let (mut hits, mut total) = (Vec::<w::AccessHit>::new(), 0);
+        let mut hits = Vec::<w::AccessHit>::new();
+        let mut total = 0;
         let end = loop {
             let stop = view.frames()?.finish_frame(last_frame, None)?;
             if stop.reason != Reason::Traced {
@@ -70,7 +71,9 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
             ),
             _ => None,
         };
-        let (hit, access, timeout_s) = (!hits.is_empty(), args.access, args.timeout_s);
+        let hit = !hits.is_empty();
+        let access = args.access;
+        let timeout_s = args.timeout_s;
         Ok(w::TraceMemoryAccessOutput {
             hit,
             already_paused,
@@ -89,7 +92,8 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
 
 fn first_hit(view: &mut View, stop: &Stop, args: &w::TraceMemoryAccessArgs) -> Result<w::AccessHit> {
     let w::Stop { pc, symbol, instruction, reason, related_address, ticks, .. } = show::stop(view, stop)?;
-    let (registers, mut strings) = (view.cpu()?.context().registers()?, BTreeMap::new());
+    let registers = view.cpu()?.context().registers()?;
+    let mut strings = BTreeMap::new();
     for (name, value) in REGISTERS.iter().zip(registers.general).skip(A0).take(4) {
         strings.extend(string_at(view, RamAddress(value))?.map(|text| (name.to_string(), text)));
     }
@@ -143,7 +147,8 @@ fn instructions(call: &Call, view: &mut Driving, count: u32) -> Result<Vec<Strin
     let names = view.names()?;
     let mut lines = Vec::new();
     while lines.len() < count as usize && !call.is_overdue() {
-        let (from, before) = (view.cpu()?.stop()?, view.cpu()?.context().registers()?);
+        let from = view.cpu()?.stop()?;
+        let before = view.cpu()?.context().registers()?;
         let (to, has_arrived) = view.stepper()?.step(Move::Into)?;
         let after = view.cpu()?.context().registers()?;
         let mut line = format!("{:08X} {}", from.pc, show::code(&names, from.instruction()));
@@ -185,7 +190,8 @@ fn calls(call: &Call, view: &mut Driving, args: &w::TraceArgs) -> Result<Vec<Str
         bail!(ArgsInvalid, "the game imports no system call that `functions` names");
     }
     entries.iter().try_for_each(|entry| names.layout.check_mapped(*entry, 4))?;
-    let (last_frame, mut lines) = (view.frames()?.frame()? + u64::from(args.frames), Vec::new());
+    let last_frame = view.frames()?.frame()? + u64::from(args.frames);
+    let mut lines = Vec::new();
     while lines.len() < args.count as usize && !call.is_overdue() {
         let (stop, has_arrived) = view.stepper()?.run_to_any(&entries, last_frame)?;
         if has_arrived {
