@@ -75,6 +75,7 @@ fn bad_schemas() -> Vec<(Files, &'static str, &'static str, &'static str)> {
         (without_errors, "common/errors.yaml", "", "readable"),
         file("yaml", TOOL, "description: [unclosed"),
         file("json-schema", "meta/tool.yaml", "type: 7"),
+        file("json-schema", "formats/peal.yaml", "type: 7"),
         file("tool-name", "chapel/tools/Ring.yaml", &tool().to_string()),
         file("tool-name", "chapel/tools/ring_the_bell_for_a_long_time.yaml", &tool().to_string()),
         field("meta-schema", "/effect", json!("explode")),

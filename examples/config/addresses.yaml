@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/addresses.schema.json
 # Every key is optional. Each name here works wherever a tool takes an address.
 
 # Where the main module lies in RAM, and in your disassembler.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/project.schema.json
 # The emulator, if it is not on PATH or in the usual place. PPSSPP_DFX_EXE_PATH overrides this.
 # ppsspp_exe: C:\Program Files\PPSSPP\PPSSPPWindows64.exe
 

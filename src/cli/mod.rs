@@ -3,6 +3,7 @@
 mod call;
 mod eval;
 mod host;
+mod init;
 mod install;
 
 use crate::contract::diff::{self, Class};
@@ -15,12 +16,6 @@ use clap::{Parser, Subcommand};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
-
-const TEMPLATES: [(&str, &str); 3] = [
-    ("project.yaml", include_str!("../../examples/config/project.yaml")),
-    ("addresses.yaml", include_str!("../../examples/config/addresses.yaml")),
-    ("scripts.manifest.yaml", include_str!("../../examples/config/scripts.manifest.yaml")),
-];
 
 /// Lets AI agents debug, reverse-engineer and translate PSP games in PPSSPP. With no command, serves MCP on stdio.
 #[derive(Parser)]
@@ -55,7 +50,7 @@ enum Command<Simulator: clap::Args> {
     Demo,
     /// Check the configuration and the emulator
     Doctor,
-    /// Write configuration templates
+    /// Write configuration templates, and schemas for editors
     Init,
     /// Register the server with the MCP clients on this machine
     Install(install::Arguments),
@@ -96,7 +91,7 @@ pub fn main<F: Family>() -> ExitCode {
         Command::Call(arguments) => done(call::run::<F>(&options, &arguments)),
         Command::Demo => done(demo::<F>(&options)),
         Command::Doctor => doctor::<F>(&options),
-        Command::Init => done(init(&options)),
+        Command::Init => done(init::run(&options)),
         Command::Install(arguments) => install::run(&options, &arguments),
         Command::Surface(Surface::Dump) => done(dump_surface(F::catalog(), &options.policy)),
         Command::Surface(Surface::Diff { old, new }) => compare_surfaces(&old, &new),
@@ -176,21 +171,6 @@ fn doctor<F: Family>(options: &Options) -> Result<bool> {
 fn dump_surface(catalog: &'static Catalog, policy: &Policy) -> Result<()> {
     policy.check_names(catalog)?;
     say(format!("{:#}", surface::dump(catalog, policy)));
-    Ok(())
-}
-
-/// Makes a project of this folder, even inside another one.
-fn init(options: &Options) -> Result<()> {
-    let here = settings::variable("PROJECT_ROOT").is_none().then_some(Path::new("."));
-    let project = Project::locate(options.project.as_deref().or(here))?;
-    for (name, template) in TEMPLATES {
-        let path = project.config_file(name);
-        let is_there = path.exists();
-        if !is_there {
-            files::replace(&path, template.as_bytes())?;
-        }
-        say(format!("{} {}", if is_there { "kept " } else { "wrote" }, path.display()));
-    }
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 mod docs;
 mod events;
+mod formats;
 mod needs;
 mod rules;
 mod source;
@@ -21,6 +22,7 @@ pub fn generate(files: &Files) -> Result<Files, Problem> {
     let mut outputs = Files::from([
         ("common_wire.rs".into(), tools::common_types(&common)?),
         ("error_code.rs".into(), tools::error_codes(&common)?),
+        ("formats.rs".into(), formats::rust(files)?),
         ("errors.md".into(), docs::errors(&common)),
     ]);
     for name in files.keys().filter_map(|file| file.strip_suffix("/server.yaml")).filter(|name| *name != "meta") {

@@ -138,7 +138,7 @@ impl Entry {
 }
 
 /// The stem and path of each file in a folder.
-fn files_in<'a>(files: &'a Files, folder: &'a str) -> impl Iterator<Item = (&'a str, &'a String)> {
+pub fn files_in<'a>(files: &'a Files, folder: &'a str) -> impl Iterator<Item = (&'a str, &'a String)> {
     files.keys().filter_map(move |file| Some((file.strip_prefix(folder)?.strip_suffix(".yaml")?, file)))
 }
 

@@ -1,5 +1,5 @@
 use crate::in_repository;
-use crate::support::*;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
@@ -11,80 +11,77 @@ fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
     folder.read_dir().unwrap().flat_map(|entry| read(entry.unwrap().path())).collect()
 }
 
-/// The folders of src/ whose code has this word.
-fn layers_naming(name: &str) -> Vec<String> {
-    let root = in_repository("src");
-    let files = sources(&root)
-        .into_iter()
-        .filter(|(_, code)| code.split(|c: char| c != '_' && !c.is_alphanumeric()).any(|word| word == name));
-    let mut layers: Vec<_> =
-        files.map(|(path, _)| path.strip_prefix(&root).unwrap().iter().next().unwrap().display().to_string()).collect();
-    layers.sort();
-    layers.dedup();
-    layers
+/// A file's code, without its comments and its unit tests.
+fn product_code(path: &Path, source: &str) -> String {
+    let before_tests =
+        if path.ends_with("tests.rs") { "" } else { source.split("#[cfg(test)]\nmod tests {").next().unwrap() };
+    before_tests.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n")
 }
 
-/// The tests that call tools, split at each function so that a tool and its action are found together.
-fn test_functions() -> Vec<String> {
-    let files = sources(&in_repository("tests"))
-        .into_iter()
-        .filter(|(path, _)| !path.ends_with("codegen.rs") && !path.ends_with("house_rules.rs"));
-    files.flat_map(|(_, code)| code.split("\nfn ").map(String::from).collect::<Vec<_>>()).collect()
+/// The files below a folder of src/ whose code has a word that `is_wanted`.
+fn files_naming(folder: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let root = in_repository("src");
+    let has_word = |code: String| code.split(|c: char| c != '_' && !c.is_alphanumeric()).any(&is_wanted);
+    let files = sources(&root.join(folder)).into_iter().filter(|(path, source)| has_word(product_code(path, source)));
+    files.map(|(path, _)| path.strip_prefix(&root).unwrap().display().to_string().replace('\\', "/")).collect()
+}
+
+/// The folders that a section of docs/architecture.md lists, highest first.
+fn code_map(heading: &str) -> Vec<String> {
+    let page = std::fs::read_to_string(in_repository("docs/architecture.md")).unwrap();
+    let section = page.split(heading).nth(1).unwrap().split("\n#").next().unwrap();
+    section.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).map(String::from).collect()
+}
+
+fn folders_in(folder: &str) -> BTreeSet<String> {
+    let entries = in_repository(folder).read_dir().unwrap().map(|entry| entry.unwrap());
+    entries.filter(|entry| entry.path().is_dir()).map(|entry| entry.file_name().into_string().unwrap()).collect()
+}
+
+#[test]
+fn imports_run_downward_in_the_order_of_the_code_maps() {
+    for (heading, folder, module) in [("## Code map", "src", "crate"), ("### Inside `ppsspp`", "src/ppsspp", "ppsspp")]
+    {
+        let layers = code_map(heading);
+        assert_eq!(BTreeSet::from_iter(layers.clone()), folders_in(folder));
+        let mut upward = Vec::new();
+        for (depth, layer) in layers.iter().enumerate() {
+            for (path, code) in sources(&in_repository(folder).join(layer)) {
+                let is_used = |higher: &&String| {
+                    let from_parent =
+                        path.ends_with(format!("{layer}/mod.rs")) && code.contains(&format!("super::{higher}::"));
+                    from_parent || code.contains(&format!("{module}::{higher}::"))
+                };
+                upward.extend(
+                    layers[..depth].iter().filter(is_used).map(|higher| format!("{} uses {higher}", path.display())),
+                );
+            }
+        }
+        assert_eq!(upward, [""; 0]);
+    }
 }
 
 #[test]
 fn one_layer_knows_the_protocol() {
-    assert_eq!(layers_naming("rmcp"), ["mcp"]);
+    assert_eq!(files_naming("", |word| word == "rmcp"), files_naming("mcp", |word| word == "rmcp"));
+    assert!(!files_naming("mcp", |word| word == "rmcp").is_empty());
 }
 
 #[test]
-fn the_lower_layers_never_see_wire_types() {
-    let layers = layers_naming("wire");
-    assert!(layers.contains(&"tools".into()));
-    assert!(
-        layers.iter().all(|layer| !["debugger", "platform", "ppsspp", "psp", "sim", "text"].contains(&layer.as_str())),
-        "{layers:?}"
-    );
-}
-
-#[test]
-fn imports_run_downward_in_the_order_of_the_code_map() {
-    let page = std::fs::read_to_string(in_repository("docs/architecture.md")).unwrap();
-    let map = page.split("## Code map").nth(1).unwrap().split("\n## ").next().unwrap();
-    let layers: Vec<_> = map.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
-    assert!(layers.len() > 10, "{layers:?}");
-    let mut upward = Vec::new();
-    for (depth, layer) in layers.iter().enumerate() {
-        for (path, code) in sources(&in_repository("src").join(layer)) {
-            let used = layers[..depth].iter().filter(|higher| code.contains(&format!("crate::{higher}::")));
-            upward.extend(used.map(|higher| format!("{} uses {higher}", path.display())));
-        }
+fn nothing_below_the_contract_sees_a_wire_type() {
+    assert!(!files_naming("tools", |word| word == "wire").is_empty());
+    for layer in code_map("## Code map").iter().skip_while(|layer| *layer != "contract").skip(1) {
+        assert_eq!(files_naming(layer, |word| ["wire", "contract"].contains(&word)), [""; 0]);
     }
-    assert_eq!(upward, [""; 0]);
 }
 
 #[test]
-fn every_tool_and_action_appears_in_a_test() {
-    let (functions, mut untested) = (test_functions(), Vec::new());
-    for tool in items(&SURFACE["tools"]) {
-        let name = text(&tool["name"]).trim_start_matches("ppsspp_");
-        let has_name = |code: &&String| code.contains(&format!("\"{name}\"")) || code.contains(&format!(".{name}("));
-        let callers: Vec<_> = functions.iter().filter(has_name).collect();
-        untested.extend(callers.is_empty().then(|| name.to_owned()));
-        let actions = items(&tool["inputSchema"]["properties"]["action"]["enum"]).iter();
-        let missing = actions.filter(|action| !callers.iter().any(|code| code.contains(&action.to_string())));
-        untested.extend(missing.map(|action| format!("{name} {}", text(action))));
+fn the_shared_layers_know_no_emulator() {
+    let names_one = |word: &str| ["psp", "Psp", "ppsspp", "Ppsspp"].contains(&word) || word.starts_with("ppsspp_");
+    assert!(!files_naming("tools/ppsspp", names_one).is_empty());
+    for layer in
+        ["cli", "codegen", "mcp", "tools/common", "contract", "session", "search", "media", "picture", "text", "memory"]
+    {
+        assert_eq!(files_naming(layer, names_one), [""; 0]);
     }
-    assert_eq!(untested, [""; 0]);
-}
-
-#[test]
-fn every_error_code_appears_in_a_test() {
-    let codes: Value = serde_yaml::from_str(include_str!("../../schema/common/errors.yaml")).unwrap();
-    let unit_tests = sources(&in_repository("src"))
-        .into_iter()
-        .filter_map(|(_, code)| Some(code.split_once("#[cfg(test)]")?.1.to_owned()));
-    let tests: String = test_functions().into_iter().chain(unit_tests).collect();
-    let untested: Vec<_> = codes.as_object().unwrap().keys().filter(|code| !tests.contains(*code)).collect();
-    assert_eq!(untested, [""; 0]);
 }

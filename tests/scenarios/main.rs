@@ -11,6 +11,7 @@ mod building;
 mod checkpoints;
 mod config;
 mod faults;
+mod formats;
 mod graphics;
 mod homebrew;
 mod journal;

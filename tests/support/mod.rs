@@ -1,6 +1,7 @@
 //! Drives the real binary over stdio, and checks every result against what it publishes.
 #![allow(dead_code)]
 
+pub mod coverage;
 pub mod disc;
 pub mod emulator;
 
@@ -41,6 +42,7 @@ pub fn is_windowed() -> bool {
 /// Says, past the harness's capture, that a test lacks what it needs. True if it does.
 pub fn skipped_unless(is_available: bool, needs: &str) -> bool {
     if !is_available {
+        coverage::note(&format!("lacks {needs}"));
         _ = writeln!(std::io::stderr(), "NOT RUN: {} needs {needs}", std::thread::current().name().unwrap_or_default());
     }
     !is_available
@@ -208,6 +210,7 @@ pub struct Server {
 pub struct Pending {
     pub id: u64,
     tool: String,
+    action: Option<String>,
     reply: mpsc::Receiver<Value>,
 }
 
@@ -228,12 +231,15 @@ impl Pending {
                 "{} does not declare {said}",
                 self.tool
             );
+            coverage::note(&format!("error {}", text(&code)));
             return Err(said);
         }
         let value = result["structuredContent"].take();
         assert_eq!(said, value.to_string());
         let validator = VALIDATORS.get(&self.tool).unwrap_or(&VALIDATORS["ppsspp_run_script"]);
         validator.validate(&value).unwrap_or_else(|error| panic!("{}: {error} in {value}", self.tool));
+        coverage::note(&format!("tool {}", self.tool));
+        self.action.iter().for_each(|action| coverage::note(&format!("action {} {action}", self.tool)));
         Ok(value)
     }
 }
@@ -285,7 +291,7 @@ impl Server {
             r#"{{"jsonrpc":"2.0","id":{last_id},"method":"tools/call","params":{{"name":"{tool}","arguments":"#
         );
         self.write_line(&[head.as_bytes(), arguments, b"}}"].concat());
-        Pending { id: *last_id, tool, reply }
+        Pending { id: *last_id, tool, action: None, reply }
     }
 
     pub fn notify(&self, method: &str, params: Value) {
@@ -297,7 +303,12 @@ impl Server {
         *last_id += 1;
         self.awaited.lock().unwrap().insert(*last_id, sender);
         self.write(json!({"jsonrpc": "2.0", "id": *last_id, "method": method, "params": params}));
-        Pending { id: *last_id, tool: params["name"].as_str().unwrap_or(method).into(), reply }
+        Pending {
+            id: *last_id,
+            tool: params["name"].as_str().unwrap_or(method).into(),
+            action: params["arguments"]["action"].as_str().map(String::from),
+            reply,
+        }
     }
 
     pub fn request(&self, method: &str, params: Value) -> Value {

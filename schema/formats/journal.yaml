@@ -1,0 +1,66 @@
+title: One line of patches/GAME.jsonl
+type: object
+required: [version, key, number, time, action]
+additionalProperties: false
+properties:
+  version: {const: 2}
+  key: {type: string, description: Unique. A line that repeats a key is ignored.}
+  number: {type: integer, minimum: 1, description: 'A patch''s id, unless a merge has brought an earlier one with it.'}
+  time: {type: integer, minimum: 0, description: Unix time in milliseconds. It orders the entries.}
+  action:
+    type: object
+    minProperties: 1
+    maxProperties: 1
+    additionalProperties: false
+    properties:
+      undo: {type: string, description: A patch's key.}
+      redo: {type: string, description: A patch's key.}
+      patch:
+        type: object
+        required: [note]
+        additionalProperties: false
+        properties:
+          note: {type: string}
+          replaces: {type: array, items: {type: string}, description: 'The sorted keys of the patches whose translations its writer knew it replaced.'}
+          writes: {$ref: '#/$defs/changes', description: Whatever is not a translation.}
+          taken_back: {$ref: '#/$defs/changes', description: These remove replaced translations from RAM.}
+          lines: {type: array, items: {$ref: '#/$defs/line'}}
+$defs:
+  bytes: {type: string, pattern: '^([0-9A-Fa-f]{2})+$'}
+  place: {type: string, pattern: '0x[0-9A-Fa-f]+$', description: 'module:0xOFFSET, or an address outside any module.'}
+  source: {type: string, pattern: '\+0x[0-9A-Fa-f]+$', description: PATH+0xOFFSET.}
+  line:
+    type: object
+    required: [id, text]
+    additionalProperties: false
+    properties:
+      id:
+        description: Where the game keeps the line.
+        type: object
+        additionalProperties: false
+        properties: {place: {$ref: '#/$defs/place'}, source: {$ref: '#/$defs/source'}}
+      is_moved: {type: boolean}
+      moved_from: {$ref: '#/$defs/bytes', description: The game's text for a moved line.}
+      text: {$ref: '#/$defs/change'}
+      references: {$ref: '#/$defs/changes'}
+  changes: {type: array, items: {$ref: '#/$defs/change'}}
+  change:
+    type: object
+    required: [at, old, new]
+    additionalProperties: false
+    properties:
+      at:
+        type: object
+        minProperties: 1
+        maxProperties: 1
+        additionalProperties: false
+        properties:
+          file: {$ref: '#/$defs/source'}
+          ram:
+            type: object
+            required: [place, address]
+            additionalProperties: false
+            properties: {place: {$ref: '#/$defs/place'}, address: {type: integer}, source: {$ref: '#/$defs/source'}}
+      old: {$ref: '#/$defs/bytes', description: What was there just before.}
+      new: {$ref: '#/$defs/bytes'}
+      original: {$ref: '#/$defs/bytes', description: 'The game''s own bytes, where old is an earlier translation.'}
