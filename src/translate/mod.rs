@@ -14,6 +14,7 @@ mod space;
 #[cfg(test)]
 mod tests;
 pub mod write;
+mod writer;
 
 pub use file_space::FileSpace;
 pub use pointers::Tables;
