@@ -51,6 +51,17 @@ pub fn state(ram: &mut impl Ram, patch: &Patch) -> Result<State> {
     Ok(state)
 }
 
+/// The runs of `bytes` that RAM does not hold already.
+pub fn missing(ram: &mut impl Ram, bytes: &Overlay<RamAddress>) -> Result<Overlay<RamAddress>> {
+    let mut missing = Overlay::default();
+    for (address, run) in bytes.runs() {
+        if ram.read_exact(address, run.len())? != run {
+            missing.write(address, &run);
+        }
+    }
+    Ok(missing)
+}
+
 /// Journals the patch, then writes `bytes`, all or none.
 pub fn commit(
     call: &Call,

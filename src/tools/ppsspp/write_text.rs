@@ -58,14 +58,16 @@ impl App {
         let mut view = session.hold(call)?;
         let mut ram = view.ram()?;
         let mut journal = self.journals.edit(call, &self.project, &session.game_id())?;
-        let mut plan = self.plan(call, session, &mut ram, &journal, None, job)?;
+        let plan = self.plan(call, session, &mut ram, &journal, None, job)?;
         let output = job.output(call, &plan);
+        // A revised sheet brings all its lines, and each write is a round trip to the emulator.
+        let bytes = live::missing(&mut ram, &plan.bytes)?;
         if plan.patch.lines.is_empty() {
             // After a reboot the lines are in the journal and not in RAM.
-            ram.write(&plan.bytes)?;
+            ram.write(&bytes)?;
             return Ok(output);
         }
-        let patch = live::commit(call, &mut journal, &mut ram, std::mem::take(&mut plan.patch), &plan.bytes)?;
+        let patch = live::commit(call, &mut journal, &mut ram, plan.patch, &bytes)?;
         Ok(w::WriteTextOutput { patch_id: patch.id, ..output })
     }
 
