@@ -12,6 +12,10 @@ pub trait Position: Copy + Ord + Hash + fmt::Debug + fmt::Display {
     /// The last place of its kind, if the number is beyond that.
     fn from_number(number: u64) -> Self;
 
+    fn before(self, size: usize) -> Option<Self> {
+        self.number().checked_sub(size as u64).map(Self::from_number)
+    }
+
     fn after(self, size: usize) -> Self {
         Self::from_number(self.number().saturating_add(size as u64))
     }

@@ -3,7 +3,7 @@
 use super::change::Medium;
 use super::{Line, LineId, Patch, Site};
 use rangemap::RangeMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
@@ -47,39 +47,67 @@ struct History {
     all: Vec<Draft>,
     /// The latest that is not undone, for each text that the game has had at this place.
     standing: Vec<Draft>,
+    /// The latest that was moved and is not undone.
+    last_moved: Option<Draft>,
+    /// Other translations, which the writer of the standing one had not seen.
+    unseen: Vec<Draft>,
+}
+
+impl History {
+    /// Makes `draft` stand, and returns those that stood in its place.
+    fn replace_with(&mut self, draft: &Draft) -> Vec<Draft> {
+        let replaced: Vec<_> = self.standing.extract_if(.., |old| old.translates_same_text(draft)).collect();
+        self.standing.push(draft.clone());
+        if draft.is_moved {
+            self.last_moved = Some(draft.clone());
+        }
+        let was_seen =
+            |old: &Draft| draft.patch.replaces.as_ref().is_none_or(|seen| seen.binary_search(&old.patch.key).is_ok());
+        let is_clash = |old: &Draft| !was_seen(old) && old.text.new != draft.text.new;
+        self.unseen.retain(is_clash);
+        self.unseen.extend(replaced.iter().filter(|old| is_clash(old)).cloned());
+        replaced
+    }
 }
 
 #[derive(Default)]
 pub struct Drafts {
     lines: HashMap<LineId, History>,
     taken: HashMap<Medium, RangeMap<u64, Draft>>,
-    /// A draft that replaced another which its writer had not seen, and that other.
-    clashes: Vec<(Draft, Draft)>,
+    /// Standing drafts that were moved to bytes which an earlier one has, as a merge or an undo can bring about. A
+    /// build leaves them out, so they take up nothing.
+    displaced: BTreeMap<(usize, usize), Draft>,
 }
 
 impl Drafts {
     /// Patches must come oldest first.
     pub(super) fn add(&mut self, patch: &Arc<Patch>, is_undone: bool) {
+        let mut replaced = Vec::new();
         for draft in Draft::all_of(patch) {
             let history = self.lines.entry(draft.id.clone()).or_default();
             history.all.push(draft.clone());
-            if is_undone {
-                continue;
+            if !is_undone {
+                replaced.extend(history.replace_with(&draft));
             }
-            let replaced: Vec<_> = history.standing.extract_if(.., |old| old.translates_same_text(&draft)).collect();
-            history.standing.push(draft.clone());
-            for old in replaced {
-                self.release(&old);
-                let was_unseen =
-                    patch.replaces.as_ref().is_some_and(|seen| seen.binary_search(&old.patch.key).is_err());
-                if was_unseen && old.text.new != draft.text.new {
-                    self.clashes.push((draft.clone(), old));
-                }
-            }
-            for change in draft.changes() {
-                let (medium, range) = extent(&change.site, change.new.len());
-                self.taken.entry(medium).or_default().insert(range, draft.clone());
-            }
+        }
+        for old in &replaced {
+            self.displaced.remove(&old.rank());
+            self.release(old);
+        }
+        if !replaced.is_empty() {
+            std::mem::take(&mut self.displaced).into_values().for_each(|draft| self.claim(draft));
+        }
+        Draft::all_of(patch).filter(|_| !is_undone).for_each(|draft| self.claim(draft));
+    }
+
+    fn claim(&mut self, draft: Draft) {
+        if draft.is_moved && self.taken(&draft.text.site, draft.text.new.len()).next().is_some() {
+            self.displaced.insert(draft.rank(), draft);
+            return;
+        }
+        for change in draft.changes() {
+            let (medium, range) = extent(&change.site, change.new.len());
+            self.taken.entry(medium).or_default().insert(range, draft.clone());
         }
     }
 
@@ -98,6 +126,19 @@ impl Drafts {
         self.lines.get(id).map_or(&[], |history| &history.standing)
     }
 
+    pub fn last_moved(&self, id: &LineId) -> Option<&Draft> {
+        self.lines.get(id)?.last_moved.as_ref()
+    }
+
+    pub fn is_displaced(&self, draft: &Draft) -> bool {
+        self.displaced.contains_key(&draft.rank())
+    }
+
+    /// The drafts that whoever writes this line now overrules knowingly.
+    pub(super) fn overruled(&self, id: &LineId) -> impl Iterator<Item = &Draft> + use<'_> {
+        self.lines.get(id).into_iter().flat_map(|history| history.standing.iter().chain(&history.unseen))
+    }
+
     /// Newest first.
     pub fn history(&self, id: &LineId) -> impl Iterator<Item = &Draft> + use<'_> {
         self.lines.get(id).into_iter().flat_map(|history| history.all.iter().rev())
@@ -113,10 +154,13 @@ impl Drafts {
         })
     }
 
-    /// Lines that two people translated differently, and that nobody has revised since: the draft that stands, and
-    /// the one that it replaced.
-    pub fn clashes(&self) -> impl Iterator<Item = &(Draft, Draft)> {
-        self.clashes.iter().filter(|(later, _)| self.standing(&later.id).contains(later))
+    /// Lines that two people translated differently, and that nobody who had both has revised: the draft that
+    /// stands, and one that its writer had not seen. Oldest first.
+    pub fn clashes(&self) -> Vec<(&Draft, &Draft)> {
+        let mut clashes: Vec<_> =
+            self.lines.values().filter_map(|it| it.standing.last().zip(it.unseen.last())).collect();
+        clashes.sort_by_key(|(standing, _)| standing.rank());
+        clashes
     }
 }
 

@@ -39,6 +39,11 @@ pub fn parse(name: &str, source: &str) -> Result<Vec<Message>> {
             keyword = "";
         }
         if let Some(comment) = line.strip_prefix('#') {
+            if comment.starts_with('~') {
+                // The comments so far were an obsolete entry's.
+                message.is_fuzzy = false;
+                message.notes.clear();
+            }
             message.notes.extend(comment.strip_prefix('.').map(|note| note.trim().to_owned()));
             message.is_fuzzy |= comment.starts_with(',') && comment.contains("fuzzy");
             continue;
@@ -107,6 +112,7 @@ mod tests {
             parsed,
             [Message { source: "ab".into(), translation: "c".into(), is_fuzzy: true, ..Default::default() }]
         );
+        assert!(!parse("t", "#, fuzzy\n#~ msgid \"old\"\n\nmsgid \"a\"\nmsgstr \"b\"\n").unwrap()[0].is_fuzzy);
         assert_eq!(unquote(r#""\343\201\202!""#).unwrap(), "あ!");
         assert!(parse("t", "msgid \"a\"\nmsgstr \"say \"hi\"\"").unwrap_err().cause.contains("line 2"));
     }

@@ -1,5 +1,6 @@
 //! Finds the strings of a range or of a table, with all that a translator needs to put them back.
 
+use super::line::line_translated_at;
 use super::original::Original;
 use super::pointers::{self, Matches};
 use super::{LONGEST_STRING, Reference, Space, Tables, USUAL_STRING};
@@ -34,6 +35,8 @@ pub struct Dump<A> {
 
 pub struct FoundString<A> {
     pub address: A,
+    /// Where the game has the line, if this is a translation that was moved. Unlike `address`, it never changes.
+    pub home: A,
     pub text: String,
     /// Its bytes, without the terminator.
     pub budget: usize,
@@ -76,6 +79,7 @@ pub fn dump<S: Space>(
         let pointers = matches.judge(&mut original, string.address, Vec::new(), &dump.encoding)?;
         string.referrers = pointers.known.iter().map(|reference| reference.from).collect();
         string.lookalikes = pointers.lookalikes;
+        string.home = line_translated_at(&mut original, string.address)?.unwrap_or(string.address);
     }
     Ok(dump)
 }
@@ -104,6 +108,7 @@ impl<A: Position> Dump<A> {
             let budget = stored.len();
             self.strings.push(FoundString {
                 address,
+                home: address,
                 text,
                 budget,
                 index,
@@ -159,7 +164,9 @@ fn of_table<S: Space>(
     let mut unusable = Vec::new();
     for (index, word) in words(&table).enumerate() {
         call.check()?;
-        match original.follow(base, word) {
+        // A null offset leads to the table itself, where that begins the file.
+        let table_so_far = start.span(4 * index + 4);
+        match original.follow(base, word).filter(|target| !table_so_far.contains(target)) {
             Some(target) if !original.read_if_there(target, 1)?.is_empty() => {
                 first_indices.entry(target).or_insert(index);
             }

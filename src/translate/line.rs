@@ -24,8 +24,6 @@ pub struct Home<A> {
     pub draft: Option<Draft>,
     /// What was put back: the address and size of each part.
     pub taken_back: Vec<(A, usize)>,
-    /// The caller may know the line by a translation, and not by the game's text.
-    was_translated: bool,
 }
 
 impl<A: Position> Home<A> {
@@ -33,17 +31,15 @@ impl<A: Position> Home<A> {
     pub fn of<S: Space<Address = A>>(original: &mut Original<S>, place: &str) -> Result<Self> {
         let given = original.space.resolve(place)?;
         original.space.read(given, 1)?;
-        let translated = line_translated_at(original, given)?;
-        let address = translated.unwrap_or(given);
+        let address = line_translated_at(original, given)?.unwrap_or(given);
         let id = LineId::at(&original.space.site(address)?);
-        let mut home = Self { address, id, draft: None, taken_back: Vec::new(), was_translated: translated.is_some() };
+        let mut home = Self { address, id, draft: None, taken_back: Vec::new() };
 
         // Another session or a merge may have revised the line since this game was written to.
         let drafts = original.drafts;
         for earlier in drafts.history(&home.id).take(DRAFTS_LOOKED_FOR) {
             if original.holds(earlier)? {
                 home.taken_back = original.take_back(earlier)?;
-                home.was_translated |= !earlier.is_moved;
                 break;
             }
         }
@@ -61,7 +57,7 @@ impl<A: Position> Home<A> {
 }
 
 /// The address of the line whose translation starts at `address` and is there now.
-fn line_translated_at<S: Space>(original: &mut Original<S>, address: S::Address) -> Result<Option<S::Address>> {
+pub fn line_translated_at<S: Space>(original: &mut Original<S>, address: S::Address) -> Result<Option<S::Address>> {
     let site = original.space.site(address)?;
     let Some((_, draft)) = original.drafts.taken(&site, 1).next() else { return Ok(None) };
     let is_here = original.address_of(&draft.text) == Some(address)
@@ -90,14 +86,18 @@ impl<A: Position> Line<A> {
         let (old, Some(terminator)) = old_encoding.split_string(&bytes) else {
             bail!(ArgsInvalid, "the string at {} has no terminator in {}", home.address, old_encoding.name())
         };
-        let is_checked = !entry.text.is_empty() && !home.was_translated && !force;
-        if is_checked && old != old_encoding.encode(&entry.text)? {
+        let drafts = original.drafts.history(&home.id);
+        let original = [old, terminator].concat();
+        // A dump that was made later knows the line by one of its translations.
+        let translations = drafts.filter(|draft| draft.original_text().is_none_or(|text| text == original));
+        let mut known = std::iter::once(old).chain(translations.map(|it| old_encoding.split_string(&it.text.new).0));
+        let dumped = (!entry.text.is_empty() && !force).then(|| old_encoding.encode(&entry.text)).transpose()?;
+        if dumped.is_some_and(|dumped| !known.any(|text| text == dumped)) {
             let found = excerpt(&old_encoding.decode(old), 40);
             let expected = excerpt(&entry.text, 40);
             return Err(error!(VerifyMismatch, "{} holds {found:?}, not the dump's {expected:?}", entry.place)
-                .then("Go to the scene where it was dumped."));
+                .then("Go to the scene where it was dumped, or dump it again."));
         }
-        let original = [old, terminator].concat();
         let is_same_encoding = old_encoding.name() == encodings.new.name();
         let terminator = if is_same_encoding { terminator.to_vec() } else { encodings.new.terminator() };
         let terminator_size = terminator.len().min(original.len());
@@ -125,22 +125,5 @@ impl<A: Position> Line<A> {
     /// The draft that was moved out of this line's place.
     pub fn moved_draft(&self) -> Option<&Draft> {
         self.home.draft.as_ref().filter(|draft| draft.is_moved)
-    }
-}
-
-/// Compilers store a string that ends another one only once. `kept` are the strings that stay as they are.
-pub fn refuse_shared_bytes<A: Position>(lines: &[Line<A>], kept: impl Iterator<Item = A>) -> Result<()> {
-    let mut starts: Vec<_> = lines.iter().map(Line::address).collect();
-    starts.sort_unstable();
-    if let Some([twice, _]) = starts.array_windows().find(|[first, second]| first == second) {
-        return Err(error!(TextOverflow, "two entries translate the line at {twice}").then("Remove one from the dump."));
-    }
-    let in_place = lines.iter().filter(|line| line.fits()).map(|line| (line.address(), line.original.len()));
-    let mut strings: Vec<_> = in_place.chain(kept.map(|address| (address, 0))).collect();
-    strings.sort_unstable();
-    match strings.array_windows().find(|[(first, room), (second, _)]| first.after(*room) > *second) {
-        Some([(first, _), (second, _)]) => Err(error!(TextOverflow, "the strings at {first} and {second} share bytes")
-            .then("Make the first long enough to be moved to free_space, or remove one from the dump.")),
-        None => Ok(()),
     }
 }

@@ -9,6 +9,7 @@ mod original;
 mod pointers;
 mod pool;
 pub mod program;
+mod sharing;
 pub mod sheet;
 mod space;
 #[cfg(test)]

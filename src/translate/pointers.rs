@@ -42,7 +42,7 @@ pub struct Pointers<A> {
 pub struct Matches<A> {
     by_line: BTreeMap<A, Vec<Reference<A>>>,
     named: HashSet<A>,
-    /// References from the code and the relocations to any byte from the first line to the last.
+    /// The named table's other entries, and what else in the program leads between the first line and the last.
     pub others: Vec<Reference<A>>,
 }
 
@@ -66,7 +66,8 @@ impl<A: Position> Matches<A> {
                 let from = start.after(4 * index);
                 if let Some(to) = original.follow(tables.base, word) {
                     matches.named.insert(from);
-                    matches.add(Reference { from, to, form, proof: Proof::Proven });
+                    let entry = Reference { from, to, form, proof: Proof::Proven };
+                    matches.by_line.get_mut(&to).unwrap_or(&mut matches.others).push(entry);
                 }
             }
         }

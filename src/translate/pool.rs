@@ -6,6 +6,7 @@ use super::original::Original;
 use crate::error::{Error, Result, excerpt};
 use crate::memory::Position;
 use crate::patch::Draft;
+use crate::text::Encoding;
 use rangemap::RangeSet;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -24,6 +25,24 @@ pub struct Pool<A> {
     pub is_shared: bool,
     /// Whether it may hold anything, and not only zeros or FF.
     pub is_forced: bool,
+}
+
+impl<A: Position> Pool<A> {
+    /// The first zero after some text looks free, but it ends that text.
+    pub fn past_terminator<S: Space<Address = A>>(
+        self,
+        original: &mut Original<S>,
+        encoding: &Encoding,
+    ) -> Result<Self> {
+        let terminator = encoding.terminator();
+        let size = terminator.len();
+        let Some(before) = self.start.before(size) else { return Ok(self) };
+        let around = original.read_if_there(before, 2 * size)?;
+        if around.starts_with(&terminator) || around.get(size..) != Some(&terminator) {
+            return Ok(self);
+        }
+        Ok(Self { start: self.start.after(size), size: self.size.map(|room| room.saturating_sub(size)), ..self })
+    }
 }
 
 pub struct Placer<'a, 'b, S: Space> {
@@ -67,7 +86,8 @@ impl<'a, 'b, S: Space> Placer<'a, 'b, S> {
         let mut places = Vec::new();
         let mut homeless = Vec::new();
         for line in &self.long {
-            let roomy = line.moved_draft().filter(|draft| draft.text.new.len() >= line.stored.len());
+            let placed = line.moved_draft().filter(|draft| !self.original.drafts.is_displaced(draft));
+            let roomy = placed.filter(|draft| draft.text.new.len() >= line.stored.len());
             match roomy.and_then(|draft| self.original.address_of(&draft.text)) {
                 Some(place) => places.push(place),
                 None => homeless.push(*line),

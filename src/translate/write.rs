@@ -3,7 +3,7 @@
 //! Every line is planned as if it had never been translated. The plan is then compared with the journal, so that only
 //! what differs is recorded.
 
-use super::line::{Encodings, Home, Line, refuse_shared_bytes};
+use super::line::{Encodings, Home, Line};
 use super::original::Original;
 use super::pointers::Matches;
 use super::pool::Placer;
@@ -11,14 +11,14 @@ pub use super::pool::Pool;
 use super::sheet::Entry;
 pub use super::writer::Written;
 use super::writer::{Writer, lost_place};
-use super::{Form, Space, Tables, USUAL_STRING};
+use super::{Space, Tables, USUAL_STRING, sharing};
 use crate::call::Call;
 use crate::error::Result;
 use crate::media::disc::Disc;
 use crate::memory::{Overlay, Position};
-use crate::patch::{self, Change, Draft, Journal, Patch};
+use crate::patch::{self, Change, Draft, Journal, LineId, Patch};
 use crate::text::{Encoding, guess};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 pub struct Request<'a, A> {
     /// At least one.
@@ -56,10 +56,12 @@ pub fn plan<S: Space>(
 ) -> Result<Plan<S::Address>> {
     let mut original = Original::new(space, journal.drafts());
     let (lines, encodings) = measure(call, &mut original, request)?;
-    let kept = request.kept.iter().filter_map(|entry| original.space.resolve(&entry.place).ok());
-    refuse_shared_bytes(&lines, kept)?;
-    let mut places = Placer::new(&mut original, &lines).places(request.pool)?.into_iter();
+    let kept = kept_strings(call, &mut original, request.kept, &lines, &encodings.original)?;
+    sharing::refuse(&mut original, &lines, kept, &encodings.original)?;
+    let pool = request.pool.map(|pool| pool.past_terminator(&mut original, &encodings.original)).transpose()?;
+    let mut places = Placer::new(&mut original, &lines).places(pool)?.into_iter();
     let matches = find_matches(call, &mut original, &lines, request.tables)?;
+    sharing::warn(call, &mut original, &lines, &matches.others, &encodings.original)?;
 
     let mut writer = Writer::new(original, matches, &encodings.original, request.force);
     let mut records = Vec::new();
@@ -147,21 +149,51 @@ fn find_matches<S: Space>(
     lines: &[Line<S::Address>],
     tables: Tables<S::Address>,
 ) -> Result<Matches<S::Address>> {
-    let ends: BTreeMap<_, _> = lines.iter().map(|line| (line.address(), line.address().after(line.budget()))).collect();
-    let (Some((start, _)), Some(end)) = (ends.first_key_value(), ends.values().max()) else { return Err(lost_place()) };
-    let moving: BTreeSet<_> = lines.iter().filter(|line| !line.fits()).map(Line::address).collect();
-    let matches = Matches::find(call, original, &(*start..end.after(1)), &moving, tables)?;
+    let start = lines.iter().map(Line::address).min();
+    let end = lines.iter().map(|line| line.address().after(line.budget() + 1)).max();
+    let (start, end) = start.zip(end).ok_or_else(lost_place)?;
+    let moving = lines.iter().filter(|line| !line.fits()).map(Line::address).collect();
+    Matches::find(call, original, &(start..end), &moving, tables)
+}
 
-    // A moved line leaves its old text behind for whatever points into the middle of it.
-    let overwritten = |to| ends.range(..to).next_back().filter(|(line, end)| to < **end && !moving.contains(line));
-    let mut pointers = matches.others.iter().filter(|it| !matches!(it.form, Form::Fixed(_)));
-    if let Some((reference, (line, _))) = pointers.find_map(|it| Some((it, overwritten(it.to)?))) {
+/// The starts of the untranslated entries whose bytes the game still reads.
+///
+/// A blank entry takes no translation back, since two translators may each fill in a part of one sheet. The caller
+/// is told of those that have one.
+fn kept_strings<S: Space>(
+    call: &Call,
+    original: &mut Original<S>,
+    entries: &[&Entry],
+    lines: &[Line<S::Address>],
+    encoding: &Encoding,
+) -> Result<BTreeSet<S::Address>> {
+    let translated: BTreeSet<_> = lines.iter().map(Line::address).collect();
+    let mut kept = BTreeSet::new();
+    let mut still_translated = Vec::new();
+    for entry in entries {
+        call.check()?;
+        let Some(address) = original.space.resolve(&entry.place).ok().filter(|it| !translated.contains(it)) else {
+            continue;
+        };
+        let standing = original.drafts.standing(&LineId::at(&original.space.site(address)?));
+        let is_shown = |stored: &[u8]| encoding.decode(encoding.split_string(stored).0) == entry.text;
+        let is_of_entry = |draft: &&Draft| draft.original_text().is_none_or(is_shown) || is_shown(&draft.text.new);
+        let draft = standing.iter().find(is_of_entry);
+        if draft.is_some_and(|draft| !is_shown(&draft.text.new)) {
+            still_translated.push(&entry.place);
+        }
+        if draft.is_none_or(|draft| !draft.is_moved) {
+            kept.insert(address);
+        }
+    }
+    if let Some(first) = still_translated.first() {
         call.notice(format!(
-            "{} points at {}, inside the text at {line}. If another string starts there, or this one really does, undo.",
-            reference.from, reference.to
+            "{} entries, the first at {first}, are blank or fuzzy here but were translated before, and that text \
+             still ships. To restore a line, give its original text as its translation.",
+            still_translated.len()
         ));
     }
-    Ok(matches)
+    Ok(kept)
 }
 
 fn warn_of_guesses<A: Position>(call: &Call, written: &[Written<A>], inferred: Option<A>) {

@@ -7,7 +7,7 @@ use super::{Form, Proof, Reference, Space, program};
 use crate::bytes::u32_at;
 use crate::error::{Error, Result, excerpt};
 use crate::memory::Position;
-use crate::patch::{self, Change, HexBytes};
+use crate::patch::{self, Change, Draft, HexBytes};
 use crate::text::Encoding;
 
 pub struct Written<A> {
@@ -95,10 +95,12 @@ impl<'a, S: Space> Writer<'a, S> {
         }
     }
 
-    /// The words that led to the line's last translation. Those of version 1 journals were never checked.
+    /// The words that led to the line when it was last moved. Those of version 1 journals were never checked.
     fn remembered_pointers(&mut self, line: &Line<S::Address>) -> Result<Vec<Reference<S::Address>>> {
         let mut remembered = Vec::new();
-        let Some(draft) = line.moved_draft().filter(|draft| draft.moved_from.is_some()) else { return Ok(remembered) };
+        let is_of_line = |draft: &&Draft| draft.moved_from.as_deref() == Some(&line.original);
+        let last_moved = line.moved_draft().or(self.original.drafts.last_moved(&line.home.id));
+        let Some(draft) = last_moved.filter(is_of_line) else { return Ok(remembered) };
         let Some(moved_to) = self.original.address_of(&draft.text) else { return Ok(remembered) };
         let distance = moved_to.number().wrapping_sub(line.address().number()) as u32;
         for change in &draft.references {

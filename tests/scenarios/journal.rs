@@ -1,7 +1,7 @@
 //! The journal of a long project that several people share.
 
 use super::stored::{JOURNAL, released, world_with};
-use super::translating::opened;
+use super::translating::{LONG, opened};
 use crate::support::disc::*;
 use crate::support::*;
 
@@ -92,10 +92,38 @@ fn a_line_that_two_people_translated_ships_as_the_later_one_wrote_it_and_says_so
     let [ours, theirs] = [(); 2].map(|()| opened(&World::new(), "demo"));
     write(&ours, "0x1C", "Written first");
     std::thread::sleep(std::time::Duration::from_millis(5));
-    write(&theirs, "0x1C", "Written later");
-    let (disc, built) = disc_built_from(&(journal(&theirs.world) + &journal(&ours.world)));
-    assert!(holds(&disc, "Written later"));
-    mentions(&built["notices"], "SCRIPT.BIN+0x1C");
+    for text in ["Written later", "And revised"] {
+        write(&theirs, "0x1C", text);
+        let (disc, built) = disc_built_from(&(journal(&theirs.world) + &journal(&ours.world)));
+        assert!(holds(&disc, text));
+        mentions(&built["notices"], "SCRIPT.BIN+0x1C");
+    }
+    ours.world.write(JOURNAL, journal(&theirs.world) + &journal(&ours.world));
+    write(&ours, "0x1C", "Agreed on");
+    assert_eq!(disc_built_from(&journal(&ours.world)).1.get("notices"), None);
+}
+
+#[test]
+fn a_line_whose_free_space_a_merge_gave_to_another_ships_once_it_is_written_again() {
+    let [ours, theirs] = [(); 2].map(|()| opened(&World::new(), "demo"));
+    let texts = [LONG.to_owned(), LONG.to_uppercase() + " AND MORE"];
+    let line = |address: &str, text: &str| json!({"file": "SCRIPT.BIN", "address": address, "text": text});
+    let moved = |mut line: Value| {
+        line["free_space"] = "0x200".into();
+        line["free_size"] = 400.into();
+        line
+    };
+    ours.call("write_text", moved(line("0x1C", &texts[0])));
+    std::thread::sleep(std::time::Duration::from_millis(5));
+    theirs.call("write_text", moved(line("0x3F", &texts[1])));
+    ours.world.write(JOURNAL, journal(&theirs.world) + &journal(&ours.world));
+    mentions(&disc_built_from(&journal(&ours.world)).1["notices"], "written again");
+
+    ours.refuses("write_text", line("0x3F", &texts[1]), "TEXT_OVERFLOW");
+    ours.call("write_text", moved(line("0x3F", &texts[1])));
+    let (disc, built) = disc_built_from(&journal(&ours.world));
+    has(&built, json!({"skipped": []}));
+    assert!(texts.iter().all(|text| holds(&disc, text)));
 }
 
 #[test]

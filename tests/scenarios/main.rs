@@ -25,6 +25,7 @@ mod revising;
 mod safety;
 mod scripts;
 mod sessions;
+mod sheets;
 mod stepping;
 mod stored;
 mod transcript;

@@ -6,21 +6,21 @@ use crate::support::*;
 
 const MIB: u64 = 1 << 20;
 
-fn numbered(count: usize) -> Vec<String> {
+pub fn numbered(count: usize) -> Vec<String> {
     (0..count).map(|number| format!("Line {number}")).collect()
 }
 
-fn longer(text: &str) -> String {
+pub fn longer(text: &str) -> String {
     format!("{text}, and a good deal more")
 }
 
-fn disc_with(file: SparseFile) -> Server {
+pub fn disc_with(file: SparseFile) -> Server {
     let world = World::new();
     write_disc(&world, &[file]);
     opened(&world, "game.iso")
 }
 
-fn build(server: &Server) -> Value {
+pub fn build(server: &Server) -> Value {
     let built = server.call("patches", json!({"action": "build"}));
     has(&built, json!({"skipped": []}));
     built

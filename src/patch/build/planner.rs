@@ -46,6 +46,7 @@ pub struct Planner<'a> {
     taken: RangeMap<DiscPosition, Draft>,
     skipped: Vec<Skipped>,
     passing_pointers: usize,
+    has_overlaps: bool,
     /// A line whose text and pointer the game loads separately.
     split_line: Option<String>,
 }
@@ -60,6 +61,7 @@ impl<'a> Planner<'a> {
             taken: RangeMap::new(),
             skipped: Vec::new(),
             passing_pointers: 0,
+            has_overlaps: false,
             split_line: None,
         }
     }
@@ -197,6 +199,7 @@ impl<'a> Planner<'a> {
     }
 
     fn skip(&mut self, patch: &Patch, change: &Change, obstacle: Obstacle) {
+        self.has_overlaps |= obstacle == Obstacle::Overlap;
         self.skipped.push(Skipped { patch_id: patch.id, place: change.site.to_string(), reason: obstacle.to_string() });
     }
 
@@ -214,6 +217,9 @@ impl<'a> Planner<'a> {
                 "The text at {place} is loaded apart from a pointer to it, so it shows only while the game loads both \
                  to the addresses that they had. Free space in the pointer's own file is safer."
             ));
+        }
+        if self.has_overlaps {
+            self.call.notice("A line whose place another has taken ships once it is written again with free_space.");
         }
         Ok(Plan { edits: self.file_edits, skipped: self.skipped })
     }

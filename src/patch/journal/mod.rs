@@ -160,7 +160,7 @@ impl Journal {
 
     pub fn add(&mut self, call: &Call, mut patch: Patch) -> Result<Arc<Patch>> {
         if !patch.lines.is_empty() {
-            let replaced = patch.lines.iter().flat_map(|line| self.drafts().standing(&line.id));
+            let replaced = patch.lines.iter().flat_map(|line| self.drafts().overruled(&line.id));
             let keys: BTreeSet<&String> = replaced.map(|draft| &draft.patch.key).collect();
             patch.replaces = Some(keys.into_iter().cloned().collect());
         }

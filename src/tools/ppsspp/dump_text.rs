@@ -99,7 +99,7 @@ fn inline_entries(strings: &[FoundString<impl Position>]) -> Vec<w::TextEntry> {
 
 fn sheet_entry<S: Space>(space: &mut S, string: FoundString<S::Address>) -> Result<Entry> {
     Ok(Entry {
-        place: space.name(string.address)?,
+        place: space.name(string.home)?,
         budget: string.budget as u32,
         referrers: string.referrers.iter().map(ToString::to_string).collect(),
         text: string.text,

@@ -69,7 +69,8 @@ fn choose(call: &Call, journal: &Journal, args: &w::PatchesArgs) -> Result<Vec<A
         |it: &&Recorded| args.id.map_or(!it.is_undone || args.action == Action::List, |id| it.patch.id == id);
     let chosen: Vec<_> = journal.patches().iter().filter(is_chosen).map(|it| it.patch.clone()).collect();
     if chosen.is_empty() && (args.action != Action::List || args.id.is_some()) {
-        return Err(error!(ArgsInvalid, "there is no such patch").then("List them with action list."));
+        let why = if args.id.is_some() { "there is no such patch" } else { "there is no patch, or all are undone" };
+        return Err(error!(ArgsInvalid, "{why}").then("List them with action list."));
     }
     if let Some((old, new)) = journal.renumbered.iter().find(|(old, _)| args.id == Some(*old)) {
         call.notice(format!(
@@ -80,12 +81,12 @@ fn choose(call: &Call, journal: &Journal, args: &w::PatchesArgs) -> Result<Vec<A
 }
 
 fn warn_of_clashes(call: &Call, journal: &Journal) {
-    let mut clashes = journal.drafts().clashes();
-    if let Some((later, earlier)) = clashes.next() {
+    let clashes = journal.drafts().clashes();
+    if let Some((later, earlier)) = clashes.first() {
         call.notice(format!(
             "{} lines were translated twice by writers who had not seen each other's work, and the later text is used. \
              The first is at {}, in patches {} and {}.",
-            1 + clashes.count(),
+            clashes.len(),
             later.text.site,
             earlier.patch.id,
             later.patch.id

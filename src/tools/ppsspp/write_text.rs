@@ -26,6 +26,9 @@ struct Job<'a> {
 impl Handle<w::WriteTextArgs> for App {
     fn handle(&self, call: &Call, args: w::WriteTextArgs) -> Result<w::WriteTextOutput> {
         let sheet = self.sheet_to_write(&args)?;
+        if args.dump.is_some() && (args.file.is_some() || args.address.is_some() || args.text.is_some()) {
+            call.notice("A dump says itself what goes where, so `file`, `address` and `text` were not used.");
+        }
         let (translated, skipped): (Vec<_>, Vec<_>) =
             sheet.entries.iter().partition(|entry| !entry.translation.is_empty() || args.dump.is_none());
         if translated.is_empty() {
