@@ -14,7 +14,9 @@ fn a_dropped_socket_reconnects_says_what_was_lost_and_leaves_nothing_armed() {
     mentions(pressing.outcome().unwrap_err(), "[WS_DISCONNECTED]");
     mentions(&game.call("step", json!({"action": "resume"}))["notices"], "dropped");
     assert_eq!((emulator.held_buttons(), emulator.breakpoints()), (json!(0), vec![json!(symbol("turn_page"))]));
-    has(&game.press("cross")["stop"], json!({"symbol": "turn_page"}));
+    // A game that runs free may have read the pad in this frame already.
+    let pressed = game.call("press_button", json!({"button": "cross", "duration": 3}));
+    has(&pressed["stop"], json!({"symbol": "turn_page"}));
 }
 
 #[test]
