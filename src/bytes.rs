@@ -16,11 +16,11 @@ pub fn to_hex(bytes: &[u8], separator: &str) -> String {
     bytes.iter().map(|byte| format!("{byte:02X}")).collect::<Vec<_>>().join(separator)
 }
 
-/// Pairs of hex digits, with any white space and an optional `0x`.
+/// Pairs of hex digits, with any white space between pairs and an optional `0x`.
 pub fn from_hex(text: &str) -> Option<Vec<u8>> {
     let words = text.split_whitespace().map(|word| without_0x(word).unwrap_or(word));
-    let digits: Vec<u8> = words.flat_map(str::chars).map(|c| c.to_digit(16).map(|d| d as u8)).collect::<Option<_>>()?;
-    digits.len().is_multiple_of(2).then(|| digits.chunks(2).map(|pair| pair[0] << 4 | pair[1]).collect())
+    // "1 2" is refused: joined, it would be one byte where two were meant.
+    Some(words.map(hex::decode).collect::<Result<Vec<_>, _>>().ok()?.concat())
 }
 
 pub fn without_0x(text: &str) -> Option<&str> {

@@ -61,12 +61,26 @@ impl History {
         if draft.is_moved {
             self.last_moved = Some(draft.clone());
         }
-        let was_seen =
-            |old: &Draft| draft.patch.replaces.as_ref().is_none_or(|seen| seen.binary_search(&old.patch.key).is_ok());
-        let is_clash = |old: &Draft| !was_seen(old) && old.text.new != draft.text.new;
-        self.unseen.retain(is_clash);
-        self.unseen.extend(replaced.iter().filter(|old| is_clash(old)).cloned());
+        let earlier = std::mem::take(&mut self.unseen).into_iter().chain(replaced.iter().cloned());
+        self.unseen = earlier.filter(|old| old.text.new != draft.text.new && !self.was_seen_by_latest(old)).collect();
         replaced
+    }
+
+    /// The latest draft's writer may also know `old` through drafts between the two that are now undone.
+    fn was_seen_by_latest(&self, old: &Draft) -> bool {
+        let mut seen: Vec<&[String]> = Vec::new();
+        let knows = |seen: &[&[String]], it: &Draft| seen.iter().any(|keys| keys.binary_search(&it.patch.key).is_ok());
+        for later in self.all.iter().rev().take_while(|later| later.rank() > old.rank()) {
+            if seen.is_empty() || knows(&seen, later) {
+                // Version 1 did not record what its writers knew.
+                let Some(keys) = &later.patch.replaces else { return true };
+                seen.push(keys);
+            }
+            if knows(&seen, old) {
+                return true;
+            }
+        }
+        false
     }
 }
 
@@ -128,6 +142,10 @@ impl Drafts {
 
     pub fn last_moved(&self, id: &LineId) -> Option<&Draft> {
         self.lines.get(id)?.last_moved.as_ref()
+    }
+
+    pub fn displaced_count(&self) -> usize {
+        self.displaced.len()
     }
 
     pub fn is_displaced(&self, draft: &Draft) -> bool {

@@ -78,6 +78,7 @@ pub fn dump<S: Space>(
         call.check()?;
         let pointers = matches.judge(&mut original, string.address, Vec::new(), &dump.encoding)?;
         string.referrers = pointers.known.iter().map(|reference| reference.from).collect();
+        string.referrers.dedup();
         string.lookalikes = pointers.lookalikes;
         string.home = line_translated_at(&mut original, string.address)?.unwrap_or(string.address);
     }

@@ -100,16 +100,20 @@ impl<A: Position> Matches<A> {
         let is_vouched_for = is_named || !remembered.is_empty();
         // Today's search knows better than the journal what form a word has.
         let as_found = |old: Reference<A>| matches.iter().find(|it| it.from == old.from).cloned().unwrap_or(old);
-        let mut known: BTreeMap<_, _> =
-            remembered.into_iter().map(as_found).chain(proven).map(|it| (it.from, it)).collect();
+        let mut known: Vec<_> = remembered.into_iter().map(as_found).chain(proven).collect();
+        let mut places: HashSet<_> = known.iter().map(|it| it.from).collect();
         let mut is_inferred = false;
         if !is_vouched_for {
-            let unknown = matches.iter().filter(|it| it.proof == Proof::Unknown && !known.contains_key(&it.from));
+            let unknown = matches.iter().filter(|it| it.proof == Proof::Unknown && !places.contains(&it.from));
             let entries = Neighbours { original, encoding, lines: &self.by_line }.table_entries(unknown.collect())?;
             is_inferred = !entries.is_empty();
-            known.extend(entries.into_iter().map(|it| (it.from, it.clone())));
+            places.extend(entries.iter().map(|it| it.from));
+            known.extend(entries.into_iter().cloned());
         }
-        let lookalikes = matches.iter().map(|it| it.from).filter(|from| !known.contains_key(from)).collect();
+        let lookalikes = matches.iter().map(|it| it.from).filter(|from| !places.contains(from)).collect();
+        // Branches that each have a `lui` may meet at one low half, and every `lui` must change with it.
+        let high = |it: &Reference<A>| if let Form::Pair { high, .. } = it.form { Some(high) } else { None };
+        let known: BTreeMap<_, _> = known.into_iter().map(|it| ((it.from, high(&it)), it)).collect();
         Ok(Pointers { known: known.into_values().collect(), lookalikes, is_inferred })
     }
 }

@@ -38,7 +38,11 @@ impl<A: Position> Pool<A> {
         let size = terminator.len();
         let Some(before) = self.start.before(size) else { return Ok(self) };
         let around = original.read_if_there(before, 2 * size)?;
-        if around.starts_with(&terminator) || around.get(size..) != Some(&terminator) {
+        let follows_text = !around.starts_with(&terminator) && around.get(size..) == Some(&terminator);
+        // A shorter translation pads its line up to the old terminator.
+        let held = original.drafts.taken(&original.space.site(self.start)?, 1).next();
+        let ends_a_line = held.is_some_and(|(range, draft)| !draft.is_moved && range.end == size);
+        if !follows_text && !ends_a_line {
             return Ok(self);
         }
         Ok(Self { start: self.start.after(size), size: self.size.map(|room| room.saturating_sub(size)), ..self })

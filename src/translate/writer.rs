@@ -9,6 +9,7 @@ use crate::error::{Error, Result, excerpt};
 use crate::memory::Position;
 use crate::patch::{self, Change, Draft, HexBytes};
 use crate::text::Encoding;
+use std::collections::HashSet;
 
 pub struct Written<A> {
     pub address: A,
@@ -69,6 +70,10 @@ impl<'a, S: Space> Writer<'a, S> {
                 record.references.extend(self.repoint(reference, place)?);
                 report.repointed.push(reference.from);
             }
+            // Two pairs may have an instruction in common.
+            let mut seen = HashSet::new();
+            record.references.retain(|change| seen.insert(self.original.address_of(change)));
+            report.repointed.dedup();
             report.left_alone = pointers.lookalikes;
         }
         Ok((record, report))

@@ -200,3 +200,21 @@ fn calls_and_servers_that_race_for_one_free_space_do_not_both_get_it() {
     refusals.iter().for_each(|refusal| mentions(refusal, "[TEXT_OVERFLOW]"));
     assert_eq!(lines_of_table(&build(&first), table, 0, 4).iter().filter(|line| *line == LONG).count(), 1);
 }
+
+#[test]
+fn every_lui_that_reaches_one_low_half_follows_the_line() {
+    let game = playing();
+    let write = |address: &str, bytes: &[u8]| {
+        let data: String = bytes.iter().map(|byte| format!("{byte:02X}")).collect();
+        game.call("write_memory", json!({"address": address, "format": "hex", "data": data}))
+    };
+    // b +2; lui v0, 0x900; lui v0, 0x900; addiu v0, v0, 0x100; jr ra; nop
+    let code = [0x1000_0002u32, 0x3C02_0900, 0x3C02_0900, 0x2442_0100, 0x03E0_0008, 0];
+    write("0x09000000", &code.map(u32::to_le_bytes).concat());
+    write("0x09000100", b"Short\0");
+    let written = game.call("write_text", json!({"address": "0x09000100", "text": LONG, "free_space": "0x09200200"}));
+    has(&written["written"][0], json!({"repointed": ["0x0900000C"]}));
+    let words = ["0x09000004", "0x09000008", "0x0900000C"].map(|address| game.word(address));
+    assert_eq!(words, [0x3C02_0920, 0x3C02_0920, 0x2442_0200]);
+    game.refuses("write_memory", json!({"address": "0x09000000", "format": "hex", "data": "1 2 3 4"}), "ARGS_INVALID");
+}

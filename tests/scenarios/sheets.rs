@@ -69,6 +69,26 @@ fn free_space_that_begins_at_a_terminator_leaves_it_whole() {
     let write = json!({"file": "DATA.BIN", "address": "0x8", "text": longer("Hello"), "free_space": "0x1C"});
     has(&disc.call("write_text", write)["written"][0], json!({"moved_to": "0x00000020"}));
     assert_eq!(built_lines(&disc, 2), [&longer("Hello"), "Goodbye sir."]);
+
+    disc.call("write_text", json!({"file": "DATA.BIN", "address": "0x10", "text": "Bye"}));
+    disc.call("write_text", json!({"file": "DATA.BIN", "address": "0x8", "text": longer("Hi"), "free_space": "0x1C"}));
+    assert_eq!(built_lines(&disc, 2), [&longer("Hi"), "Bye"]);
+}
+
+#[test]
+fn undoing_an_earlier_patch_warns_of_a_lost_place_and_of_nothing_else() {
+    let disc = holding(table_of(&numbered(2), 0));
+    let dumped = dump(&disc, 2);
+    let write = |source, text: &str| disc.call("write_text", sheet(&disc, &dumped, &[(source, text)]));
+    for text in ["A", "B", &longer("C"), "D"] {
+        write("Line 0", text);
+    }
+    disc.call("patches", json!({"action": "undo", "id": 2}));
+    assert_eq!(build(&disc).get("notices"), None);
+    write("Line 1", &longer("E"));
+    mentions(&disc.call("patches", json!({"action": "undo", "id": 4}))["notices"], "written again");
+    write("Line 1", &longer("E"));
+    assert_eq!(built_lines(&disc, 2), [longer("C"), longer("E")]);
 }
 
 #[test]

@@ -26,11 +26,18 @@ impl Handle<w::PatchesArgs> for App {
         let (chosen, listed) = if matches!(args.action, Action::Undo | Action::Apply) {
             let mut journal = self.journals.edit(call, &self.project, &game)?;
             let mut chosen = choose(call, &journal, &args)?;
+            let displaced = journal.drafts().displaced_count();
             if args.action == Action::Undo {
                 chosen.drain(..chosen.len() - 1);
                 live::undo(call, &mut journal, &mut ram, &chosen[0], args.force)?;
             } else {
                 skipped = live::apply(call, &mut journal, &mut ram, &chosen, args.force)?;
+            }
+            if journal.drafts().displaced_count() > displaced {
+                call.notice(
+                    "This brought back a line whose place a later one had taken. A build leaves the later one out \
+                     until it is written again with free_space.",
+                );
             }
             let listed = list(&journal, &mut ram, &chosen)?;
             (chosen, listed)
