@@ -33,13 +33,10 @@ pub fn family(schema: &Schema, common: &Schema) -> Result<String, Problem> {
         pub use crate::contract::wire::*;
         #types
 
-        /// Holds only for a type that handles every tool.
-        pub trait Handlers: #(crate::contract::Handle<#inputs>)+* {}
-        impl<H: #(crate::contract::Handle<#inputs>)+*> Handlers for H {}
-
         pub static CATALOG: crate::contract::Catalog = crate::contract::Catalog::new(#prefix, &[#(#specs),*], #server);
 
-        pub fn dispatch<H: Handlers>(
+        // One bound for each tool, so that the compiler names the tool that has no handler.
+        pub fn dispatch<H: #(crate::contract::Handle<#inputs>)+*>(
             handlers: &H,
             call: &crate::call::Call,
             tool: &str,
