@@ -156,7 +156,7 @@ fn a_new_schema_yields_its_types_dispatch_and_reference() {
         ("chapel_wire.rs", "pub heard: bool"),
         ("chapel_wire.rs", "pub enum Pitch"),
         ("chapel_wire.rs", "impl crate::contract::Arguments for RingBellArgs { type Output = RingBellOutput;"),
-        ("chapel_wire.rs", "pub trait Handlers: crate::contract::Handle<RingBellArgs>"),
+        ("chapel_wire.rs", "H: crate::contract::Handle<RingBellArgs>"),
         ("chapel_wire.rs", "Some(crate::contract::run::<RingBellArgs, H>(handlers, call, arguments))"),
         ("chapel_wire.rs", "1-9; default 3"),
         ("error_code.rs", r#"Self::BellCracked => "BELL_CRACKED""#),
