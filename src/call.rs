@@ -82,6 +82,15 @@ impl Call {
         Self { progress: Some(Arc::new(report)), ..self }
     }
 
+    /// For a stage of this call, whose own progress counts as these percentages of the whole.
+    pub fn stage(&self, percent: std::ops::Range<u64>) -> Self {
+        let whole = self.clone();
+        whole.progress(percent.start, 100);
+        self.clone().with_progress(move |done, total| {
+            whole.progress(percent.start + (percent.end - percent.start) * done.min(total) / total.max(1), 100);
+        })
+    }
+
     /// The same call with an earlier deadline.
     pub fn within(&self, time_limit: Duration) -> Self {
         Self { deadline: self.deadline.min(Instant::now() + time_limit), ..self.clone() }

@@ -26,6 +26,11 @@ impl Error {
         Self { next_step: Some(next_step.into()), ..self }
     }
 
+    /// Says which file it is about, unless it says so already.
+    pub fn about(self, path: &str) -> Self {
+        if self.cause.contains(path) { self } else { Self { cause: format!("{path}: {}", self.cause), ..self } }
+    }
+
     /// An error that another process has printed.
     pub fn from_text(text: &str) -> Self {
         let parsed = text

@@ -3,6 +3,7 @@
 #[macro_use]
 mod error;
 
+mod build;
 mod bytes;
 mod call;
 mod cli;

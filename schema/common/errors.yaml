@@ -173,7 +173,13 @@ CHECKPOINT_UNAVAILABLE:
   next: Start a session from boot, and drive it only through these tools.
 TEXT_OVERFLOW:
   meaning: The new text is longer than its place.
-  next: Shorten it, or give free_space to move it; zeros that a write watch never sees touched, inside the module if it must go on disc.
+  next: Shorten it, or write it to its file with grow.
 TEXT_UNENCODABLE:
   meaning: The encoding lacks some characters.
   next: Replace them, or add them to the table.
+ROUTINE_FAILED:
+  meaning: A routine of the game did not return when it was called on a copy of memory.
+  next: Check its address and arguments with a trace of a real call.
+WRONG_DISC:
+  meaning: The disc is not the original that the project was made from.
+  next: Give that original, or force the build.

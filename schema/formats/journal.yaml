@@ -15,20 +15,71 @@ properties:
     properties:
       undo: {type: string, description: A patch's key.}
       redo: {type: string, description: A patch's key.}
+      amend:
+        description: A patch's key, and all that can be changed about it.
+        type: array
+        prefixItems:
+          - {type: string}
+          - type: object
+            additionalProperties: false
+            properties:
+              name: {type: [string, 'null']}
+              set: {type: [string, 'null']}
+              placing: {anyOf: [{$ref: '#/$defs/placing'}, {type: 'null'}]}
       patch:
         type: object
         required: [note]
         additionalProperties: false
         properties:
           note: {type: string}
+          name: {type: string}
+          set: {type: string, description: A patch with none belongs to all sets.}
+          placing: {$ref: '#/$defs/placing'}
+          replacement:
+            description: A disc file, and the project's file that takes its place.
+            type: object
+            required: [file, source]
+            additionalProperties: false
+            properties: {file: {type: string}, source: {type: string}}
+          assembly: {type: string, description: The project's file that each build assembles into the program.}
           replaces: {type: array, items: {type: string}, description: 'The sorted keys of the patches whose translations its writer knew it replaced.'}
           writes: {$ref: '#/$defs/changes', description: Whatever is not a translation.}
           taken_back: {$ref: '#/$defs/changes', description: These remove replaced translations from RAM.}
           lines: {type: array, items: {$ref: '#/$defs/line'}}
 $defs:
-  bytes: {type: string, pattern: '^([0-9A-Fa-f]{2})+$'}
+  bytes: {type: string, pattern: '^([0-9A-Fa-f]{2})*$'}
   place: {type: string, pattern: '0x[0-9A-Fa-f]+$', description: 'module:0xOFFSET, or an address outside any module.'}
   source: {type: string, pattern: '\+0x[0-9A-Fa-f]+$', description: PATH+0xOFFSET.}
+  placing:
+    description: How the lines were placed, so that a build can place their sheet again.
+    type: object
+    required: [read_as]
+    additionalProperties: false
+    properties:
+      file: {type: string, description: Absent for RAM.}
+      read_as: {type: string, description: The encoding of the game's text.}
+      encoding: {type: string, description: That of the translations.}
+      base: {type: string}
+      table: {type: string}
+      pointers: {type: integer}
+      pools:
+        type: array
+        items:
+          type: object
+          required: [start]
+          additionalProperties: false
+          properties: {start: {type: string}, size: {type: integer}, is_forced: {type: boolean}}
+      grow: {type: boolean}
+      force: {type: boolean}
+      sheet:
+        type: object
+        required: [path, digest, entries, filled]
+        additionalProperties: false
+        properties:
+          path: {type: string, description: From the project's folder.}
+          digest: {type: string, description: Of its translations.}
+          entries: {type: integer}
+          filled: {type: array, items: {type: array, items: {type: integer}}, description: The ranges of translated entries.}
   line:
     type: object
     required: [id, text]
@@ -40,6 +91,7 @@ $defs:
         additionalProperties: false
         properties: {place: {$ref: '#/$defs/place'}, source: {$ref: '#/$defs/source'}}
       is_moved: {type: boolean}
+      is_laid_out: {type: boolean, description: 'It lies in a described file, and has any length and no terminator.'}
       moved_from: {$ref: '#/$defs/bytes', description: The game's text for a moved line.}
       text: {$ref: '#/$defs/change'}
       references: {$ref: '#/$defs/changes'}

@@ -217,7 +217,8 @@ BatchResult:
             {$ref: '#/$defs/ScreenshotOutput'}, {$ref: '#/$defs/StepOutput'}, {$ref: '#/$defs/HoldButtonsOutput'}, {$ref: '#/$defs/SendAnalogOutput'}]},
         {type: 'null'}]}
 JobResult:
-  anyOf: [{$ref: '#/$defs/BatchStepOutput'}, {$ref: '#/$defs/ScanOutput'}, {$ref: '#/$defs/CheckpointOutput'}]
+  anyOf: [{$ref: '#/$defs/BatchStepOutput'}, {$ref: '#/$defs/ScanOutput'}, {$ref: '#/$defs/CheckpointOutput'},
+    {$ref: '#/$defs/PatchesOutput'}]
 Texture:
   type: object
   required: [index, address, width, height, pixel_format, swizzled, draws]
@@ -334,8 +335,11 @@ TextEntry:
   required: [address, text, budget, referrers]
   properties:
     address: {$ref: '#/$defs/Hex', description: 'A file offset, in a disc file.'}
+    file: {type: string, description: 'If it is not the file that was asked for, nor that of the entry before.'}
     text: {type: string}
+    translation: {type: string, description: 'The one that stands, in a described file.'}
     budget: {type: integer, format: uint32, description: 'Bytes that fit in its place, without the terminator.'}
+    fixed: {type: boolean, description: 'In a described file: the budget is a limit.'}
     referrers: {type: array, items: {$ref: '#/$defs/Hex'}}
     lookalikes: {type: array, items: {$ref: '#/$defs/Hex'}, description: The first 8 words that have its address but are
         not known to be pointers.}
@@ -357,7 +361,44 @@ DiscFile:
   properties:
     path: {type: string}
     size: {type: integer, format: uint64}
-    sector: {type: integer, format: uint64}
+    sector: {type: integer, format: uint64, description: 0 if the image does not store it as it is.}
+    format: {type: string, description: 'Its compressions, and what kind of archive or described text it is.'}
+    stored_size: {type: integer, format: uint64, description: If it is compressed.}
+    id: {type: integer, format: uint32, description: The number that its archive gives it.}
+Checksum:
+  type: object
+  required: [size, crc32, sha1]
+  properties:
+    size: {type: integer, format: uint64}
+    crc32: {type: string}
+    sha1: {type: string}
+DescribedFile:
+  type: object
+  required: [path, format, size, sample]
+  properties:
+    path: {type: string}
+    format: {type: string}
+    size: {type: integer, format: uint64, description: Unpacked.}
+    count: {type: integer, format: uint32, description: Of its members or texts.}
+    sample: {type: array, items: {type: string}, description: The first few of them.}
+CallArgument:
+  type: object
+  properties:
+    value: {type: string, maxLength: 256, description: a number or an address}
+    size: {type: integer, format: uint32, minimum: 1, maximum: 33554432, description: a buffer of zeros}
+    hex: {type: string, maxLength: 65536, description: a buffer of these bytes}
+    file: {type: string, maxLength: 512, description: 'a buffer with a disc file; PATH/.packed is a member as stored'}
+    repacked: {type: string, maxLength: 512, description: a buffer with a compressed file as a build would pack it}
+    size_of: {type: integer, format: uint32, maximum: 7, description: 'the size of that argument''s buffer, from 0'}
+    offset: {type: integer, format: int32, description: added to it}
+CallBuffer:
+  type: object
+  required: [argument, size, hex, file_path]
+  properties:
+    argument: {type: integer, format: uint32}
+    size: {type: integer, format: uint32, description: Up to the last byte that changed.}
+    hex: {type: string, description: Its start.}
+    file_path: {type: string}
 DiscPlace:
   type: object
   required: [file, offset]
@@ -410,6 +451,8 @@ PatchEntry:
   required: [id, note, place, changes, size, state]
   properties:
     id: {type: integer, format: uint32}
+    name: {type: string}
+    set: {type: string}
     note: {type: string}
     place: {type: string}
     changes: {type: integer, format: uint32}

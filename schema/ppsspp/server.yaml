@@ -9,7 +9,8 @@ instructions: |
 
   - A variable: scan (mode value), play, then narrow.
   - A line on screen: find_text; if nothing matches, again with relative. Then origin for its file, xrefs for its pointers, trace_memory_access for the code that draws it.
-  - Translating: dump_text, write_text, screenshot; patches undoes writes or builds a patched disc.
+  - Translating: dump_text with file and format json, fill in the translations, write_text, then patches build for the disc and its xdelta. Start the built disc to see it.
+  - Text that find_text misses on the disc is in a private archive or compression, and text in bytecode cannot grow as it is: format describes them, with no program. Paths then reach inside: DATA.BIN/3/0.
   - A scene: batch_step plays it, checkpoint keeps it, events says what happened meanwhile.
   - Name what you find with symbols.
 

@@ -2,10 +2,8 @@
 
 use super::{Options, say};
 use crate::error::Result;
-use crate::project::{Project, files, settings};
+use crate::project::{Project, files, schemas, settings};
 use std::path::Path;
-
-include!(concat!(env!("OUT_DIR"), "/formats.rs"));
 
 const TEMPLATES: [(&str, &str); 3] = [
     ("project.yaml", include_str!("../../examples/config/project.yaml")),
@@ -26,7 +24,7 @@ pub fn run(options: &Options) -> Result<()> {
         say(format!("{} {}", if is_there { "kept " } else { "wrote" }, path.display()));
     }
     let folder = project.folder("schemas");
-    for (name, schema) in FORMATS {
+    for (name, schema) in schemas::all() {
         files::replace(&folder.join(format!("{name}.schema.json")), schema.as_bytes())?;
     }
     say(format!("Schemas for editors are in {}", folder.display()));

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod build;
 mod call;
 mod eval;
 mod host;
@@ -11,7 +12,7 @@ use crate::contract::{Catalog, Evidence, Policy, surface};
 use crate::error::{Error, Result};
 use crate::mcp::client::{Client, own_command};
 use crate::project::{Project, files, settings};
-use crate::tools::{App, Family};
+use crate::tools::{App, BuildRequest, Family};
 use clap::{Parser, Subcommand};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -46,6 +47,8 @@ enum Command<Simulator: clap::Args> {
     /// Run one tool. A session started so lasts until it is stopped
     #[command(disable_help_flag = true)]
     Call(call::Arguments),
+    /// Build the patched disc and its xdelta from the project, with no emulator
+    Build(BuildRequest),
     /// Translate a line of the built-in game, as an agent would
     Demo,
     /// Check the configuration and the emulator
@@ -89,6 +92,7 @@ pub fn main<F: Family>() -> ExitCode {
     let has_succeeded = match command.unwrap_or(Command::Serve) {
         Command::Serve => done(options.app::<F>().and_then(|app| crate::mcp::serve(&app))),
         Command::Call(arguments) => done(call::run::<F>(&options, &arguments)),
+        Command::Build(request) => done(build::run::<F>(&options, &request)),
         Command::Demo => done(demo::<F>(&options)),
         Command::Doctor => doctor::<F>(&options),
         Command::Init => done(init::run(&options)),

@@ -21,6 +21,11 @@ impl<P: Position> Overlay<P> {
         self.runs.is_empty()
     }
 
+    /// Where the last of what was written ends.
+    pub fn end(&self) -> Option<P> {
+        self.runs.last_key_value().map(|(start, run)| start.after(run.len()))
+    }
+
     pub fn write(&mut self, start: P, bytes: &[u8]) {
         let range = start.span(bytes.len());
         for gap in self.gaps(&range) {

@@ -1,5 +1,6 @@
 //! What a patch is made of. These types are also the journal's format, which schema/formats/journal.yaml describes.
 
+use super::{Placing, Replacement};
 use crate::bytes::without_0x;
 use crate::memory::{FileOffset, RamAddress};
 use crate::project::symbols::Anchor;
@@ -18,6 +19,18 @@ pub struct Patch {
     #[serde(skip)]
     pub order: usize,
     pub note: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// A patch with no set belongs to all of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub placing: Option<Placing>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replacement: Option<Replacement>,
+    /// A file of the project, which each build assembles into the program.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assembly: Option<String>,
     /// The keys of the patches whose translations its writer knew it replaced. Version 1 did not record them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaces: Option<Vec<String>>,
@@ -39,7 +52,13 @@ impl Patch {
     /// Where it begins, for a person to read.
     pub fn place(&self) -> String {
         let first = self.writes.first().or(self.lines.first().map(|line| &line.text));
-        first.map(|change| change.site.to_string()).unwrap_or_default()
+        let whole_file = || self.replacement.as_ref().map(|it| it.file.clone()).or(self.assembly.clone());
+        first.map(|change| change.site.to_string()).or_else(whole_file).unwrap_or_default()
+    }
+
+    /// The path of the sheet that its lines came from.
+    pub fn sheet_path(&self) -> Option<&str> {
+        Some(&self.placing.as_ref()?.sheet.as_ref()?.path)
     }
 }
 
@@ -49,6 +68,9 @@ pub struct Line {
     pub id: LineId,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_moved: bool,
+    /// It lies in a described file, where the build makes room for it. `text` has no terminator, and any length.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_laid_out: bool,
     /// The game's text for a moved line, which stays where it is. Version 1 did not record it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub moved_from: Option<HexBytes>,
@@ -59,7 +81,17 @@ pub struct Line {
 }
 
 impl Line {
+    pub fn in_place(text: Change) -> Self {
+        let id = LineId::at(&text.site);
+        Self { id, is_moved: false, is_laid_out: false, moved_from: None, text, references: Vec::new() }
+    }
+
+    /// Those that overwrite bytes where they lie.
     pub fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.parts().filter(|_| !self.is_laid_out)
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &Change> {
         std::iter::once(&self.text).chain(&self.references)
     }
 
@@ -70,7 +102,12 @@ impl Line {
 
     /// One buffer can hold another line in every scene, so the same place is not enough.
     pub fn translates_same_text(&self, other: &Self) -> bool {
-        self.original_text().zip(other.original_text()).is_none_or(|(ours, theirs)| ours == theirs)
+        // A line that was written into empty space has as many zeros for its original as it took.
+        let is_same = |(ours, theirs): (&[u8], &[u8])| {
+            let (short, long) = if ours.len() < theirs.len() { (ours, theirs) } else { (theirs, ours) };
+            long.strip_prefix(short).is_some_and(|rest| rest.iter().all(|byte| *byte == 0))
+        };
+        self.original_text().zip(other.original_text()).is_none_or(is_same)
     }
 }
 
@@ -150,7 +187,18 @@ pub struct Medium {
     load: Option<(String, u64)>,
 }
 
+impl Medium {
+    /// The disc file that it is, if it is not in RAM.
+    pub(super) fn file(&self) -> Option<&str> {
+        self.load.as_ref().filter(|_| self.module.is_none()).map(|(file, _)| file.as_str())
+    }
+}
+
 impl Site {
+    pub fn in_file(path: &str, offset: FileOffset) -> Self {
+        Self::File(Source { file: path.into(), offset })
+    }
+
     pub fn anchor(&self) -> Option<&Anchor> {
         match self {
             Self::Ram { place, .. } => Some(place),

@@ -1,7 +1,7 @@
 //! An index of the journal's translations: those of each line, and the bytes that the standing ones take up.
 
 use super::change::Medium;
-use super::{Line, LineId, Patch, Site};
+use super::{Change, Line, LineId, Patch, Replacements, Site, is_within};
 use rangemap::RangeMap;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::{Deref, Range};
@@ -91,11 +91,17 @@ pub struct Drafts {
     /// Standing drafts that were moved to bytes which an earlier one has, as a merge or an undo can bring about. A
     /// build leaves them out, so they take up nothing.
     displaced: BTreeMap<(usize, usize), Draft>,
+    /// The standing patches that write other bytes to each disc file, oldest first.
+    writers: HashMap<String, Vec<Arc<Patch>>>,
+    pub replacements: Replacements,
 }
 
 impl Drafts {
     /// Patches must come oldest first.
     pub(super) fn add(&mut self, patch: &Arc<Patch>, is_undone: bool) {
+        if !is_undone {
+            self.add_file_changes(patch);
+        }
         let mut replaced = Vec::new();
         for draft in Draft::all_of(patch) {
             let history = self.lines.entry(draft.id.clone()).or_default();
@@ -114,20 +120,55 @@ impl Drafts {
         Draft::all_of(patch).filter(|_| !is_undone).for_each(|draft| self.claim(draft));
     }
 
+    fn add_file_changes(&mut self, patch: &Arc<Patch>) {
+        if let Some(replaced) = self.replacements.add(patch) {
+            self.writers.retain(|path, _| !is_within(path, replaced));
+            let media = self.taken.extract_if(|medium, _| medium.file().is_some_and(|path| is_within(path, replaced)));
+            for (_, draft) in media.flat_map(|(_, taken)| taken) {
+                self.lines.entry(draft.id.clone()).or_default().standing.retain(|standing| *standing != draft);
+            }
+        }
+        for change in &patch.writes {
+            if let Site::File(source) = &change.site {
+                self.writers.entry(source.file.clone()).or_default().push(patch.clone());
+            }
+        }
+    }
+
+    /// What was written to a disc file other than translations, each with its patch's order.
+    pub fn writes_to<'a>(&'a self, path: &'a str) -> impl Iterator<Item = (usize, &'a Change)> {
+        let writes = self
+            .writers
+            .get(path)
+            .into_iter()
+            .flatten()
+            .flat_map(|it| it.writes.iter().map(|change| (it.order, change)));
+        writes.filter(move |(_, change)| matches!(&change.site, Site::File(source) if source.file == path))
+    }
+
+    /// Where the last of what standing translations take up ends, counted from a site.
+    pub fn end_of_taken(&self, site: &Site) -> u64 {
+        let (medium, start) = site.medium();
+        self.taken
+            .get(&medium)
+            .and_then(RangeMap::last_range_value)
+            .map_or(0, |(range, _)| range.end.saturating_sub(start))
+    }
+
     fn claim(&mut self, draft: Draft) {
         if draft.is_moved && self.taken(&draft.text.site, draft.text.new.len()).next().is_some() {
             self.displaced.insert(draft.rank(), draft);
             return;
         }
-        for change in draft.changes() {
-            let (medium, range) = extent(&change.site, change.new.len());
+        for change in draft.parts() {
+            let (medium, range) = extent(&change.site, change.old.len());
             self.taken.entry(medium).or_default().insert(range, draft.clone());
         }
     }
 
     fn release(&mut self, draft: &Draft) {
-        for change in draft.changes() {
-            let (medium, range) = extent(&change.site, change.new.len());
+        for change in draft.parts() {
+            let (medium, range) = extent(&change.site, change.old.len());
             let Some(taken) = self.taken.get_mut(&medium) else { continue };
             let owned = taken.overlapping(&range).filter(|(_, owner)| *owner == draft);
             for range in owned.map(|(range, _)| range.clone()).collect::<Vec<_>>() {

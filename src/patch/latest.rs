@@ -1,18 +1,19 @@
 //! Which translation of each line is the latest.
 
 use super::locate::Locator;
-use super::{Draft, Journal, Line, LineId, Patch};
+use super::{Draft, Journal, Line, LineId, Patch, Source};
+use crate::bytes::until_nul;
 use crate::call::Call;
 use crate::error::Result;
 use crate::media::disc::Disc;
-use crate::memory::DiscPosition;
+use std::borrow::Borrow;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 pub(super) struct Latest {
     pub draft: Draft,
     /// Where the disc has the line's original text.
-    pub home: Option<DiscPosition>,
+    pub home: Option<Source>,
 }
 
 /// The latest draft of each line in these patches, oldest first. Without a disc, only drafts that were written to
@@ -34,7 +35,8 @@ pub(super) fn latest_drafts(call: &Call, patches: &[Arc<Patch>], locator: Option
         None => vec![None; newest_first.len()],
     };
     let mut seen_homes = HashSet::new();
-    let latest = newest_first.into_iter().zip(homes).filter(|(_, home)| home.is_none_or(|it| seen_homes.insert(it)));
+    let latest =
+        newest_first.into_iter().zip(homes).filter(|(_, home)| home.clone().is_none_or(|it| seen_homes.insert(it)));
     let mut latest: Vec<_> = latest.map(|(draft, home)| Latest { draft, home }).collect();
     latest.reverse();
     Ok(latest)
@@ -42,18 +44,19 @@ pub(super) fn latest_drafts(call: &Call, patches: &[Arc<Patch>], locator: Option
 
 /// The ranks of those of these standing drafts whose line has since been translated by another way: in RAM and not in
 /// its file, say. The disc is opened only if some later draft could be of the same line.
-pub fn outdated_drafts(
+pub fn outdated_drafts<D: Borrow<Disc>>(
     call: &Call,
     journal: &Journal,
     drafts: &[&Draft],
-    open_disc: impl FnOnce() -> Option<Disc>,
+    open_disc: impl FnOnce() -> Option<D>,
 ) -> Result<HashSet<(usize, usize)>> {
     let Some(first_order) = drafts.iter().map(|draft| draft.patch.order).min() else { return Ok(HashSet::new()) };
     let ours: HashSet<_> = drafts.iter().map(|draft| draft.rank()).collect();
-    let texts: HashSet<_> = drafts.iter().map(|draft| draft.original_text()).collect();
+    let texts: HashSet<_> = drafts.iter().map(|draft| draft.original_text().map(until_nul)).collect();
     let are_all_in_files = drafts.iter().all(|draft| draft.id.place.is_none());
     let could_be_ours = |later: &Draft| {
-        let has_our_text = later.original_text().is_none() || texts.contains(&later.original_text());
+        // A line that is laid out is known without its terminator.
+        let has_our_text = later.original_text().is_none() || texts.contains(&later.original_text().map(until_nul));
         // Two places in files are two lines.
         let is_elsewhere = are_all_in_files && later.id.place.is_none();
         !is_elsewhere && (has_our_text || texts.contains(&None)) && !ours.contains(&later.rank())
@@ -62,15 +65,15 @@ pub fn outdated_drafts(
     let rivals: Vec<_> = later_drafts
         .filter(|later| could_be_ours(later) && journal.drafts().standing(&later.id).contains(later))
         .collect();
-    let Some(mut disc) = (!rivals.is_empty()).then(open_disc).flatten() else { return Ok(HashSet::new()) };
+    let Some(disc) = (!rivals.is_empty()).then(open_disc).flatten() else { return Ok(HashSet::new()) };
 
     let lines: Vec<&Line> = drafts.iter().copied().chain(&rivals).map(|draft| &**draft).collect();
-    let homes = Locator::new(&mut disc).homes(call, &lines)?;
+    let homes = Locator::new(disc.borrow()).homes(call, &lines)?;
     let (our_homes, their_homes) = homes.split_at(drafts.len());
     let newest_at: HashMap<_, _> =
-        their_homes.iter().zip(&rivals).filter_map(|(home, rival)| Some(((*home)?, rival.rank()))).collect();
+        their_homes.iter().zip(&rivals).filter_map(|(home, rival)| Some((home.as_ref()?, rival.rank()))).collect();
     let outdated = drafts.iter().zip(our_homes).filter(|(draft, home)| {
-        home.and_then(|home| newest_at.get(&home)).is_some_and(|newest| *newest > draft.rank())
+        home.as_ref().and_then(|home| newest_at.get(home)).is_some_and(|newest| *newest > draft.rank())
     });
     Ok(outdated.map(|(draft, _)| draft.rank()).collect())
 }

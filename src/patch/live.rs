@@ -36,10 +36,10 @@ fn placed<'a>(ram: &impl Ram, patch: &'a Patch) -> Option<Vec<(RamAddress, &'a C
 }
 
 pub fn state(ram: &mut impl Ram, patch: &Patch) -> Result<State> {
-    let Some(changes) = placed(ram, patch) else {
-        let is_disc_only = patch.changes().all(|change| matches!(change.site, Site::File(_)));
-        return Ok(if is_disc_only { State::DiscOnly } else { State::NotLoaded });
-    };
+    if patch.changes().all(|change| matches!(change.site, Site::File(_))) {
+        return Ok(State::DiscOnly);
+    }
+    let Some(changes) = placed(ram, patch) else { return Ok(State::NotLoaded) };
     let mut state = State::Applied;
     for (address, change) in changes {
         match ram.read_exact(address, change.new.len())? {
@@ -87,6 +87,10 @@ pub fn commit(
 }
 
 pub fn undo(call: &Call, journal: &mut Journal, ram: &mut impl Ram, patch: &Patch, force: bool) -> Result<()> {
+    // An opened image has no patch in its memory.
+    if ram.check_writable().is_err() {
+        return journal.set_undone(call, patch, true);
+    }
     if state(ram, patch)? == State::Overwritten && !force {
         return Err(error!(VerifyMismatch, "memory has changed since patch {}", patch.id)
             .then("Undo later patches first, or pass force: true."));
@@ -116,7 +120,8 @@ pub fn apply(
     let mut skipped = Vec::new();
     for patch in patches {
         call.check()?;
-        let changes = placed(ram, patch).unwrap_or_default();
+        let is_only_redone = journal.patches()[patch.order].is_undone && ram.check_writable().is_err();
+        let changes = placed(ram, patch).filter(|_| !is_only_redone).unwrap_or_default();
         let mut new_bytes = Overlay::default();
         let mut is_expected = true;
         for (address, change) in &changes {

@@ -1,7 +1,7 @@
-//! The journal of changes to a game, and the three things done with it: applying it to RAM, exporting it, and building
-//! a disc from it.
+//! The journal of changes to a game, and the three things done with it: applying it to RAM, exporting it, and carrying
+//! it over to the disc's files.
 
-pub mod build;
+pub mod carry;
 mod change;
 mod drafts;
 pub mod export;
@@ -9,11 +9,15 @@ mod journal;
 mod latest;
 pub mod live;
 pub mod locate;
+mod placing;
+mod replacements;
 
 pub use change::{Change, HexBytes, Line, LineId, Patch, Site, Source};
 pub use drafts::{Draft, Drafts};
-pub use journal::{Journal, Journals, Recorded};
+pub use journal::{Amendment, Journal, Journals, Recorded, Sets};
 pub use latest::outdated_drafts;
+pub use placing::{FreeSpace, Placing, SheetState};
+pub use replacements::{Replacement, Replacements, is_within};
 
 /// A part of a patch that was left out.
 #[derive(Debug, PartialEq)]
@@ -32,15 +36,13 @@ pub mod fixtures {
 
     /// A change to the demo's script, of bytes that it really has.
     pub fn change_in_script(offset: u64, new: &[u8]) -> Change {
-        let mut disc = crate::fixtures::demo_disc();
-        let file = disc.find(SCRIPT).unwrap();
-        let old = disc.read(&file, FileOffset(offset), new.len() as u64).unwrap();
-        Change::new(Site::File(Source { file: SCRIPT.into(), offset: FileOffset(offset) }), old, new.into())
+        let file = crate::fixtures::demo_disc().find(SCRIPT).unwrap();
+        let old = file.read(FileOffset(offset), new.len() as u64).unwrap();
+        Change::new(Site::in_file(SCRIPT, FileOffset(offset)), old, new.into())
     }
 
     pub fn translation(offset: u64, text: &str) -> Patch {
         let text = change_in_script(offset, format!("{text:\0<20}").as_bytes());
-        let line = Line { id: LineId::at(&text.site), is_moved: false, moved_from: None, text, references: Vec::new() };
-        Patch { lines: vec![line], ..Patch::default() }
+        Patch { lines: vec![Line::in_place(text)], ..Patch::default() }
     }
 }

@@ -1,43 +1,50 @@
 //! The game that a session is of.
 
+use crate::bytes::digest;
 use crate::error::Result;
-use crate::media::disc::Disc;
-use crate::project::Project;
-use std::path::PathBuf;
+use crate::media::Blob;
+use crate::media::disc::{Disc, File, PBP_NAME};
+use crate::memory::FileOffset;
+use crate::project::{self, Project};
+use std::path::{Path, PathBuf};
 
 pub const DEMO_ISO: &[u8] = include_bytes!("../../examples/demo-game/demo.iso");
-pub const DEMO_ID: &str = "EMUP00001";
+/// How the ids of the games in `examples/` begin.
+pub const EXAMPLE_IDS: &str = "EMUP0000";
+/// That of nearly all homebrew.
+const SHARED_ID: &str = "UCJS10041";
+/// An encrypted program's header holds a digest of the rest.
+const ENCRYPTED_HEADER: u64 = 0x200;
 
 #[derive(Clone)]
 pub struct Game {
     /// `None` is the demo game.
     pub path: Option<PathBuf>,
-    /// The disc's id, else the file's name. The project's files for the game are named by it.
+    /// The project's files for the game are named by it.
     pub id: String,
 }
 
 impl Game {
     pub fn find(project: &Project, given: &str) -> Result<Self> {
-        let mut game =
-            Self { path: (given != "demo").then(|| project.game_path(given)).transpose()?, id: String::new() };
-        // PPSSPP also boots an unpacked disc.
-        let is_unpacked = game
-            .path
-            .as_ref()
-            .is_some_and(|path| ["PSP_GAME", "EBOOT.PBP"].iter().any(|name| path.join(name).exists()));
-        let id = if is_unpacked { None } else { game.disc()?.parameters().remove("DISC_ID") };
-        // Homebrew shares one id.
-        let id = id.filter(|id| !id.is_empty() && id != "UCJS10041");
-        let named = game.path.as_ref().and_then(|path| {
-            let shared = ["EBOOT.PBP", "EBOOT.BIN", "BOOT.BIN", "SYSDIR", "PSP_GAME"];
-            let own = path.ancestors().find(|part| !shared.iter().any(|name| part.ends_with(name)))?;
-            if own == path { own.file_stem() } else { own.file_name() }
-        });
-        let name = named.unwrap_or_default().to_string_lossy();
-        // A patched copy is still the same game.
-        let is_copy_number = |rest: &str| rest.trim_start_matches('-').bytes().all(|digit| digit.is_ascii_digit());
-        let original = name.rsplit_once("-patched").filter(|(_, rest)| is_copy_number(rest));
-        game.id = id.unwrap_or(original.map_or(&*name, |(original, _)| original).into());
+        let path = (given != "demo").then(|| project.game_path(given)).transpose()?.map(game_in);
+        let mut game = Self { path, id: String::new() };
+        let is_folder = game.path.as_deref().is_some_and(Path::is_dir);
+        if let Some(path) = game.path.as_ref().filter(|path| is_folder && !path.join("PSP_GAME").is_dir()) {
+            bail!(ImageInvalid, "{} is a folder with neither PSP_GAME nor {PBP_NAME}", path.display());
+        }
+        let disc = game.disc(project)?;
+        let name = game.path.as_deref().map(own_name).unwrap_or_default();
+        // The first release knew a folder by its name.
+        let has_files = |name: &str| project.symbols_file(name).exists() || project.journal_file(name).exists();
+        let stated = disc.parameters().remove("DISC_ID").filter(|id| !id.is_empty() && id != SHARED_ID);
+        let is_unpacked = is_folder || project.game_path(given).is_ok_and(|path| path.is_dir());
+        game.id = match stated.filter(|_| !(is_unpacked && has_files(&name))) {
+            Some(id) => id,
+            None => {
+                let file_name = game.path.as_deref().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+                project.identify(&disc.fingerprint(), &name, &file_name)?
+            }
+        };
         game.path.iter().for_each(|path| project.admit_folder_of(path));
         Ok(game)
     }
@@ -46,11 +53,52 @@ impl Game {
         self.path.as_ref().map_or("demo".into(), |path| path.display().to_string())
     }
 
-    pub fn disc(&self) -> Result<Disc> {
-        match &self.path {
-            Some(path) if !path.is_file() => bail!(ImageInvalid, "{} is a folder, not an image file", path.display()),
-            Some(path) => Disc::open(path),
-            None => Disc::from_source(Box::new(std::io::Cursor::new(DEMO_ISO)), "demo.iso"),
-        }
+    /// The game that a build made this one from, if that is still there.
+    pub fn original(&self, project: &Project) -> Option<Self> {
+        let path = project.seen_image(self.path.as_ref()?).built_from?;
+        let is_demo = path.as_os_str().is_empty();
+        (is_demo || path.exists()).then(|| Self { path: (!is_demo).then_some(path), id: self.id.clone() })
     }
+
+    /// An encrypted program reads as the plain one, once the project has that.
+    pub fn disc(&self, project: &Project) -> Result<Disc> {
+        let mut disc = match &self.path {
+            None => Disc::from_source(Box::new(std::io::Cursor::new(DEMO_ISO)), "demo.iso")?,
+            Some(root) if root.is_dir() => {
+                let is_of_disc =
+                    |path: &Path| ["PSP_GAME", "UMD_DATA.BIN"].iter().any(|it| path.starts_with(root.join(it)));
+                Disc::open(root, &is_of_disc)?
+            }
+            Some(path) => Disc::open(path, &|path| !project::is_too_wide(path))?,
+        };
+        if let Some(program) = disc.encrypted_program()
+            && let Ok(plain) = Blob::of_file(&decrypted_path(project, program)?)
+        {
+            disc.stand_in(program.path.clone(), plain);
+        }
+        Ok(disc)
+    }
+}
+
+pub fn decrypted_path(project: &Project, encrypted: &File) -> Result<PathBuf> {
+    let name = digest(&encrypted.read(FileOffset(0), ENCRYPTED_HEADER)?);
+    Ok(project.folder("decrypted").join(format!("{}.elf", &name[..16])))
+}
+
+/// A homebrew's folder stands for its EBOOT.PBP, and PSP_GAME for the folder that holds it.
+fn game_in(path: PathBuf) -> PathBuf {
+    let pbp = project::files::names_in(&path).into_iter().find(|name| name.eq_ignore_ascii_case(PBP_NAME));
+    match (pbp, path.parent()) {
+        (Some(name), _) => path.join(name),
+        (None, Some(parent)) if path.ends_with("PSP_GAME") => parent.into(),
+        _ => path,
+    }
+}
+
+/// Without the names that every game's files have.
+fn own_name(path: &Path) -> String {
+    let shared = [PBP_NAME, "EBOOT.BIN", "BOOT.BIN", "SYSDIR", "PSP_GAME"];
+    let own = path.ancestors().find(|part| !shared.iter().any(|name| part.ends_with(name)));
+    let name = own.and_then(|own| if own == path { own.file_stem() } else { own.file_name() });
+    name.unwrap_or_default().to_string_lossy().into()
 }

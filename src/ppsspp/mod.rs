@@ -7,4 +7,4 @@ pub mod link;
 pub mod sim;
 pub mod target;
 
-pub use game::{DEMO_ID, DEMO_ISO, Game};
+pub use game::{DEMO_ISO, EXAMPLE_IDS, Game};

@@ -123,6 +123,11 @@ pub fn draft(path: &Path) -> Result<NamedTempFile> {
     Ok(file)
 }
 
+/// A folder that is removed with the draft, once that is abandoned.
+pub fn draft_folder(draft: &Path) -> PathBuf {
+    draft.with_extension("files")
+}
+
 /// Removes the drafts of servers that were killed.
 pub fn remove_abandoned_drafts(folder: &Path) {
     let is_draft = |name: &String| {
@@ -132,6 +137,7 @@ pub fn remove_abandoned_drafts(folder: &Path) {
         // A draft is locked before its first byte is written, so an empty one may be brand new.
         let has_bytes = path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
         if has_bytes && File::open(&path).is_ok_and(|file| file.try_lock().is_ok()) {
+            _ = std::fs::remove_dir_all(draft_folder(&path));
             _ = std::fs::remove_file(path);
         }
     }

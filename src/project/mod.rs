@@ -1,10 +1,14 @@
 //! The user's files: configuration, symbols and scripts, under `.ppsspp-dfx/`.
 
 pub mod addresses;
+pub mod descriptions;
 pub mod files;
+pub mod games;
 pub mod manifest;
+pub mod schemas;
 pub mod script;
 pub mod settings;
+mod sources;
 pub mod sym_file;
 pub mod symbols;
 pub mod yaml;
@@ -14,6 +18,7 @@ use crate::text::{Encoding, Table};
 use parking_lot::Mutex;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub const FOLDER: &str = ".ppsspp-dfx";
 
@@ -22,6 +27,8 @@ pub struct Project {
     /// The folders of the games that were opened, where file arguments may point too.
     game_folders: Mutex<Vec<PathBuf>>,
     symbol_cache: symbols::Cache,
+    /// Whether a description may name a script, which reading a file then runs.
+    pub may_run_scripts: AtomicBool,
 }
 
 impl Project {
@@ -40,7 +47,12 @@ impl Project {
         let root = chosen.unwrap_or_else(|| here.ancestors().find(is_project).unwrap_or(&here).into());
         let root = files::resolve(&root)
             .map_err(|error| error!(ConfigInvalid, "the project folder {}: {error}", root.display()))?;
-        Ok(Self { root, game_folders: Mutex::default(), symbol_cache: Default::default() })
+        Ok(Self {
+            root,
+            game_folders: Mutex::default(),
+            symbol_cache: Default::default(),
+            may_run_scripts: true.into(),
+        })
     }
 
     pub fn folder(&self, name: &str) -> PathBuf {
@@ -84,11 +96,8 @@ impl Project {
     /// Call it once `game` has proved to be one.
     pub fn admit_folder_of(&self, game: &Path) {
         let folder = if game.is_dir() { game } else { game.parent().unwrap_or(game) };
-        // A game lying in a home or root folder does not open all of that.
-        let is_too_wide =
-            folder.parent().is_none() || std::env::home_dir().is_some_and(|home| home.starts_with(folder));
         let mut folders = self.game_folders.lock();
-        if !is_too_wide && !folders.iter().any(|known| known == folder) {
+        if !is_too_wide(folder) && !folders.iter().any(|known| known == folder) {
             folders.push(folder.into());
         }
     }
@@ -148,6 +157,11 @@ impl Project {
         names.retain(|name| name.to_lowercase().ends_with(".tbl"));
         names.iter().map(|name| load_table(&self.folder("tables").join(name), name)).collect()
     }
+}
+
+/// A game lying in a home or root folder does not own all of that.
+pub fn is_too_wide(folder: &Path) -> bool {
+    folder.parent().is_none() || std::env::home_dir().is_some_and(|home| home.starts_with(folder))
 }
 
 fn load_table(path: &Path, name: &str) -> Result<Encoding> {

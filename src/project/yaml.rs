@@ -19,7 +19,10 @@ pub struct Document {
 impl Document {
     /// A missing file is empty.
     pub fn load(path: &Path) -> Result<Self> {
-        let source = super::files::read_text(path)?.unwrap_or_default();
+        Self::parse(path, super::files::read_text(path)?.unwrap_or_default())
+    }
+
+    pub fn parse(path: &Path, source: String) -> Result<Self> {
         let mut document = Self { root: Map::new(), path: path.into(), source };
         if document.source.len() > LARGEST_FILE {
             return Err(document.wrong_at(1, &format!("the file is over the limit of {} MiB", LARGEST_FILE >> 20)));

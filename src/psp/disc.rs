@@ -1,68 +1,87 @@
 //! What a PSP finds on a disc: its parameters, and the program that it boots.
 
 use super::executable::{Executable, is_encrypted};
-use super::layout::Layout;
-use crate::bytes::{u16_at, u32_at, until_nul};
+use super::layout::{Layout, MODULE_BASE};
+use crate::bytes::{digest, u16_at, u32_at, until_nul};
 use crate::error::{Code, Error, Result};
 use crate::media::disc::{Disc, File, Kind};
 use crate::memory::FileOffset;
 use std::collections::BTreeMap;
 
+/// What a PSP boots, and what some loaders boot in its place.
+pub const PROGRAMS: [&str; 2] = ["PSP_GAME/SYSDIR/EBOOT.BIN", "PSP_GAME/SYSDIR/BOOT.BIN"];
+
 impl Disc {
     /// The text fields of PARAM.SFO; empty if there is none.
-    pub fn parameters(&mut self) -> BTreeMap<String, String> {
+    pub fn parameters(&self) -> BTreeMap<String, String> {
         let file = self.find("PSP_GAME/PARAM.SFO").or_else(|_| self.find("PARAM.SFO"));
-        file.and_then(|file| self.read(&file, FileOffset(0), 0x10000))
+        file.and_then(|file| file.read(FileOffset(0), 0x10000))
             .ok()
             .and_then(|sfo| sfo_fields(&sfo))
             .unwrap_or_default()
     }
 
-    /// The program that would boot, if that one is encrypted.
-    pub fn encrypted_program(&mut self) -> Option<File> {
-        let file = self.programs().into_iter().next()?;
-        is_encrypted(&self.read(&file, FileOffset(0), 4).ok()?).then_some(file)
+    /// The program that would boot, as the disc stores it, if that one is encrypted.
+    pub fn encrypted_program(&self) -> Option<&File> {
+        let path = self.programs().into_iter().next()?.path;
+        let file = self.files.iter().find(|file| file.path == path)?;
+        is_encrypted(&file.read(FileOffset(0), 4).ok()?).then_some(file)
     }
 
     /// Some discs carry a plain BOOT.BIN beside the encrypted EBOOT.BIN.
-    fn programs(&self) -> Vec<File> {
-        match self.kind {
-            Kind::Iso => ["PSP_GAME/SYSDIR/EBOOT.BIN", "PSP_GAME/SYSDIR/BOOT.BIN"]
-                .iter()
-                .filter_map(|path| self.find(path).ok())
-                .collect(),
-            Kind::Pbp => self.find("DATA.PSP").into_iter().collect(),
-            Kind::Executable => self.files.clone(),
-            Kind::RamDump { .. } => Vec::new(),
-        }
+    pub fn programs(&self) -> Vec<File> {
+        let names = match self.kind {
+            Kind::Iso | Kind::Folder => &PROGRAMS[..],
+            Kind::Pbp => &["DATA.PSP"],
+            Kind::Executable => &[&*self.files[0].path],
+            Kind::RamDump { .. } => &[],
+        };
+        names.iter().filter_map(|path| self.find(path).ok()).collect()
     }
 
     /// The main program, relocated to where `layout` has it.
-    pub fn executable_as_loaded(&mut self, layout: &Layout) -> Result<(File, Executable)> {
+    pub fn executable_as_loaded(&self, layout: &Layout) -> Result<(File, Executable)> {
         let (file, program) = self.executable()?;
         let loaded = layout.modules.iter().find(|module| module.name == program.name);
         match loaded.filter(|module| program.is_relocatable && module.address != program.memory.address) {
-            Some(moved) => {
-                let program = Executable::load(&self.read(&file, FileOffset(0), file.size)?, moved.address)?;
-                Ok((file, program))
-            }
+            Some(moved) => Executable::load(&file.bytes()?, moved.address).map(|program| (file, program)),
             None => Ok((file, program)),
         }
     }
 
     /// The first program that can be loaded.
-    pub fn executable(&mut self) -> Result<(File, Executable)> {
+    pub fn executable(&self) -> Result<(File, Executable)> {
         let mut first_error = None;
         for file in self.programs() {
-            match self
-                .read(&file, FileOffset(0), file.size)
-                .and_then(|bytes| Executable::load(&bytes, super::layout::MODULE_BASE))
-            {
+            match file.bytes().and_then(|bytes| Executable::load(&bytes, MODULE_BASE)) {
                 Ok(executable) => return Ok((file, executable)),
                 Err(error) => first_error = first_error.or(Some(error)),
             }
         }
         Err(first_error.unwrap_or(Error::new(Code::ImageInvalid, "the image holds no executable".into())))
+    }
+
+    /// Tells one game from another without reading all of it: its parameters, its program, and its files' sizes.
+    pub fn fingerprint(&self) -> String {
+        let own = &self.files[..self.files.len() - if self.kind == Kind::Pbp { self.loose_files().len() } else { 0 }];
+        let is_named = matches!(self.kind, Kind::Iso | Kind::Folder | Kind::Pbp);
+        let sizes: BTreeMap<_, _> =
+            own.iter().map(|file| (is_named.then(|| file.path.to_uppercase()), file.size())).collect();
+        let first = self
+            .programs()
+            .first()
+            .and_then(|program| own.iter().find(|file| file.path == program.path))
+            .or(own.first());
+        let program = first.and_then(|file| file.bytes().ok()).unwrap_or_default();
+        digest(format!("{sizes:?} {:?} {}", self.parameters(), digest(&program)).as_bytes())[..32].into()
+    }
+}
+
+impl File {
+    /// As it would be loaded, if it is a plain executable.
+    pub fn as_program(&self) -> Option<Executable> {
+        let bytes = (self.read(FileOffset(0), 4).ok()? == b"\x7FELF").then(|| self.bytes().ok())??;
+        Executable::load(&bytes, MODULE_BASE).ok()
     }
 }
 
@@ -86,14 +105,12 @@ mod tests {
 
     #[test]
     fn a_pbp_gives_its_parameters_and_program() {
-        let mut iso = open(DEMO_ISO.to_vec()).unwrap();
-        let [sfo, program] = ["PARAM.SFO", "umd0:/psp_game/sysdir/eboot.bin"].map(|name| {
-            let file = iso.find(name).unwrap();
-            iso.read(&file, FileOffset(0), file.size).unwrap()
-        });
+        let iso = open(DEMO_ISO.to_vec()).unwrap();
+        let [sfo, program] =
+            ["PARAM.SFO", "umd0:/psp_game/sysdir/eboot.bin"].map(|name| iso.find(name).unwrap().bytes().unwrap());
         let middle = 40 + sfo.len() as u32;
         let offsets = [0x10000, 40, middle, middle, middle, middle, middle, middle, middle + program.len() as u32];
-        let mut pbp = open([b"\0PBP".to_vec(), offsets.map(u32::to_le_bytes).concat(), sfo, program].concat()).unwrap();
+        let pbp = open([b"\0PBP".to_vec(), offsets.map(u32::to_le_bytes).concat(), sfo, program].concat()).unwrap();
         assert_eq!(pbp.parameters()["DISC_ID"], "EMUP00001");
         assert_eq!(pbp.executable().unwrap().1.name, "Lighthouse");
     }
@@ -102,7 +119,7 @@ mod tests {
     fn damaged_parameters_are_read_or_left_out() {
         let start = memchr::memmem::find(DEMO_ISO, b"\0PSF").unwrap();
         let discs = damaged(DEMO_ISO, start..start + 0x80, 100).filter_map(|copy| open(copy).ok());
-        let counts: Vec<_> = discs.map(|mut disc| disc.parameters().len()).collect();
+        let counts: Vec<_> = discs.map(|disc| disc.parameters().len()).collect();
         assert!(counts.contains(&0) && counts.iter().any(|count| *count > 0));
     }
 }

@@ -4,6 +4,8 @@ use crate::bytes::{u16_at, u32_at, until_nul, words};
 use crate::memory::{RamAddress, Span};
 
 pub const LOAD: u32 = 1;
+pub const RELOCATIONS: u32 = 0x7000_00A0;
+pub const PACKED_RELOCATIONS: u32 = 0x7000_00A1;
 const SYMBOL_TABLE: u32 = 2;
 const FUNCTION: u32 = 2;
 const MOST_PROGRAMS: u16 = 64;

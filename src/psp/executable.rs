@@ -1,6 +1,6 @@
 //! Loads an ELF or PRX as the PSP would.
 
-use super::elf::{Elf, LOAD, MODULE_IMPORTS, MODULE_NAME};
+use super::elf::{Elf, LOAD, MODULE_IMPORTS, MODULE_NAME, PACKED_RELOCATIONS, RELOCATIONS};
 use super::layout::{Named, STUB_PREFIX};
 use super::{flow, nids, relocation};
 use crate::bytes::{u16_at, u32_at, until_nul, words};
@@ -10,8 +10,6 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 const PRX: u16 = 0xFFA0;
-const RELOCATIONS: u32 = 0x7000_00A0;
-const PACKED_RELOCATIONS: u32 = 0x7000_00A1;
 const MOST_CODE_SECTIONS: usize = 64;
 const LARGEST_MODULE: u32 = 64 << 20;
 
@@ -19,6 +17,11 @@ pub struct Executable {
     pub name: String,
     pub entry: RamAddress,
     pub is_relocatable: bool,
+    /// What it was loaded with, and the value that its code expects in `gp`.
+    pub base: RamAddress,
+    pub gp: u32,
+    /// Offsets from here on, past the end of its file, stand for the addresses past the end of its memory.
+    pub room_offset: FileOffset,
     /// Relocated, with zeros for what the file does not store.
     pub memory: Span,
     pub segments: Vec<Segment>,
@@ -42,7 +45,7 @@ impl Executable {
     pub fn load(file: &[u8], base: RamAddress) -> Result<Self> {
         if is_encrypted(file) {
             return Err(error!(ImageInvalid, "the executable is encrypted")
-                .then("Start the game, then the disc tool's action dump_module saves it decrypted from RAM."));
+                .then("The disc tool's action decrypt has PPSSPP decrypt it; then open the disc again."));
         }
         if !file.starts_with(b"\x7FELF\x01\x01") || u16_at(file, 18) != Some(8) {
             bail!(ImageInvalid, "the executable is not a 32-bit MIPS ELF");
@@ -83,7 +86,7 @@ impl Executable {
     pub fn rewrite(&self, file: &mut [u8], wanted: &Span) -> Result<Vec<RamAddress>> {
         let mut wrong = Vec::new();
         for round in 0..=4 {
-            let loaded = Self::load(file, self.memory.address)?.memory;
+            let loaded = Self::load(file, self.base)?.memory;
             let pairs = wanted.instructions().zip(loaded.instructions()).filter(|(wanted, got)| wanted != got);
             wrong = pairs.map(|(wanted, got)| (wanted.address, wanted.word.wrapping_sub(got.word))).collect();
             for (address, error) in wrong.iter().filter(|_| round < 4) {
@@ -129,6 +132,9 @@ fn parse(file: &[u8], base: RamAddress) -> Option<Executable> {
         name: crate::text::readable(until_nul(memory.from(header).get(MODULE_NAME).unwrap_or(b"module"))),
         entry: RamAddress(elf.entry) + shift,
         is_relocatable,
+        base,
+        room_offset: FileOffset(file.len() as u64).align_up(16),
+        gp: u32_at(memory.from(header), MODULE_NAME.end).unwrap_or_default(),
         memory,
         segments,
         text,
@@ -204,15 +210,12 @@ fn imports(memory: &Span, header: RamAddress) -> Option<Vec<Named>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::{DEMO_ISO, damaged};
-    use crate::media::disc::Disc;
+    use crate::fixtures::{damaged, demo_disc};
     use crate::memory::RamRange;
     use crate::psp::layout::MODULE_BASE;
 
     fn demo_program() -> Vec<u8> {
-        let mut disc = Disc::from_source(Box::new(std::io::Cursor::new(DEMO_ISO)), "demo").unwrap();
-        let file = disc.find("EBOOT.BIN").unwrap();
-        disc.read(&file, FileOffset(0), file.size).unwrap()
+        demo_disc().find("EBOOT.BIN").unwrap().bytes().unwrap()
     }
 
     #[test]

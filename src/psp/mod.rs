@@ -1,7 +1,10 @@
 //! The PSP's formats and instruction set: pure code over bytes.
 
+pub mod assembler;
+pub mod cpu;
+pub mod decrypter;
 pub mod disassembly;
-mod disc;
+pub mod disc;
 pub mod elf;
 pub mod executable;
 pub mod flow;
@@ -10,6 +13,8 @@ pub mod layout;
 pub mod mips;
 mod nids;
 mod relocation;
+pub mod revise;
+pub mod routine;
 pub mod unwind;
 pub mod xrefs;
 

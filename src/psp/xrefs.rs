@@ -8,6 +8,8 @@ use std::ops::Range;
 
 /// How many instructions a `lui` is followed for.
 const LONGEST_WALK: usize = 2000;
+/// Only very long functions keep one on the stack.
+const LONGEST_WALK_FROM_STACK: usize = 50_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reference {
@@ -61,31 +63,57 @@ pub fn find(memory: &Span, wanted: &Range<RamAddress>, is_code: impl Fn(RamAddre
     found
 }
 
+/// Where a `lui`'s value is kept. A compiler that is short of registers keeps it on the stack.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Holder {
+    Register(usize),
+    /// By its base register and offset.
+    Slot(usize, u32),
+}
+
 /// Every instruction that completes this `lui`, with the address that they form.
 pub fn low_halves(memory: &Span, lui: Instruction) -> Vec<(RamAddress, RamAddress)> {
     let mut uses = Vec::new();
     let mut seen = HashSet::new();
-    let mut pending: Vec<(RamAddress, usize)> =
-        successors(memory, lui.address, lui.rt()).map(|next| (next, lui.rt())).collect();
-    while let Some((address, register)) = pending.pop() {
+    let onward = |address, holder| {
+        let (Holder::Register(register) | Holder::Slot(register, _)) = holder;
+        successors(memory, address, register, matches!(holder, Holder::Slot(..))).map(move |next| (next, holder))
+    };
+    let mut pending: Vec<_> = onward(lui.address, Holder::Register(lui.rt())).collect();
+    let mut longest_walk = LONGEST_WALK;
+    while let Some((address, holder)) = pending.pop() {
         let Some(instruction) = memory.instruction(address) else { continue };
-        if seen.len() > LONGEST_WALK || register == 0 || !seen.insert((address, register)) {
+        if seen.len() > longest_walk || holder == Holder::Register(0) || !seen.insert((address, holder)) {
             continue;
         }
-        if let Some(formed) = instruction.with_high_half(lui.word << 16).filter(|_| instruction.rs() == register) {
-            uses.push((address, canonical(RamAddress(formed))));
-        }
+        let slot = Holder::Slot(instruction.rs(), instruction.immediate());
         let mut holders = Vec::new();
-        // A copy, or an index added before the low half.
-        if instruction.is_sum() && (instruction.rs() == register || instruction.rt() == register) {
-            holders.push(instruction.rd());
+        match holder {
+            Holder::Register(register) => {
+                if let Some(formed) =
+                    instruction.with_high_half(lui.word << 16).filter(|_| instruction.rs() == register)
+                {
+                    uses.push((address, canonical(RamAddress(formed))));
+                }
+                // A copy, or an index added before the low half.
+                if instruction.is_sum() && (instruction.rs() == register || instruction.rt() == register) {
+                    holders.push(Holder::Register(instruction.rd()));
+                }
+                if instruction.opcode() == mips::SW && instruction.rt() == register && instruction.rs() == mips::SP {
+                    holders.push(slot);
+                    longest_walk = LONGEST_WALK_FROM_STACK;
+                }
+                holders.extend((instruction.destination() != Some(register)).then_some(holder));
+            }
+            Holder::Slot(base, _) => {
+                holders.extend(
+                    (instruction.opcode() == mips::LW && slot == holder).then(|| Holder::Register(instruction.rt())),
+                );
+                let is_overwritten = instruction.opcode() == mips::SW && slot == holder;
+                holders.extend((!is_overwritten && instruction.destination() != Some(base)).then_some(holder));
+            }
         }
-        if instruction.destination() != Some(register) {
-            holders.push(register);
-        }
-        for holder in holders {
-            pending.extend(successors(memory, address, holder).map(|next| (next, holder)));
-        }
+        pending.extend(holders.into_iter().flat_map(|holder| onward(address, holder)));
     }
     uses.sort_unstable();
     uses.dedup();
@@ -93,11 +121,16 @@ pub fn low_halves(memory: &Span, lui: Instruction) -> Vec<(RamAddress, RamAddres
 }
 
 /// What can run after `address` with `register` intact. A jump takes effect after its delay slot.
-fn successors(memory: &Span, address: RamAddress, register: usize) -> impl Iterator<Item = RamAddress> {
+fn successors(
+    memory: &Span,
+    address: RamAddress,
+    register: usize,
+    is_on_stack: bool,
+) -> impl Iterator<Item = RamAddress> {
     let jump_at = |address| memory.instruction(address).and_then(Instruction::jump);
     let next = address + 4;
     let choices = match (jump_at(address - 4), jump_at(address)) {
-        (Some(jump), _) if jump.is_call => [mips::survives_calls(register).then_some(next), None],
+        (Some(jump), _) if jump.is_call => [(is_on_stack || mips::survives_calls(register)).then_some(next), None],
         (Some(jump), _) => [
             if let Target::Fixed(target) = jump.target { Some(target) } else { None },
             (jump.is_conditional && !jump.is_likely).then_some(next),
@@ -142,6 +175,15 @@ mod tests {
         let words = [0x1000_0003, 0x3C02_0880, 0x2444_0030, 0, 0x2444_0010, 0x8C45_0020];
         assert_eq!(pairs(&words, 0x0880_0010), [(0x110, Kind::Pair { lui: RamAddress(0x104), is_shared: true })]);
         assert_eq!(pairs(&words, 0x0880_0030), []);
+    }
+
+    #[test]
+    fn a_lui_is_followed_through_the_stack_until_its_slot_is_reused() {
+        // lui v0; sw v0, 0xC4(sp); jal; nop; lw v1, 0xC4(sp); addiu a2, v1, 0x3F60; sw a0, 0xC4(sp); lw; addiu
+        let words =
+            [0x3C02_0882, 0xAFA2_00C4, 0x0C00_1000, 0, 0x8FA3_00C4, 0x2466_3F60, 0xAFA4_00C4, 0x8FA3_00C4, 0x2466_3F70];
+        assert_eq!(pairs(&words, 0x0882_3F60), [(0x114, Kind::Pair { lui: RamAddress(0x100), is_shared: false })]);
+        assert_eq!(pairs(&words, 0x0882_3F70), []);
     }
 
     #[test]

@@ -50,7 +50,24 @@ impl Encoding {
     }
 
     pub fn unit_size(&self) -> usize {
-        if matches!(self, Self::Utf16Le | Self::Utf16Be) { 2 } else { 1 }
+        match self {
+            Self::Utf16Le | Self::Utf16Be => 2,
+            Self::Table(table) => table.base.as_ref().map_or(1, |base| base.unit_size()),
+            _ => 1,
+        }
+    }
+
+    /// The encoding that a sheet's entry was dumped in, going by its text for the `stored` bytes.
+    pub fn as_dumped(&self, text: &str, stored: &[u8]) -> Self {
+        let gives_stored = |encoding: &Self| encoding.encode(text).is_ok_and(|bytes| bytes == stored);
+        let is_older = matches!(self, Self::Table(_)) && !text.is_empty() && !gives_stored(self);
+        is_older.then(|| self.for_older_dumps()).flatten().filter(gives_stored).unwrap_or(self.clone())
+    }
+
+    /// `None` if dumps have always read in it as they do now.
+    pub fn for_older_dumps(&self) -> Option<Self> {
+        let Self::Table(table) = self else { return None };
+        Some(Self::Table(table.with_bare_labels()?.into()))
     }
 
     /// The bytes before the terminator, and the terminator if there is one.
@@ -129,11 +146,12 @@ impl Encoding {
     }
 
     /// The first character's text if it has one, its size, and the size of the arguments that follow it.
-    fn next_character(&self, bytes: &[u8]) -> (Option<String>, usize, usize) {
+    pub(super) fn next_character(&self, bytes: &[u8]) -> (Option<String>, usize, usize) {
         if let Self::Table(table) = self {
-            return table
-                .entry_at(bytes)
-                .map_or((None, 1, 0), |(key, entry)| (Some(entry.text.clone()), key.len(), entry.arguments));
+            return match table.entry_at(bytes) {
+                Some((key, entry)) => (Some(entry.text.clone()), key.len(), entry.arguments),
+                None => table.base.as_ref().map_or((None, 1, 0), |base| base.next_character(bytes)),
+            };
         }
         let decode = |unit: &[u8]| match self {
             Self::Utf16Le => {
@@ -178,7 +196,7 @@ impl Encoding {
             first.encode_utf16(&mut [0; 2]).iter().flat_map(|unit| to_bytes(*unit)).collect()
         };
         let bytes = match self {
-            Self::Table(table) => return table.key_for(text),
+            Self::Table(table) => return table.key_for(text).or_else(|| table.base.as_ref()?.next_bytes(text)),
             Self::Ascii => vec![u8::try_from(first).ok().filter(u8::is_ascii)?],
             Self::Utf8 => first.to_string().into_bytes(),
             Self::Utf16Le => units(u16::to_le_bytes),
@@ -209,7 +227,8 @@ mod tests {
         let table = "00=t\n01=h\n02=th\n03=the\n04=t\n0506=h\n$07=[wait],1\n*08\n09={\n0A=41}\n0B={name}\n0C=\n/FF";
         let table = Encoding::Table(Arc::new(Table::parse("test.tbl", table).unwrap()));
         let mut random = fastrand::Rng::with_seed(5);
-        for encoding in Encoding::STANDARD.into_iter().chain([table]) {
+        let based = Encoding::Table(Arc::new(Table::parse("based.tbl", "@base=cp932\n$02=a,1\n03=A\n8140=_").unwrap()));
+        for encoding in Encoding::STANDARD.into_iter().chain([table, based]) {
             for round in 0..300 {
                 let most = if round % 2 == 0 { 13 } else { 255 };
                 let bytes: Vec<u8> = (0..random.usize(..24)).map(|_| random.u8(..=most)).collect();

@@ -1,21 +1,26 @@
 //! `.tbl` files: `HEX=text`, `/HEX` to end a string, `*HEX` for a line break, `$HEX=text,N` for a code with arguments.
+//! `@base=cp932` leaves all other bytes to a standard encoding.
 
+use super::Encoding;
 use crate::bytes::{from_hex, to_hex};
 use crate::error::{Result, excerpt};
 use std::collections::HashMap;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Table {
     pub name: String,
     entries: HashMap<Vec<u8>, Entry>,
     /// The first key of each text.
     keys: HashMap<String, Vec<u8>>,
+    /// Control codes whose label is a bare word, which is shown in brackets so that no translation has it by chance.
+    bare_labels: Vec<(String, Vec<u8>)>,
+    pub(super) base: Option<Box<Encoding>>,
     terminators: Vec<Vec<u8>>,
     longest_key: usize,
     pub(super) longest_text: usize,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Entry {
     pub text: String,
     pub arguments: usize,
@@ -27,6 +32,11 @@ impl Table {
         for (line, number) in source.lines().zip(1..) {
             // Only the start is trimmed: `20= ` is the space.
             let line = line.trim_start();
+            if let Some(base) = line.strip_prefix("@base=") {
+                let unknown =
+                    || error!(ConfigInvalid, "{name} line {number}: `{}` is no standard encoding", excerpt(base, 40));
+                table.base = Some(Box::new(Encoding::named(base.trim()).ok_or_else(unknown)?));
+            }
             if line.is_empty() || line.starts_with(['#', ';', '(', '[', '{', '@']) || line.starts_with("//") {
                 continue;
             }
@@ -54,7 +64,11 @@ impl Table {
             }
             _ => (text, 0),
         };
-        let entry = Entry { text: text.replace("\\n", "\n"), arguments: arguments.into() };
+        let mut entry = Entry { text: text.replace("\\n", "\n"), arguments: arguments.into() };
+        if mark == Some('$') && entry.text.starts_with(char::is_alphanumeric) {
+            self.bare_labels.push((entry.text.clone(), key.clone()));
+            entry.text = format!("[{}]", entry.text);
+        }
         if entry.text.len() > 256 {
             return Err("the text is longer than 256 bytes".into());
         }
@@ -82,24 +96,44 @@ impl Table {
 
     /// The key of the longest entry that `text` starts with, and that entry's length.
     pub(super) fn key_for(&self, text: &str) -> Option<(Vec<u8>, usize)> {
+        // Before its arguments, a bare label can be nothing else.
+        let has_arguments = |key: &Vec<u8>| self.entries[key].arguments > 0;
+        let mut bare = self
+            .bare_labels
+            .iter()
+            .filter(|(label, _)| text.strip_prefix(label).is_some_and(|rest| rest.starts_with('{')));
+        if let Some((label, key)) = bare.find(|(_, key)| has_arguments(key)) {
+            return Some((key.clone(), label.len()));
+        }
         (1..=self.longest_text).rev().find_map(|length| Some((self.keys.get(text.get(..length)?)?.clone(), length)))
+    }
+
+    /// For sheets that were dumped before labels had brackets. `None` if it would read them no differently.
+    pub(super) fn with_bare_labels(&self) -> Option<Self> {
+        let mut table = (!self.bare_labels.is_empty()).then(|| self.clone())?;
+        self.bare_labels.iter().for_each(|(label, key)| _ = table.keys.entry(label.clone()).or_insert(key.clone()));
+        Some(table)
     }
 
     /// A table that names no end takes a zero byte that is not a character.
     pub(super) fn terminator(&self) -> Vec<u8> {
-        let zero = || if self.entries.contains_key(&[0][..]) { Vec::new() } else { vec![0] };
+        let zeros = vec![0; self.base.as_ref().map_or(1, |base| base.unit_size())];
+        let zero = || if self.entries.contains_key(&zeros) { Vec::new() } else { zeros.clone() };
         self.terminators.first().cloned().unwrap_or_else(zero)
     }
 
     /// The offset and size of the first terminator that is not inside another entry or its arguments.
     pub(super) fn find_end(&self, bytes: &[u8]) -> Option<(usize, usize)> {
         let mut at = 0;
+        let zeros = &[0; 2][..self.base.as_ref().map_or(1, |base| base.unit_size())];
         while at < bytes.len() {
             at += match self.entry_at(&bytes[at..]) {
                 Some((key, _)) if self.terminators.iter().any(|end| end == key) => return Some((at, key.len())),
                 Some((key, entry)) => key.len() + entry.arguments,
-                None if self.terminators.is_empty() && bytes[at] == 0 => return Some((at, 1)),
-                None => 1,
+                None if self.terminators.is_empty() && bytes[at..].starts_with(zeros) => {
+                    return Some((at, zeros.len()));
+                }
+                None => self.base.as_ref().map_or(1, |base| base.next_character(&bytes[at..]).1),
             };
         }
         None
@@ -109,7 +143,6 @@ impl Table {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::Encoding;
 
     #[test]
     fn entries_of_every_kind_are_read() {
@@ -118,6 +151,17 @@ mod tests {
         let encoding = Encoding::Table(table.into());
         let (text, end) = encoding.split_string(b"\x0A\x20\x81\x40\xF0\xFF\xFE\x3D\xFF\x0A");
         assert_eq!((encoding.decode(text).as_str(), end), ("A あ[colour]{FF}\n=", Some(&b"\xFF"[..])));
+    }
+
+    #[test]
+    fn a_control_code_keeps_its_zero_argument_and_no_word_passes_for_it() {
+        let encoding = Encoding::Table(Table::parse("t", "@base=cp932\n$02=colour,1\n$03=wait\n5C=¥").unwrap().into());
+        let (text, _) = encoding.split_string(b"\x02\0\x83\x5Ca\x03\x5C\0b");
+        assert_eq!(encoding.decode(text), "[colour]{00}ソa[wait]¥");
+        assert_eq!(encoding.encode("A colourful wait").unwrap(), b"A colourful wait");
+        assert_eq!(encoding.encode("[colour]{01}colour{00}").unwrap(), b"\x02\x01\x02\0");
+        assert_eq!(encoding.as_dumped("await", b"a\x03").encode("bwait").unwrap(), b"b\x03");
+        assert_eq!(encoding.as_dumped("a[wait]", b"a\x03").encode("bwait").unwrap(), b"bwait");
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::line::line_translated_at;
 use super::original::Original;
 use super::pointers::{self, Matches};
-use super::{LONGEST_STRING, Reference, Space, Tables, USUAL_STRING};
+use super::{LONGEST_STRING, Reference, Space, Tables, USUAL_STRING, sift};
 use crate::bytes::words;
 use crate::call::Call;
 use crate::error::{Result, excerpt};
@@ -17,6 +17,7 @@ const MOST_STRINGS: usize = 100_000;
 /// How many of a table's strings its encoding is guessed from.
 const SAMPLED_STRINGS: usize = 1000;
 
+#[derive(Clone, Copy)]
 pub enum Extent {
     OneString,
     /// The strings that begin within this many bytes.
@@ -55,6 +56,16 @@ pub fn dump<S: Space>(
     base: Option<S::Address>,
     encoding: Option<Encoding>,
 ) -> Result<Dump<S::Address>> {
+    let is_range = matches!(extent, Extent::Bytes(_));
+    let is_program = is_range && space.is_program_data(start).is_some();
+    if is_program && encoding.is_none() {
+        // Most of a program is no text, so the encoding is guessed from what its code refers to.
+        let first = dump(call, space, drafts, (start, extent), base, Some(Encoding::Cp932))?;
+        let referred = first.strings.iter().filter(|it| !it.referrers.is_empty() && it.budget >= 6);
+        let sample: Vec<_> = referred.filter_map(|it| first.encoding.encode(&it.text).ok()).flatten().collect();
+        let guessed = Some(guess(|_| sample.clone())).filter(|it| it.unit_size() == 1);
+        return dump(call, space, drafts, (start, extent), base, guessed.or(Some(first.encoding)));
+    }
     let mut original = Original::new(space, drafts);
     let mut tables = Tables { base, named: None };
     let mut dump = match extent {
@@ -73,7 +84,9 @@ pub fn dump<S: Space>(
     };
     let (Some(first), Some(last)) = (dump.strings.first(), dump.strings.last()) else { return Ok(dump) };
     let starts: BTreeSet<_> = dump.strings.iter().map(|string| string.address).collect();
-    let matches = Matches::find(call, &mut original, &(first.address..last.address.after(1)), &starts, tables)?;
+    let extent = first.address..last.address.after(last.budget);
+    let mut matches = Matches::find(call, &mut original, &extent, &starts, tables)?;
+    let inner = if is_range { sift::add_inner_strings(&mut dump, &mut matches) } else { BTreeSet::new() };
     for string in &mut dump.strings {
         call.check()?;
         let pointers = matches.judge(&mut original, string.address, Vec::new(), &dump.encoding)?;
@@ -82,6 +95,11 @@ pub fn dump<S: Space>(
         string.lookalikes = pointers.lookalikes;
         string.home = line_translated_at(&mut original, string.address)?.unwrap_or(string.address);
     }
+    sift::settle_inner_strings(&mut dump, &inner);
+    if is_program {
+        sift::leave_out_noise(&mut dump);
+    }
+    sift::note_cut_strings(&mut dump);
     Ok(dump)
 }
 
@@ -138,16 +156,28 @@ fn of_range<S: Space>(
     while offset < size.unwrap_or(1).min(bytes.len()) {
         call.check()?;
         let address = start.after(offset);
+        let is_program_data = original.space.is_program_data(address).filter(|_| size.is_some());
+        if is_program_data == Some(false) {
+            offset += 1;
+            continue;
+        }
         if dump.strings.len() == MOST_STRINGS {
             dump.is_truncated = true;
             dump.notes.push(format!("A dump holds {MOST_STRINGS} strings; go on from {address}."));
             break;
         }
         let Some(size) = dump.add(address, &bytes[offset..], None) else {
+            if is_program_data.is_some() {
+                offset += LONGEST_STRING;
+                continue;
+            }
             dump.notes.push(format!("The string at {address} has no terminator, and is left out with all after it."));
             break;
         };
         offset += size;
+        // A program's data is mostly a few stray bytes between zeros, which would use up the dump.
+        dump.strings
+            .pop_if(|last| is_program_data.is_some() && last.address == address && !sift::has_letters(&last.text));
     }
     Ok(dump)
 }

@@ -2,8 +2,12 @@
 //!
 //! All of it works on a [`Space`], which is either a game's RAM or one file of its disc.
 
+pub mod described;
 pub mod dump;
 mod file_space;
+mod fit;
+pub mod job;
+mod layout;
 mod line;
 mod original;
 mod pointers;
@@ -11,13 +15,15 @@ mod pool;
 pub mod program;
 mod sharing;
 pub mod sheet;
+mod sift;
 mod space;
 #[cfg(test)]
 mod tests;
+mod to_file;
 pub mod write;
 mod writer;
 
-pub use file_space::FileSpace;
+pub use file_space::{FileSpace, parse_offset};
 pub use pointers::Tables;
 pub use space::{Form, Proof, Reference, Space};
 

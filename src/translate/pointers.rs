@@ -81,6 +81,19 @@ impl<A: Position> Matches<A> {
         Ok(matches)
     }
 
+    pub fn of_line(&self, line: A) -> &[Reference<A>] {
+        self.by_line.get(&line).map_or(&[], Vec::as_slice)
+    }
+
+    /// Makes lines of those places that some of the other references lead to.
+    pub fn adopt(&mut self, is_line: impl Fn(A) -> bool) -> BTreeSet<A> {
+        let adopted: Vec<_> =
+            self.others.extract_if(.., |it| !matches!(it.form, Form::Fixed(_)) && is_line(it.to)).collect();
+        let starts = adopted.iter().map(|it| it.to).collect();
+        adopted.into_iter().for_each(|reference| self.by_line.entry(reference.to).or_default().push(reference));
+        starts
+    }
+
     /// Keeps a reference if it leads to one of the lines.
     fn add(&mut self, reference: Reference<A>) {
         self.by_line.entry(reference.to).and_modify(|all| all.push(reference));
@@ -94,7 +107,7 @@ impl<A: Position> Matches<A> {
         remembered: Vec<Reference<A>>,
         encoding: &Encoding,
     ) -> Result<Pointers<A>> {
-        let matches = self.by_line.get(&line).map_or(&[][..], Vec::as_slice);
+        let matches = self.of_line(line);
         let is_named = matches.iter().any(|it| self.named.contains(&it.from));
         let proven = matches.iter().filter(|it| it.proof == Proof::Proven).cloned();
         let is_vouched_for = is_named || !remembered.is_empty();

@@ -1,6 +1,7 @@
 //! A dump as a file to translate, in JSON or gettext PO. schema/formats/dump.yaml describes the JSON.
 
-use crate::error::Result;
+use crate::error::{Error, Result, excerpt};
+use crate::patch::SheetState;
 use crate::project::files;
 use crate::text::po::{self, Message};
 use serde::{Deserialize, Serialize};
@@ -9,12 +10,12 @@ use std::path::Path;
 const VERSION: u32 = 1;
 const HEADER_PREFIX: &str = "X-Emuprobe-";
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Sheet {
     pub version: u32,
     pub encoding: String,
-    /// The disc file, if places are offsets in one.
+    /// The disc file, if places are offsets in one. For a folder or an archive, each place is `PATH+0x1C`.
     pub file: String,
     pub base: String,
     /// Where the table that was dumped lies, and how many words it has.
@@ -25,7 +26,7 @@ pub struct Sheet {
     pub entries: Vec<Entry>,
 }
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Entry {
     pub place: String,
@@ -35,7 +36,42 @@ pub struct Entry {
     pub translation: String,
 }
 
+impl Entry {
+    pub(super) fn mismatch(&self, found: &str) -> Error {
+        let [found, expected] = [found, &self.text].map(|text| excerpt(text, 40));
+        error!(VerifyMismatch, "{} holds {found:?}, not the dump's {expected:?}", self.place)
+            .then("Go to the scene where it was dumped, or dump it again.")
+    }
+}
+
 impl Sheet {
+    pub fn state(&self, path: String) -> SheetState {
+        let mut filled: Vec<(usize, usize)> = Vec::new();
+        let mut translations = Vec::new();
+        for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| !entry.translation.is_empty()) {
+            match filled.last_mut().filter(|(_, end)| *end == index) {
+                Some((_, end)) => *end += 1,
+                None => filled.push((index, index + 1)),
+            }
+            translations.extend([&entry.place, "\0", &entry.translation, "\0"].concat().bytes());
+        }
+        SheetState {
+            path,
+            digest: crate::bytes::digest(&translations)[..32].into(),
+            entries: self.entries.len(),
+            filled,
+        }
+    }
+
+    /// Gives their own text again to the entries that have been emptied since the sheet was in that state.
+    pub fn take_back_emptied(&mut self, earlier: &SheetState) {
+        let is_same_list = earlier.entries == self.entries.len();
+        for (start, end) in earlier.filled.iter().filter(|_| is_same_list) {
+            let emptied = self.entries.iter_mut().take(*end).skip(*start).filter(|entry| entry.translation.is_empty());
+            emptied.for_each(|entry| entry.translation = entry.text.clone());
+        }
+    }
+
     pub fn new(entries: Vec<Entry>) -> Self {
         Self { version: VERSION, entries, ..Self::default() }
     }

@@ -32,6 +32,16 @@ pub trait Space {
         wanted: &Range<Self::Address>,
     ) -> Result<Vec<Reference<Self::Address>>>;
 
+    /// Where new bytes can be added, if the space may grow.
+    fn room_start(&self) -> Option<Self::Address> {
+        None
+    }
+
+    /// For a space that is a program's file: whether this lies in its loaded data. `None` for any other space.
+    fn is_program_data(&self, _address: Self::Address) -> Option<bool> {
+        None
+    }
+
     /// Refuses bytes that text must not land on.
     fn guard(&mut self, _range: Range<Self::Address>) -> Result<()> {
         Ok(())
@@ -57,6 +67,11 @@ pub enum Form<A> {
     Pair {
         high: A,
         is_shared: bool,
+    },
+    /// The same, where the user has named the instruction and the upper half is not known. `address` is what it forms
+    /// when the game runs.
+    Low {
+        address: u32,
     },
     /// Of a kind that cannot be rewritten, such as a call.
     Fixed(&'static str),

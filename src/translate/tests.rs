@@ -2,14 +2,14 @@
 
 use super::dump::{Extent, dump};
 use super::sheet::Entry;
-use super::write::{Pool, Request, plan};
+use super::write::{Pool, Request, Room, plan};
 use super::{FileSpace, Tables};
 use crate::bytes::{u32_at, until_nul};
 use crate::call::{Call, FOREGROUND};
 use crate::error::{Code, Result};
 use crate::media::disc::Disc;
-use crate::memory::{DiscPosition, FileOffset};
-use crate::patch::{Journals, build};
+use crate::memory::FileOffset;
+use crate::patch::{Journals, carry};
 use crate::project::Project;
 use crate::text::Encoding;
 
@@ -21,6 +21,7 @@ const POOL_SIZE: usize = 1200;
 struct Script {
     bytes: Vec<u8>,
     stride: usize,
+    reuses_slots: bool,
     lines: Vec<usize>,
     folder: tempfile::TempDir,
     journals: Journals,
@@ -42,7 +43,14 @@ impl Script {
         }
         bytes[8..12].copy_from_slice(&(lines[random.usize(..count)] as u32).to_le_bytes());
         bytes.resize(bytes.len().next_multiple_of(4) + POOL_SIZE, 0);
-        Self { bytes, stride, lines, folder: tempfile::tempdir().unwrap(), journals: Journals::default() }
+        Self {
+            bytes,
+            stride,
+            reuses_slots: false,
+            lines,
+            folder: tempfile::tempdir().unwrap(),
+            journals: Journals::default(),
+        }
     }
 
     fn disc(&self) -> Disc {
@@ -71,12 +79,16 @@ impl Script {
                 base: Some(FileOffset(0)),
                 named: names_table.then_some((FileOffset(HEADER as u64), self.lines.len())),
             },
-            pool: Some(Pool { start: pool_start, size: Some(POOL_SIZE), is_shared: true, is_forced: false }),
+            room: Room {
+                given: Some(Pool { start: pool_start, size: Some(POOL_SIZE), is_forced: false }),
+                remembered: Vec::new(),
+                reuses_slots: self.reuses_slots,
+            },
             force: false,
         };
         let call = Call::new(FOREGROUND);
         let mut journal = self.journals.edit(&call, &self.project(), NAME)?;
-        let mut space = FileSpace::open(self.disc(), NAME, journal.drafts())?;
+        let mut space = FileSpace::new(self.disc().find(NAME)?, journal.drafts());
         let patch = plan(&call, &mut space, &journal, &request, || Some(self.disc()))?.patch;
         let count = patch.lines.len();
         if count > 0 {
@@ -98,11 +110,10 @@ impl Script {
         let journals = Journals::default();
         let journal = journals.read(&call, &self.project(), NAME).unwrap();
         let standing: Vec<_> = journal.patches().iter().filter(|it| !it.is_undone).map(|it| it.patch.clone()).collect();
-        let plan = build::plan(&call, &mut self.disc(), &standing).unwrap();
+        let plan = carry::plan(&call, &self.project(), &self.disc(), &standing).unwrap();
         assert_eq!(plan.skipped, []);
-        let mut bytes = self.bytes.clone();
-        plan.edits.apply(DiscPosition(0), &mut bytes);
-        bytes
+        let splice = plan.edits.splices(&call, &self.disc()).unwrap().remove(NAME).unwrap_or_default();
+        splice.apply(&self.bytes.clone().into()).unwrap().bytes().unwrap()
     }
 
     fn lines_in(&self, bytes: &[u8]) -> Vec<String> {
@@ -121,10 +132,10 @@ impl Script {
 #[test]
 fn any_series_of_writes_and_undos_builds_the_latest_lines_and_changes_no_other_data() {
     let mut random = fastrand::Rng::with_seed(1);
-    for round in 0..24 {
+    for round in 0..36 {
         let stride = [4, 4, 8, 20][round % 4];
         let names_table = round % 4 == 0;
-        let script = Script::generate(&mut random, stride);
+        let script = Script { reuses_slots: round % 3 == 0, ..Script::generate(&mut random, stride) };
         let mut history = vec![script.lines_in(&script.bytes)];
         for turn in 0..12 {
             let mut expected = history[history.len() - 1].clone();
@@ -168,7 +179,7 @@ fn a_dump_gives_each_line_its_entry_and_keeps_the_lookalike_apart() {
     let whole_table = (FileOffset(HEADER as u64), Extent::Table(script.lines.len()));
     let all_text = (FileOffset(script.lines[0] as u64), Extent::Bytes(script.bytes.len()));
     for extent in [whole_table, all_text] {
-        let mut space = FileSpace::open(script.disc(), NAME, &drafts).unwrap();
+        let mut space = FileSpace::new(script.disc().find(NAME).unwrap(), &drafts);
         let found =
             dump(&Call::new(FOREGROUND), &mut space, &drafts, extent, Some(FileOffset(0)), None).unwrap().strings;
         assert_eq!(found.iter().map(|it| it.text.clone()).collect::<Vec<_>>(), script.lines_in(&script.bytes));

@@ -3,10 +3,11 @@
 //! Every line is planned as if it had never been translated. The plan is then compared with the journal, so that only
 //! what differs is recorded.
 
+use super::layout::Layout;
+pub use super::layout::Room;
 use super::line::{Encodings, Home, Line};
 use super::original::Original;
 use super::pointers::Matches;
-use super::pool::Placer;
 pub use super::pool::Pool;
 use super::sheet::Entry;
 pub use super::writer::Written;
@@ -18,6 +19,7 @@ use crate::media::disc::Disc;
 use crate::memory::{Overlay, Position};
 use crate::patch::{self, Change, Draft, Journal, LineId, Patch};
 use crate::text::{Encoding, guess};
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
 
 pub struct Request<'a, A> {
@@ -30,7 +32,7 @@ pub struct Request<'a, A> {
     /// The original's if it is not given.
     pub new_encoding: Option<Encoding>,
     pub tables: Tables<A>,
-    pub pool: Option<Pool<A>>,
+    pub room: Room<A>,
     pub force: bool,
 }
 
@@ -44,31 +46,35 @@ pub struct Plan<A> {
     /// What to write for the space to show all the lines.
     pub bytes: Overlay<A>,
     pub written: Vec<Written<A>>,
-    pub encoding: Encoding,
+    pub encodings: Encodings,
 }
 
-pub fn plan<S: Space>(
+pub fn plan<S: Space, D: Borrow<Disc>>(
     call: &Call,
     space: &mut S,
     journal: &Journal,
     request: &Request<S::Address>,
-    open_disc: impl FnOnce() -> Option<Disc>,
+    open_disc: impl FnOnce() -> Option<D>,
 ) -> Result<Plan<S::Address>> {
     let mut original = Original::new(space, journal.drafts());
     let (lines, encodings) = measure(call, &mut original, request)?;
     let kept = kept_strings(call, &mut original, request.kept, &lines, &encodings.original)?;
-    sharing::refuse(&mut original, &lines, kept, &encodings.original)?;
-    let pool = request.pool.map(|pool| pool.past_terminator(&mut original, &encodings.original)).transpose()?;
-    let mut places = Placer::new(&mut original, &lines).places(pool)?.into_iter();
+    let past_terminator = |pool: &Pool<_>| pool.past_terminator(&mut original, &encodings.original);
+    let pools = request.room.given.iter().chain(&request.room.remembered).map(past_terminator);
+    let mut remembered = pools.collect::<Result<Vec<_>>>()?;
+    let room = Room { given: request.room.given.map(|_| remembered.remove(0)), remembered, ..request.room };
     let matches = find_matches(call, &mut original, &lines, request.tables)?;
-    sharing::warn(call, &mut original, &lines, &matches.others, &encodings.original)?;
 
     let mut writer = Writer::new(original, matches, &encodings.original, request.force);
+    let places = Layout::new(call, &mut writer, &lines, kept, room)?.places()?;
+    let in_place: Vec<_> =
+        lines.iter().zip(&places).filter(|(_, place)| place.is_none()).map(|(line, _)| line).collect();
+    sharing::warn(call, &mut writer.original, &in_place, &writer.matches.others, &encodings.original)?;
     let mut records = Vec::new();
     let mut written = Vec::new();
-    for line in &lines {
+    for (line, place) in lines.iter().zip(places) {
         call.check()?;
-        let (record, report) = writer.write(line, if line.fits() { None } else { places.next() })?;
+        let (record, report) = writer.write(line, place)?;
         records.push(record);
         written.push(report);
     }
@@ -105,7 +111,7 @@ pub fn plan<S: Space>(
         unchanged_since: unchanged_since.map(|(_, id)| id),
         bytes,
         written,
-        encoding: encodings.new,
+        encodings,
     })
 }
 
@@ -117,29 +123,55 @@ fn measure<S: Space>(
     let mut homes = Vec::new();
     for entry in request.translated {
         call.check()?;
-        homes.push(Home::of(original, &entry.place)?);
+        homes.push(Home::of(original, entry)?);
     }
     let first =
         homes.first().map(|home| original.read(home.address, 4 * USUAL_STRING)).transpose()?.unwrap_or_default();
     let encodings = encodings(request, &first)?;
     let mut lines = Vec::new();
+    let mut starts = BTreeSet::new();
     for (home, entry) in homes.into_iter().zip(request.translated) {
         call.check()?;
-        lines.push(Line::measure(original, home, entry, &encodings, request.force)?);
+        if !starts.insert(home.address) {
+            return Err(translated_twice(home.address));
+        }
+        let mut line = Line::measure(original, home, entry, &encodings, request.force)?;
+        if request.room.given.is_none() && entry.text.is_empty() {
+            line.take_empty_space(original)?;
+        }
+        if encodings.new.split_string(&line.stored).0.len() < line.size() {
+            call.notice(
+                "A translation holds the code that ends a string. If that is a control code's argument, declare the \
+                 code in a table, such as `$02=[colour],1` after `@base=cp932`.",
+            );
+        }
+        lines.push(line);
     }
     Ok((lines, encodings))
 }
 
-/// Fails if the new encoding cannot write all the translations, naming every character that it lacks.
+pub(super) fn translated_twice(place: impl std::fmt::Display) -> crate::error::Error {
+    error!(TextOverflow, "two entries translate the line at {place}").then("Remove one from the dump.")
+}
+
+/// Fails if the new encoding cannot write all the translations.
 fn encodings<A>(request: &Request<A>, first_line: &[u8]) -> Result<Encodings> {
     let guessed = || guess(|encoding| encoding.split_string(first_line).0.into());
     let original = request.original_encoding.clone().unwrap_or_else(guessed);
     let new = request.new_encoding.clone().unwrap_or(original.clone());
+    check_encodable(request.translated, &new).map(|()| Encodings { original, new })
+}
+
+/// Names every character that the encoding lacks, and not only the first line's.
+pub(super) fn check_encodable(entries: &[&Entry], encoding: &Encoding) -> Result<()> {
+    let lenient = encoding.for_older_dumps().unwrap_or(encoding.clone());
+    let failing = entries.iter().filter(|entry| lenient.encode(&entry.translation).is_err());
     // `{}` stands for nothing, and keeps the end of one line from joining the start of the next.
-    let all = request.translated.iter().map(|entry| entry.translation.as_str()).collect::<Vec<_>>().join("{}");
-    match new.encode(&all) {
-        Err(error) if matches!(new, Encoding::Ascii) => Err(error.then("Name the game's encoding with `encoding`.")),
-        outcome => outcome.map(|_| Encodings { original, new }),
+    match encoding.encode(&failing.map(|entry| entry.translation.as_str()).collect::<Vec<_>>().join("{}")) {
+        Err(error) if matches!(encoding, Encoding::Ascii) => {
+            Err(error.then("Name the game's encoding with `encoding`."))
+        }
+        outcome => outcome.map(drop),
     }
 }
 
@@ -152,8 +184,7 @@ fn find_matches<S: Space>(
     let start = lines.iter().map(Line::address).min();
     let end = lines.iter().map(|line| line.address().after(line.budget() + 1)).max();
     let (start, end) = start.zip(end).ok_or_else(lost_place)?;
-    let moving = lines.iter().filter(|line| !line.fits()).map(Line::address).collect();
-    Matches::find(call, original, &(start..end), &moving, tables)
+    Matches::find(call, original, &(start..end), &lines.iter().map(Line::address).collect(), tables)
 }
 
 /// The starts of the untranslated entries whose bytes the game still reads.

@@ -23,8 +23,8 @@ pub struct Written<A> {
 
 pub struct Writer<'a, S: Space> {
     pub original: Original<'a, S>,
-    matches: Matches<S::Address>,
-    encoding: &'a Encoding,
+    pub matches: Matches<S::Address>,
+    pub encoding: &'a Encoding,
     force: bool,
     /// The first word that was taken for a pointer because of its neighbours.
     pub inferred: Option<S::Address>,
@@ -52,6 +52,7 @@ impl<'a, S: Space> Writer<'a, S> {
         let mut record = patch::Line {
             id: line.home.id.clone(),
             is_moved: moved_to.is_some(),
+            is_laid_out: false,
             moved_from: moved_to.map(|_| HexBytes(line.original.clone())),
             text: self.original.change(place, stored)?,
             references: Vec::new(),
@@ -79,9 +80,29 @@ impl<'a, S: Space> Writer<'a, S> {
         Ok((record, report))
     }
 
-    fn pointers_to(&mut self, line: &Line<S::Address>) -> Result<Pointers<S::Address>> {
+    fn judge(&mut self, line: &Line<S::Address>) -> Result<Pointers<S::Address>> {
         let remembered = self.remembered_pointers(line)?;
-        let pointers = self.matches.judge(&mut self.original, line.address(), remembered, self.encoding)?;
+        self.matches.judge(&mut self.original, line.address(), remembered, self.encoding)
+    }
+
+    /// Whether the line can move and leave nothing that might lead to its old place.
+    pub fn are_all_pointers_known(&mut self, line: &Line<S::Address>) -> Result<bool> {
+        let Pointers { known, lookalikes, .. } = self.judge(line)?;
+        Ok(lookalikes.is_empty() && !known.is_empty() && known.iter().all(|it| !matches!(it.form, Form::Fixed(_))))
+    }
+
+    /// The references to a line that can be turned only so far.
+    pub fn ties(&self, line: &Line<S::Address>) -> Vec<Reference<S::Address>> {
+        let is_tie = |it: &&Reference<_>| matches!(it.form, Form::Low { .. } | Form::Pair { is_shared: true, .. });
+        self.matches.of_line(line.address()).iter().filter(is_tie).cloned().collect()
+    }
+
+    pub fn reaches(&mut self, ties: &[Reference<S::Address>], place: S::Address) -> bool {
+        ties.iter().all(|tie| self.repoint(tie, place).is_ok())
+    }
+
+    fn pointers_to(&mut self, line: &Line<S::Address>) -> Result<Pointers<S::Address>> {
+        let pointers = self.judge(line)?;
         if pointers.is_inferred {
             let entry = pointers.known.iter().find(|it| it.proof == Proof::Unknown);
             self.inferred = self.inferred.or(entry.map(|it| it.from));
@@ -131,10 +152,16 @@ impl<'a, S: Space> Writer<'a, S> {
         let distance = match form {
             Form::Fixed(kind) => return Err(unwritable(kind)),
             Form::Offset { .. } => Some(target.number().wrapping_sub(to.number()) as u32),
-            Form::Pointer | Form::Pair { .. } => self.original.space.distance(to, target),
+            Form::Pointer | Form::Pair { .. } | Form::Low { .. } => self.original.space.distance(to, target),
         };
         let distance = distance.ok_or_else(|| immovable(to, &format!("{target} is not loaded with the program")))?;
         let old = self.original.word(from)?.ok_or_else(lost_place)?;
+        if let Form::Low { address } = form {
+            let why =
+                format!("only the low half of its address is known, at {from}, so its place must share the upper half");
+            let new = program::shifted_low(old, address, distance).ok_or_else(|| immovable(to, &why))?;
+            return Ok(vec![self.original.change(from, new.to_le_bytes().into())?]);
+        }
         let Form::Pair { high, is_shared } = form else {
             return Ok(vec![self.original.change(from, old.wrapping_add(distance).to_le_bytes().into())?]);
         };

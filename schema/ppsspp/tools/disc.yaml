@@ -1,19 +1,24 @@
 description: >-
-  The game's image: its id and title, its files, a search of them for bytes, or extraction to the output folder. dump_module
-  saves a loaded module, decrypted, as an ELF.
+  The game's image: its id, its files, a search of them for bytes, or extraction. Any tool's file path may lead into
+  archives and compressed files: DATA.AFS/1/day1.bin. replace has builds put a local file at a path. decrypt has PPSSPP
+  decrypt the EBOOT. dump_module saves a loaded module as an ELF.
 toolset: text
 effect: read
-errors: []
+effect_by_action: {replace: write}
+errors: [PPSSPP_NOT_FOUND]
 examples:
   - {action: list, path: USRDIR}
 input:
   type: object
   required: [action]
-  x-needs: {search: [pattern]}
+  x-needs: {search: [pattern], replace: [path, source]}
   properties:
-    action: {type: string, enum: [info, list, search, extract, dump_module]}
-    path: {type: string, maxLength: 512, description: 'a file or folder; list: part of a path; dump_module: a module'}
+    action: {type: string, enum: [info, list, search, extract, dump_module, replace, decrypt]}
+    path: {type: string, maxLength: 512, description: 'a file, folder or archive; list: or part of a path; dump_module: a module'}
+    inside: {type: boolean, description: 'go through all archives below; default: only for search'}
     pattern: {type: string, maxLength: 4096, description: 'search: hex with ??'}
+    source: {type: string, maxLength: 4096, description: 'replace: a local file of any size, unpacked'}
+    set: {type: string, maxLength: 64, description: 'such as en or cheats; see patches'}
     cursor: {type: integer, format: uint32, default: 0}
     session_id: {type: string}
 output:
@@ -34,4 +39,5 @@ output:
     truncated: {type: boolean}
     cursor: {type: integer, format: uint32}
     file_path: {type: string}
+    patch_id: {type: integer, format: uint32}
     note: {type: string}

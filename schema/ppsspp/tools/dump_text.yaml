@@ -1,6 +1,6 @@
 description: >-
   Dumps, in address order, the strings of a range (size) or a pointer table (pointers) with byte budgets and referrers. Odd bytes read {F040},
-  so it is lossless. json and po make a file to translate and pass to write_text.
+  so it is lossless. With only file, dumps all of it, or all described files in that folder or archive. json and po make a file to translate and pass to write_text.
 toolset: text
 effect: read
 errors: []
@@ -8,7 +8,7 @@ examples:
   - {address: '0x088052F8', pointers: 5, format: po}
 input:
   type: object
-  required: [address]
+  x-needs: {'*': [address|file]}
   properties:
     address: {$ref: '#/$defs/Address'}
     size: {type: integer, format: uint32, minimum: 1, maximum: 8388608, description: 'default: one string'}
@@ -17,6 +17,7 @@ input:
     file: {type: string, maxLength: 512, description: a disc file; address is then an offset}
     encoding: {type: string, maxLength: 256}
     format: {type: string, enum: [inline, json, po], default: inline}
+    set: {type: string, maxLength: 64, description: show this set's translations}
     session_id: {type: string}
 output:
   type: object

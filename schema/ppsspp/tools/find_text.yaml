@@ -14,7 +14,8 @@ input:
   properties:
     text: {type: string, maxLength: 1000}
     where: {type: string, enum: [ram, disc], description: default ram; disc for an opened disc}
-    file: {type: string, maxLength: 512, description: only this disc file}
+    file: {type: string, maxLength: 512, description: only this disc file or folder}
+    inside: {type: boolean, default: true, description: search inside archives and compressed files}
     encoding: {type: string, maxLength: 256, description: only this one}
     relative: {type: boolean, default: false}
     save_table: {type: string, maxLength: 64, description: keep the first proposed table under this name}

@@ -11,6 +11,7 @@ input:
   properties:
     action: {type: string, enum: [read_bytes, read_u32, read_string, scan]}
     address: {$ref: '#/$defs/Address'}
+    file: {type: string, maxLength: 512, description: a disc file; addresses are then offsets}
     size: {type: integer, format: uint32, minimum: 0, maximum: 67108864, default: 0, description: 'read_bytes: over 1024
         (hex: 2048) goes to a file'}
     output: {type: string, enum: [value, hex, file], default: value}

@@ -1,6 +1,7 @@
 description: >-
-  Writes one string, or every translation in a dump file, as one undoable patch. Text that does not fit is refused, or
-  moved to free_space with its known pointers rewritten. Unchanged lines add nothing to the journal.
+  Writes one string, or every translation in a dump file, as one undoable patch. A longer line is moved, with its known
+  pointers, to slots that the dump's lines leave, free_space or its file's end. A described file takes any length.
+  The project remembers a dump and its settings, and builds follow later edits to it.
 toolset: core
 effect: write
 errors: [TEXT_OVERFLOW, TEXT_UNENCODABLE, PROTECTED_ADDRESS, VERIFY_MISMATCH]
@@ -20,6 +21,9 @@ input:
     table: {$ref: '#/$defs/Address', description: 'a pointer or table that leads to the text; default: the dump''s'}
     pointers: {type: integer, format: uint32, minimum: 1, maximum: 100000, description: words in that table}
     file: {type: string, maxLength: 512, description: patch this disc file for patches build; address is an offset}
+    grow: {type: boolean, description: 'make the file or program longer if need be; for builds, not RAM'}
+    name: {type: string, maxLength: 64, description: for the patch}
+    set: {type: string, maxLength: 64, description: 'such as en or cheats; see patches'}
     force: {type: boolean, default: false}
     session_id: {type: string}
 output:

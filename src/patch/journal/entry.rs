@@ -1,7 +1,7 @@
 //! One line of a journal.
 
 use crate::error::Result;
-use crate::patch::Patch;
+use crate::patch::{Patch, Placing};
 use serde::{Deserialize, Serialize};
 use std::time::UNIX_EPOCH;
 
@@ -26,6 +26,25 @@ pub enum Action<P> {
     /// With the patch's key.
     Undo(String),
     Redo(String),
+    Amend(String, Amendment),
+}
+
+/// All that can be changed about a patch afterwards.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Amendment {
+    pub name: Option<String>,
+    pub set: Option<String>,
+    pub placing: Option<Placing>,
+}
+
+impl Amendment {
+    pub fn of(patch: &Patch) -> Self {
+        Self { name: patch.name.clone(), set: patch.set.clone(), placing: patch.placing.clone() }
+    }
+
+    pub(super) fn apply(self, patch: &mut Patch) {
+        (patch.name, patch.set, patch.placing) = (self.name, self.set, self.placing);
+    }
 }
 
 impl<P> Entry<P> {
@@ -47,7 +66,7 @@ impl Entry<Patch> {
     pub fn is_well_formed(&self) -> bool {
         match &self.action {
             Action::Patch(patch) => patch.changes().all(|change| change.is_well_formed()),
-            Action::Undo(_) | Action::Redo(_) => true,
+            Action::Undo(_) | Action::Redo(_) | Action::Amend(..) => true,
         }
     }
 }

@@ -5,7 +5,11 @@
 
 mod entry;
 mod file;
+mod sets;
 mod version1;
+
+pub use entry::Amendment;
+pub use sets::Sets;
 
 use super::{Drafts, Patch};
 use crate::call::Call;
@@ -25,7 +29,13 @@ use std::time::Duration;
 pub struct Journals(Mutex<HashMap<PathBuf, Journal>>);
 
 impl Journals {
-    pub fn read(&self, call: &Call, project: &Project, game: &str) -> Result<impl Deref<Target = Journal> + use<'_>> {
+    /// Only the patches with no set stand in it, until `choose` says otherwise.
+    pub fn read(
+        &self,
+        call: &Call,
+        project: &Project,
+        game: &str,
+    ) -> Result<impl DerefMut<Target = Journal> + use<'_>> {
         let mut journal = self.lock(call, project, game)?;
         journal.refresh(call)?;
         Ok(journal)
@@ -46,7 +56,7 @@ impl Journals {
     }
 
     fn lock(&self, call: &Call, project: &Project, game: &str) -> Result<MappedMutexGuard<'_, Journal>> {
-        let path = project.folder("patches").join(format!("{}.jsonl", files::safe_name(game)));
+        let path = project.journal_file(game);
         loop {
             if let Some(all) = self.0.try_lock_for(Duration::from_millis(50)) {
                 return Ok(MutexGuard::map(all, |all| all.entry(path.clone()).or_insert_with(|| Journal::empty(path))));
@@ -84,8 +94,10 @@ pub struct Recorded {
 pub struct Journal {
     file: JournalFile,
     patches: Vec<Recorded>,
-    /// Made when first wanted, and again after an undo.
+    /// Made when first wanted, and again after an undo or for other sets.
     drafts: std::cell::OnceCell<Drafts>,
+    /// Patches of other sets count as undone.
+    sets: Sets,
     last_number: u32,
     last_time: u64,
     /// The patches that a merge gave a new id: the old one and the new one.
@@ -98,6 +110,7 @@ impl Journal {
             file: JournalFile::unread(path),
             patches: Vec::new(),
             drafts: Default::default(),
+            sets: Sets::default(),
             last_number: 0,
             last_time: 0,
             renumbered: Vec::new(),
@@ -106,6 +119,7 @@ impl Journal {
 
     fn refresh(&mut self, call: &Call) -> Result<()> {
         if self.file.is_as_last_seen() {
+            self.choose(Sets::default());
             return Ok(());
         }
         *self = Self::empty(self.file.path().into());
@@ -128,17 +142,27 @@ impl Journal {
                     Some(order) => self.patches[*order].is_undone = matches!(entry.action, Action::Undo(_)),
                     None => call.notice("The journal undoes or redoes a patch that it does not hold."),
                 },
+                Action::Amend(key, amendment) => match order_by_key.get(&key) {
+                    Some(order) => amendment.apply(Arc::make_mut(&mut self.patches[*order].patch)),
+                    None => call.notice("The journal amends a patch that it does not hold."),
+                },
             }
         }
         Ok(())
     }
 
-    fn push(&mut self, patch: Patch) -> Arc<Patch> {
+    /// A copy to `push` to, whose file is never written.
+    pub fn scratch(&self) -> Self {
+        Self { patches: self.patches.clone(), sets: self.sets.clone(), ..Self::empty(PathBuf::new()) }
+    }
+
+    /// Adds a patch in memory only.
+    pub fn push(&mut self, patch: Patch) -> Arc<Patch> {
         let patch = Arc::new(Patch { order: self.patches.len(), ..patch });
         self.last_number = self.last_number.max(patch.id);
         self.patches.push(Recorded { patch: patch.clone(), is_undone: false });
         if let Some(drafts) = self.drafts.get_mut() {
-            drafts.add(&patch, false);
+            drafts.add(&patch, !self.sets.include(&patch));
         }
         patch
     }
@@ -148,11 +172,28 @@ impl Journal {
         &self.patches
     }
 
+    pub fn choose(&mut self, sets: Sets) {
+        if self.sets != sets {
+            self.sets = sets;
+            self.drafts.take();
+        }
+    }
+
+    /// The patches of the chosen sets that are not undone, oldest first.
+    pub fn standing(&self) -> impl DoubleEndedIterator<Item = &Arc<Patch>> {
+        self.patches.iter().filter(|it| !it.is_undone && self.sets.include(&it.patch)).map(|it| &it.patch)
+    }
+
+    /// The latest patch of any set that is not undone and came from this sheet.
+    pub fn last_of_sheet(&self, path: &str) -> Option<&Arc<Patch>> {
+        self.patches.iter().rfind(|it| !it.is_undone && it.patch.sheet_path() == Some(path)).map(|it| &it.patch)
+    }
+
     pub fn drafts(&self) -> &Drafts {
         self.drafts.get_or_init(|| {
             let mut drafts = Drafts::default();
             for Recorded { patch, is_undone } in &self.patches {
-                drafts.add(patch, *is_undone);
+                drafts.add(patch, *is_undone || !self.sets.include(patch));
             }
             drafts
         })
@@ -177,6 +218,13 @@ impl Journal {
             self.patches[patch.order].is_undone = is_undone;
             self.drafts.take();
         }
+        Ok(())
+    }
+
+    pub fn amend(&mut self, call: &Call, order: usize, amendment: Amendment) -> Result<()> {
+        self.append(call, Action::Amend(self.patches[order].patch.key.clone(), amendment.clone()))?;
+        self.drafts.take();
+        amendment.apply(Arc::make_mut(&mut self.patches[order].patch));
         Ok(())
     }
 

@@ -106,7 +106,7 @@ fn convert_patch(old: OldPatch) -> Result<Patch, String> {
                 let id = LineId { place: change.site.anchor().map(|_| id.place), source: id.on_disc };
                 let is_moved = id != LineId::at(&change.site);
                 let text = change.with_original(original.0);
-                patch.lines.push(Line { id, is_moved, moved_from: None, text, references: Vec::new() });
+                patch.lines.push(Line { id, is_moved, ..Line::in_place(text) });
             }
             // A line's pointers were written right after its text.
             Some(Role::Line { original, .. }) => {

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::platform;
-use crate::ppsspp::{DEMO_ID, Game};
+use crate::ppsspp::{EXAMPLE_IDS, Game};
 use crate::project::script::find_program;
 use crate::project::{Project, settings};
 use std::path::PathBuf;
@@ -35,12 +35,12 @@ impl Program {
         }
     }
 
-    /// The stand-in is only ever chosen for the game that it can run.
+    /// The stand-in is only ever chosen for the games that it can run.
     pub fn for_game(project: &Project, game: &Game) -> Result<Self> {
         match Self::find(project)? {
             Some(real @ Self::Ppsspp(_)) => Ok(real),
-            _ if game.id == DEMO_ID => Ok(Self::Simulator),
-            _ => bail!(PpssppNotFound, "PPSSPP was not found, and the built-in simulator runs only the demo game"),
+            _ if game.id.starts_with(EXAMPLE_IDS) => Ok(Self::Simulator),
+            _ => bail!(PpssppNotFound, "PPSSPP was not found, and the built-in simulator runs only the example games"),
         }
     }
 

@@ -1,10 +1,12 @@
 //! The system calls that the demo game makes, its one thread and the idle thread, and the vblank.
 
-use super::machine::{Context, Machine};
+use super::machine::Machine;
 use crate::bytes::{u32_at, until_nul};
-use crate::media::container::SECTOR;
 use crate::media::disc::Disc;
-use crate::memory::{DiscPosition, FileOffset, RamRange};
+use crate::media::image::SECTOR;
+use crate::media::nested::plain_path;
+use crate::memory::RamRange;
+use crate::psp::cpu::Context;
 use crate::psp::executable::Executable;
 use crate::psp::mips::{A0, SP, V0};
 use serde_json::{Value, json};
@@ -225,7 +227,7 @@ impl Machine {
                 let contents = match on_stick(&path) {
                     Some(_) if a1 & 2 != 0 => Vec::new(),
                     Some(file) => std::fs::read(file).ok()?,
-                    None => read_from_disc(&mut self.kernel.disc, &path)?,
+                    None => read_from_disc(&self.kernel.disc, &path)?,
                 };
                 let descriptor = (3..64).find(|it| !self.kernel.files.contains_key(it))?;
                 self.kernel.files.insert(descriptor, (path, contents, 0));
@@ -247,7 +249,8 @@ impl Machine {
                 *position += bytes.len();
                 self.draw_pending();
                 self.store(a1, &bytes);
-                self.tag("write", a1, bytes.len() as u32, tag);
+                // As in PPSSPP, the tag covers all that was asked for.
+                self.tag("write", a1, a2, tag);
                 if self.trips_watch(a1..a1.saturating_add(bytes.len() as u32), true) {
                     self.stop();
                 }
@@ -291,13 +294,13 @@ impl Machine {
 }
 
 /// By its path, or as `sce_lbn0x42_size0x400`: a sector and a number of bytes.
-fn read_from_disc(disc: &mut Disc, path: &str) -> Option<Vec<u8>> {
+fn read_from_disc(disc: &Disc, path: &str) -> Option<Vec<u8>> {
     let Some((_, numbers)) = path.split_once("sce_lbn0x") else {
-        return disc.find(path).and_then(|file| disc.read(&file, FileOffset(0), file.size)).ok();
+        return disc.files.iter().find(|file| file.path.eq_ignore_ascii_case(&plain_path(path)))?.bytes().ok();
     };
     let (sector, size) = numbers.split_once("_size0x")?;
     let start = u64::from(u32::from_str_radix(sector, 16).ok()?) * SECTOR;
-    disc.container.read(DiscPosition(start), usize::from_str_radix(size, 16).ok()?).ok()
+    disc.image.read(start, u64::from_str_radix(size, 16).ok()?).ok()
 }
 
 impl Replay {

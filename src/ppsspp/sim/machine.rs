@@ -6,27 +6,25 @@ use super::kernel::{self, Kernel};
 use crate::error::Result;
 use crate::media::disc::Disc;
 use crate::memory::{Position, RamAddress};
+use crate::psp::cpu::{Bus, Context, Trap};
 use crate::psp::layout::{self, Layout, Named, VRAM, canonical};
 use crate::psp::mips::Instruction;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::path::Path;
 
-pub const GAME_ID: &str = "EMUP00001";
 const SLICE: usize = 4000;
 
-#[derive(Clone, Default)]
-pub struct Context {
-    pub general: [u32; 32],
-    pub float: [u32; 32],
-    pub hi: u32,
-    pub lo: u32,
-    pub pc: u32,
-    pub condition: bool,
-    /// Where to go after the delay slot.
-    pub branch: Option<u32>,
+struct Flat<'a>(&'a mut [u8]);
+
+impl Bus for Flat<'_> {
+    fn place(&mut self, address: u32, size: usize) -> Option<&mut [u8]> {
+        self.0.get_mut(address as usize..)?.get_mut(..size)
+    }
 }
 
 pub struct Machine {
+    /// Its id, version and title.
+    pub game: Value,
     pub cpu: Context,
     /// Everything from address 0 to the end of RAM. Pages that are never touched cost nothing.
     memory: Vec<u8>,
@@ -44,13 +42,15 @@ pub struct Machine {
 
 impl Machine {
     pub fn boot(game: &Path, stick: &Path) -> Result<Self> {
-        let mut disc = Disc::open(game)?;
-        if disc.parameters().get("DISC_ID").is_none_or(|id| id != GAME_ID) {
-            bail!(PpssppNotFound, "the simulator runs only the demo game");
+        let disc = Disc::open(game, &|_| true)?;
+        let parameters = disc.parameters();
+        if parameters.get("DISC_ID").is_none_or(|id| !id.starts_with(crate::ppsspp::EXAMPLE_IDS)) {
+            bail!(PpssppNotFound, "the simulator runs only the example games");
         }
         let (_, program) = disc.executable()?;
         let module = Named::new(&program.name, program.memory.address..program.memory.end().align_up(256));
         let mut machine = Self {
+            game: json!({"id": parameters["DISC_ID"], "version": parameters.get("DISC_VERSION"), "title": parameters.get("TITLE")}),
             cpu: Context::default(),
             memory: vec![0; layout::USER_RAM.end.0 as usize],
             layout: Layout {
@@ -134,7 +134,10 @@ impl Machine {
                 break;
             }
             self.ticks += 1;
-            self.execute(instruction);
+            // Like PPSSPP 1.20, it goes on after a bad access.
+            if let Err(Trap::SystemCall(code)) = self.cpu.execute(instruction, &mut Flat(&mut self.memory)) {
+                self.system_call(code);
+            }
             if self.ticks >= self.kernel.next_event && self.cpu.branch.is_none() {
                 self.run_events();
             }

@@ -2,11 +2,9 @@
 //!
 //! It exists because a fresh machine has no PPSSPP. Where the two disagree, this one is wrong.
 
-mod assembler;
 mod breakpoints;
 mod expression;
 mod gpu;
-mod interpreter;
 mod kernel;
 mod machine;
 mod protocol;

@@ -3,9 +3,11 @@
 use super::breakpoints::Breakpoint;
 use super::expression::Expression;
 use super::kernel::{IDLE_LOOP, IDLE_THREAD, MAIN_THREAD, ROOT_THREAD, Replay, Wait};
-use super::machine::{Context, GAME_ID, Machine};
+use super::machine::Machine;
 use crate::bytes::{from_base64, to_base64, until_nul};
 use crate::memory::{RamAddress, Span};
+use crate::psp::assembler::assemble;
+use crate::psp::cpu::Context;
 use crate::psp::layout::Named;
 use crate::psp::mips::{FP, Instruction, RA, REGISTERS, SP};
 use crate::psp::unwind::{self, Frame};
@@ -230,7 +232,9 @@ fn memory(machine: &mut Machine, event: &str, request: &Value) -> Answer {
             json!({})
         }
         "memory.assemble" => {
-            machine.store_words(address, &super::assembler::assemble(address, text(request, "code"))?);
+            let code = assemble(text(request, "code"), Some(RamAddress(address)), RamAddress(address), &|_| None);
+            let code = code.map_err(|(_, why)| format!("Could not assemble: error: {why}"))?;
+            code.parts.iter().for_each(|(start, bytes)| machine.store(start.0, bytes));
             json!({"encoding": machine.word(address)})
         }
         "memory.disasm" => {
@@ -349,8 +353,7 @@ fn other(machine: &mut Machine, event: &str, request: &Value) -> Answer {
     match event {
         "version" => return Ok(Some(json!({"name": "emuprobe simulator", "version": env!("CARGO_PKG_VERSION")}))),
         "game.status" => {
-            let game = (machine.fault["no_game"] != true)
-                .then(|| json!({"id": GAME_ID, "version": "1.00", "title": "The Last Lighthouse"}));
+            let game = (machine.fault["no_game"] != true).then_some(&machine.game);
             return Ok(Some(json!({"game": game, "paused": machine.fault["kind"] == "menu"})));
         }
         "replay.status" => {

@@ -30,6 +30,7 @@ impl Sessions<Psp> {
         self.check_room()?;
         let id = new_id(ID_PREFIX);
         let game = setup.game.clone();
+        let unreadable = game.make_readable(&call.within(call.time_left() / 2), &self.project).err();
         let emulator = Arc::new(Emulator::new(&self.project, &id, setup)?);
         let debugger = Debugger::new(emulator.clone(), Some(emulator.clone()), emulator.traits());
         let machine = Machine::Launched { debugger: debugger.clone(), emulator: emulator.clone() };
@@ -56,13 +57,14 @@ impl Sessions<Psp> {
         });
         let notes = [
             (setup.program == Program::Simulator).then(|| {
-                "This is the built-in simulator, which runs only the demo game. Install PPSSPP for anything else."
+                "This is the built-in simulator, which runs only the example games. Install PPSSPP for anything else."
                     .into()
             }),
             (setup.core != Core::Interpreter).then(|| COMPILING_CORE.into()),
             (!setup.is_software).then(|| HARDWARE.into()),
             checkpoint.map(|_| "The game saves to a private copy, discarded at stop or reset.".into()),
             exposure,
+            unreadable.map(|error| format!("The disc's program cannot be read or changed: {error}")),
         ];
         session.activity.lock().notes = notes.into_iter().flatten().collect();
         Ok(self.add_with_warnings(session))
@@ -119,10 +121,14 @@ impl Sessions<Psp> {
         Ok(self.add_with_warnings(session))
     }
 
-    pub fn open(&self, game: Game) -> Result<Arc<Session>> {
+    pub fn open(&self, call: &Call, game: Game) -> Result<Arc<Session>> {
         self.check_room()?;
-        let image = Image::open(&game)?;
-        let note = image.memory.as_ref().err().map(|error| format!("Only the disc's files can be read: {error}"));
+        let undecrypted = game.make_readable(call, &self.project).err();
+        let image = Image::open(&game.disc(&self.project)?)?;
+        let note = undecrypted
+            .as_ref()
+            .or(image.memory.as_ref().err())
+            .map(|error| format!("Only the disc's files can be read: {error}"));
         let session = Session::new(
             new_id(ID_PREFIX),
             self.project.clone(),
@@ -133,7 +139,7 @@ impl Sessions<Psp> {
     }
 
     fn add_with_warnings(&self, session: Session) -> Arc<Session> {
-        let damage = session.disc().ok().and_then(|mut disc| disc.check_whole().err());
+        let damage = session.bare_disc().ok().and_then(|disc| disc.check_whole().err());
         session.activity.lock().notes.extend(damage.map(|error| error.to_string()));
         self.add(session)
     }

@@ -4,7 +4,6 @@ use super::Session;
 use crate::bytes::{digest, from_base64, to_base64};
 use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::memory::DiscPosition;
 use crate::ppsspp::Game;
 use crate::ppsspp::debugger::Stop;
 use crate::ppsspp::debugger::journal::Recording;
@@ -44,11 +43,10 @@ pub fn names(project: &Project) -> Vec<String> {
 }
 
 /// Tells a patched image from its original. A large one is known by its start, size and time, since hashing it is slow.
-fn fingerprint(game: &Game) -> Result<String> {
-    let Ok(mut disc) = game.disc() else { return Ok(game.name()) };
-    let size = disc.container.size;
-    let start =
-        digest(&disc.container.read(DiscPosition(0), if size > LARGEST_HASHED { 1 << 20 } else { size as usize })?);
+fn fingerprint(project: &Project, game: &Game) -> Result<String> {
+    let Some(disc) = game.disc(project).ok().filter(|disc| disc.image.size() > 0) else { return Ok(game.name()) };
+    let size = disc.image.size();
+    let start = digest(&disc.image.read(0, if size > LARGEST_HASHED { 1 << 20 } else { size })?);
     let modified =
         game.path.as_ref().filter(|_| size > LARGEST_HASHED).and_then(|path| path.metadata().ok()?.modified().ok());
     Ok(modified.map_or(start.clone(), |time| format!("{start} {size} {}", registry::timestamp(time))))
@@ -72,7 +70,7 @@ impl Checkpoint {
             version: VERSION,
             game_id: game.id.clone(),
             iso_path: game.name(),
-            image: fingerprint(game)?,
+            image: fingerprint(&session.project, game)?,
             saved_at: registry::timestamp(std::time::SystemTime::now()),
             clock,
             saves: saves.iter().map(|(name, bytes)| (name.clone(), to_base64(bytes))).collect(),
@@ -110,7 +108,7 @@ impl Checkpoint {
         let saves: Option<Saves> =
             self.saves.iter().map(|(name, base64)| Some((name.clone(), from_base64(base64)?))).collect();
         let saves = saves.ok_or_else(|| error!(ConfigInvalid, "a save in the checkpoint is not base64"))?;
-        let is_same_image = fingerprint(&emulator.setup.game)? == self.image;
+        let is_same_image = fingerprint(&session.project, &emulator.setup.game)? == self.image;
         let mut cpu = emulator.boot(
             session.debugger()?,
             call,

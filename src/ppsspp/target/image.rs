@@ -1,9 +1,8 @@
 //! A game's memory without an emulator: its program as it would load, or a RAM dump.
 
 use crate::error::{Error, Result};
-use crate::media::disc::Kind;
-use crate::memory::{DiscPosition, Span};
-use crate::ppsspp::Game;
+use crate::media::disc::{Disc, Kind};
+use crate::memory::Span;
 use crate::psp::layout::{self, Layout, Named};
 use std::sync::Arc;
 
@@ -14,13 +13,11 @@ pub struct Image {
 }
 
 impl Image {
-    pub fn open(game: &Game) -> Result<Self> {
-        let mut disc = game.disc()?;
+    pub fn open(disc: &Disc) -> Result<Self> {
         let mut layout = Layout::default();
         let memory = match disc.kind {
             Kind::RamDump { address } => {
-                let memory =
-                    Span { address, bytes: disc.container.read(DiscPosition(0), disc.container.size as usize)? };
+                let memory = Span { address, bytes: disc.image.bytes()? };
                 layout.regions = layout::regions(memory.end() - layout::USER_RAM.start);
                 layout.regions.retain(|region| region.address >= address);
                 Ok(memory)

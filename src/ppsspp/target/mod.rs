@@ -1,7 +1,10 @@
 //! A PSP game as a session's target: in a launched PPSSPP, in someone's running one, or opened with none.
 
 mod begin;
+mod buffers;
 pub mod checkpoint;
+mod decrypt;
+mod discs;
 mod image;
 mod names;
 mod ram;
@@ -15,7 +18,6 @@ use super::debugger::Debugger;
 use super::{Game, launch};
 use crate::call::{Call, FOREGROUND};
 use crate::error::Result;
-use crate::media::disc::Disc;
 use crate::memory::Span;
 use crate::psp::layout::Named;
 use crate::search::ValueScan;
@@ -102,14 +104,6 @@ impl Session {
             Machine::Attached { url, .. } => url.clone(),
             Machine::Image(_) => String::new(),
         }
-    }
-
-    pub fn disc(&self) -> Result<Disc> {
-        let unknown = || {
-            error!(ArgsInvalid, "this session does not know the game's image")
-                .then("Attach again with iso_path, or use action open.")
-        };
-        self.target.game.as_ref().ok_or_else(unknown)?.disc()
     }
 
     /// Memory that holds still. A running game runs on when the view is dropped.

@@ -84,7 +84,7 @@ impl Ram<'_, '_> {
 
     /// The main program as its file loads, if that can be read.
     fn program(&self) -> Option<Executable> {
-        let (_, program) = self.view.session.disc().ok()?.executable_as_loaded(&self.layout).ok()?;
+        let (_, program) = self.view.session.bare_disc().ok()?.executable_as_loaded(&self.layout).ok()?;
         Some(program)
     }
 
@@ -203,14 +203,7 @@ impl Space for Ram<'_, '_> {
         restored.apply(memory.address, &mut memory.bytes);
         let found = self.cross_references(&memory, wanted)?;
         let program = self.program();
-        let mut references = translate::program::references(found, program.as_ref());
-        for reference in &mut references {
-            // The user has said that this word refers to the line, and it holds the line's address.
-            let is_pointer = memory.word(reference.from).and_then(|word| self.pointee(word)) == Some(reference.to);
-            if is_pointer && matches!(reference.form, Form::Fixed(_)) {
-                reference.form = Form::Pointer;
-            }
-        }
+        let mut references = translate::program::references(found, &memory, program.as_ref());
         // A pointer that the game has changed since it started cannot be rewritten in RAM, but is worth reporting.
         for from in program.iter().flat_map(|program| &program.pointers) {
             let stored = program.as_ref().and_then(|program| program.memory.word(*from));

@@ -19,6 +19,21 @@ const DEFAULT_CALLS_PER_MINUTE: usize = 6000;
 /// Calls a tool by its name without the family's prefix.
 pub type Caller<'a> = &'a mut dyn FnMut(&str, Value) -> Result<Value>;
 
+#[derive(clap::Args)]
+pub struct BuildRequest {
+    /// The original disc, game folder or EBOOT.PBP
+    pub disc: String,
+    /// The disc or folder to write. The xdelta patch goes beside it
+    #[arg(long, short, value_name = "FILE")]
+    pub output: std::path::PathBuf,
+    /// The sets of patches to include, beside the patches that are in none
+    #[arg(long, value_name = "LIST")]
+    pub set: Option<String>,
+    /// Build even from another disc, or if lines must be left out
+    #[arg(long)]
+    pub force: bool,
+}
+
 /// One emulator's tools, with the state that they keep between calls. A server offers one family.
 pub trait Family: Default + Send + Sync + 'static {
     type Target: Target;
@@ -32,6 +47,8 @@ pub trait Family: Default + Send + Sync + 'static {
     fn addresses_for_scripts(project: &Project) -> Result<Map<String, Value>>;
     fn simulate(options: &Self::Simulator) -> Result<()>;
     fn demo(call: Caller, say: fn(String)) -> Result<()>;
+    /// Builds a disc with no session. Returns what to tell the user.
+    fn build(app: &App<Self>, call: &Call, request: &BuildRequest) -> Result<String>;
     /// True if nothing failed. Warnings do not count.
     fn doctor(app: &App<Self>, say: fn(String)) -> Result<bool>;
 }
@@ -55,6 +72,10 @@ impl<F: Family> App<F> {
     pub fn new(project: Project, policy: Policy, evidence: Option<Evidence>) -> Result<Arc<Self>> {
         policy.check_names(F::catalog())?;
         let calls_per_minute = settings::number("RATE_LIMIT")?.unwrap_or(DEFAULT_CALLS_PER_MINUTE);
+        let runs_scripts = F::catalog()
+            .tool(&F::catalog().full_name("run_script"))
+            .is_some_and(|it| policy.offers(F::catalog(), it.name, it));
+        project.may_run_scripts.store(runs_scripts, std::sync::atomic::Ordering::Relaxed);
         let project = Arc::new(project);
         Ok(Arc::new_cyclic(|this| Self {
             this: this.clone(),

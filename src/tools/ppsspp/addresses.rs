@@ -86,7 +86,7 @@ impl Handle<w::ConvertAddressArgs> for App {
         let program = session
             .as_ref()
             .zip(names.as_ref())
-            .and_then(|(session, names)| session.disc().ok()?.executable_as_loaded(&names.layout).ok())
+            .and_then(|(session, names)| session.bare_disc().ok()?.executable_as_loaded(&names.layout).ok())
             .map(|(_, program)| program);
         let mode = match args.mode {
             Auto if original >= addresses.runtime_base => PpssppToIda,

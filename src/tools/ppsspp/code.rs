@@ -2,10 +2,13 @@
 
 use super::wire as w;
 use super::{App, cap, show};
+use crate::build::assemble_source;
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::{Code, Result, excerpt};
 use crate::memory::{Position, RamAddress};
+use crate::patch::{Patch, Sets};
+use crate::ppsspp::target::Session;
 use crate::psp::disassembly;
 use crate::psp::layout::canonical;
 
@@ -108,24 +111,47 @@ impl Handle<w::SearchDisasmArgs> for App {
 impl Handle<w::AssembleArgs> for App {
     fn handle(&self, call: &Call, args: w::AssembleArgs) -> Result<w::AssembleOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
+        let patch = Patch { set: Sets::one(args.set.as_deref())?, ..Patch::default() };
+        let (address, code) = match (&args.address, &args.code, &args.source) {
+            (Some(address), Some(code), None) => (address, code),
+            (None, None, Some(source)) => return self.add_assembly(call, &session, source, patch),
+            _ => bail!(
+                ArgsInvalid,
+                "give `address` and `code`, or `source` alone, which says with .org where its code goes"
+            ),
+        };
         let mut view = session.hold(call)?;
-        let address = view.address(&args.address)?;
+        let address = view.address(address)?;
         view.map()?.check_mapped(address, 4)?;
         if !address.is_aligned(4) {
             bail!(AddrInvalid, "{} is not a multiple of 4", Hex::of(address));
         }
-        let source = view.substitute_names(&args.code.replace(';', "\n"))?;
+        let source = view.substitute_names(&code.replace(';', "\n"))?;
         let bytes = view.cpu()?.memory().assemble(address, &source)?;
-        let (bytes_written, summary) = self.write(
-            call,
-            &mut view,
-            address,
-            bytes,
-            args.force,
-            &format!("assemble: {}", excerpt(&args.code, 200)),
-        )?;
+        let bytes_written = bytes.len() as u32;
+        let patch = Patch { note: format!("assemble: {}", excerpt(code, 200)), ..patch };
+        let summary = self.write(call, &mut view, address, bytes, patch, args.force)?;
         let lines = show::listing(&mut view, address, (bytes_written / 4).min(MOST_INSTRUCTIONS))?;
         let text = lines.iter().fold(summary, |text, line| format!("{text}\n{} {}", line.address, line.text));
-        Ok(w::AssembleOutput { address: Hex::of(address), code: excerpt(&args.code, 2000), bytes_written, text })
+        Ok(w::AssembleOutput { address: Hex::of(address), code: excerpt(code, 2000), bytes_written, text })
+    }
+}
+
+impl App {
+    fn add_assembly(&self, call: &Call, session: &Session, source: &str, patch: Patch) -> Result<w::AssembleOutput> {
+        let mut journal = self.journal_to_edit(call, session, patch.set.as_deref())?;
+        let (_, program) = session.disc_to_change(&journal.drafts().replacements)?.executable()?;
+        let code = assemble_source(&self.project, &session.game_id(), &program, source, program.room_start())?;
+        let source = self.project.adopt_source(call, source)?;
+        let earlier = journal.standing().find(|it| it.assembly.as_ref() == Some(&source)).cloned();
+        let patch = Patch { note: format!("assemble: {source}"), assembly: Some(source.clone()), ..patch };
+        let id = earlier.map_or_else(|| journal.add(call, patch), Ok)?.id;
+        session.note_original(call);
+        Ok(w::AssembleOutput {
+            address: Hex::of(code.parts.first().map(|(start, _)| *start).unwrap_or_default()),
+            bytes_written: code.parts.iter().map(|(_, bytes)| bytes.len() as u32).sum(),
+            text: format!("Every build assembles {source} as it then is, as patch {id}. RAM was not written."),
+            code: source,
+        })
     }
 }

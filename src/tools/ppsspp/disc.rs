@@ -4,39 +4,64 @@ use super::wire as w;
 use super::{App, cap, scan};
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
-use crate::error::{Error, Result, excerpt};
-use crate::media::container::SECTOR;
-use crate::media::disc::{CHUNK, Disc, File};
-use crate::media::search::Chunk;
+use crate::error::{Code, Result};
+use crate::media::Blob;
+use crate::media::disc::{Disc, File};
+use crate::media::image::SECTOR;
+use crate::media::nested::{PACKED, plain_path};
+use crate::media::search::Reach;
+use crate::media::tree::Node;
 use crate::memory::{FileOffset, Position};
+use crate::patch::{Patch, Replacement, Sets};
 use crate::ppsspp::target::Session;
 use crate::project::files;
 use crate::psp::elf::wrap_as_elf;
-use std::collections::HashSet;
-use std::io::Write;
 
 const PAGE: usize = 80;
 const MOST_SKIPPED: usize = 100_000;
+const OUT_OF_TIME: &str = "Time ran out; narrow the search with `path`.";
 
 pub fn place(file: &File, offset: FileOffset) -> w::DiscPlace {
     w::DiscPlace { file: file.path.clone(), offset: Hex::of(offset) }
+}
+
+pub fn reach(is_inside: bool) -> Reach {
+    if is_inside { Reach::Inside } else { Reach::Stored }
+}
+
+/// All that a folder holds, or one file.
+pub fn files_at(disc: &Disc, path: &str) -> Result<Vec<File>> {
+    disc.nodes_at(path)?.iter().map(|node| disc.unpacked(node)).collect()
 }
 
 impl Handle<w::DiscArgs> for App {
     fn handle(&self, call: &Call, args: w::DiscArgs) -> Result<w::DiscOutput> {
         use w::DiscRequest::*;
         let session = self.sessions.get(call, &args.session_id)?;
-        let part = args.path.as_deref().unwrap_or_default().replace('\\', "/").trim_matches('/').to_lowercase();
+        let path = args.path.as_deref().unwrap_or_default();
+        let skipped = args.cursor as usize;
         let mut output = match args.request()? {
             DumpModule => self.dump_module(call, &session, args.path.as_deref())?,
-            Info => info(&mut session.disc()?),
-            List => list(&session.disc()?, &part, args.cursor as usize),
-            Search { pattern } => search(call, &mut session.disc()?, &part, &pattern, args.cursor as usize)?,
-            Extract => {
-                let mut disc = session.disc()?;
-                let chosen = files_at(&disc, &part)?;
-                let file_path = Some(self.extract(call, &mut disc, &chosen, &session.game_id())?);
-                w::DiscOutput { count: chosen.len() as u32, file_path, ..Default::default() }
+            Info => info(&session.bare_disc()?),
+            List if args.inside == Some(true) => list_all(call, &session.disc()?, path, skipped)?,
+            List => list(&session.disc()?, path, skipped)?,
+            Search { pattern } => search(call, &session.disc()?, &args, &pattern)?,
+            Extract => self.extract(call, &session, path, args.inside == Some(true))?,
+            Replace { path, source } => self.replace(call, &session, &path, &source, args.set.as_deref())?,
+            Decrypt => {
+                let path = session.game()?.decrypt(call, &self.project)?;
+                let note = if path.is_some() {
+                    "The disc's EBOOT.BIN now reads as this."
+                } else {
+                    "The program is not encrypted."
+                };
+                let file_path = path.map(|path| path.display().to_string());
+                w::DiscOutput {
+                    count: file_path.is_some().into(),
+                    file_path,
+                    note: Some(note.into()),
+                    ..Default::default()
+                }
             }
         };
         if cap(&mut output.files, PAGE) | cap(&mut output.hits, PAGE) {
@@ -47,20 +72,16 @@ impl Handle<w::DiscArgs> for App {
     }
 }
 
-/// All that a folder holds, or one file.
-fn files_at(disc: &Disc, path: &str) -> Result<Vec<File>> {
-    let is_inside = |file: &&File| path.is_empty() || file.path.to_lowercase().starts_with(&format!("{path}/"));
-    let inside: Vec<_> = disc.files.iter().filter(is_inside).cloned().collect();
-    if inside.is_empty() { disc.find(path).map(|file| vec![file]) } else { Ok(inside) }
-}
-
-fn info(disc: &mut Disc) -> w::DiscOutput {
+fn info(disc: &Disc) -> w::DiscOutput {
     let mut parameters = disc.parameters();
-    let is_encrypted = disc.encrypted_program().is_some();
+    let encrypted = disc.encrypted_program();
     let program = disc.executable();
-    let note = match &program {
-        Ok((file, _)) => is_encrypted.then(|| format!("EBOOT.BIN is encrypted; the plain {} stands in.", file.path)),
-        Err(error) => Some(error.to_string()),
+    let note = match (&program, encrypted) {
+        (Ok((file, _)), Some(stored)) if file.path == stored.path => {
+            Some(format!("{} reads as PPSSPP decrypted it.", file.path))
+        }
+        (Ok((file, _)), Some(_)) => Some(format!("EBOOT.BIN is encrypted; the plain {} stands in.", file.path)),
+        (program, _) => program.as_ref().err().map(ToString::to_string),
     };
     let notes: Vec<_> = disc.check_whole().err().map(|error| error.to_string()).into_iter().chain(note).collect();
     w::DiscOutput {
@@ -68,29 +89,102 @@ fn info(disc: &mut Disc) -> w::DiscOutput {
         title: parameters.remove("TITLE"),
         version: parameters.remove("DISC_VERSION"),
         format: Some(disc.format().into()),
-        size: Some(disc.container.size),
+        size: Some(disc.image.size() + disc.loose_files().iter().map(File::size).sum::<u64>()),
         count: disc.files.len() as u32,
-        encrypted: Some(is_encrypted),
+        encrypted: Some(encrypted.is_some()),
         executable: program.ok().map(|(file, _)| file.path),
         note: (!notes.is_empty()).then(|| notes.join(" ")),
         ..Default::default()
     }
 }
 
-fn list(disc: &Disc, part: &str, skipped: usize) -> w::DiscOutput {
-    let chosen = disc.files.iter().filter(|file| file.path.to_lowercase().contains(part));
-    let show = |file: &File| w::DiscFile { path: file.path.clone(), size: file.size, sector: file.start.0 / SECTOR };
-    let files = chosen.clone().skip(skipped).take(PAGE + 1).map(show).collect();
-    w::DiscOutput { count: chosen.count() as u32, files, ..Default::default() }
+/// Its compressions, and then what it is once they are off.
+pub fn format_of(disc: &Disc, file: &File) -> String {
+    let own = match disc.opened(file) {
+        Ok(Some(opened)) => Some(opened.archive.kind()),
+        Ok(None) => disc.descriptions.of_text(file).ok().flatten().map(|description| description.text_kind()),
+        Err(_) => Some("unreadable"),
+    };
+    file.packings.iter().map(|packing| packing.codec.name()).chain(own).collect::<Vec<_>>().join(", ")
 }
 
-fn search(call: &Call, disc: &mut Disc, path: &str, pattern: &str, skipped: usize) -> Result<w::DiscOutput> {
-    let chosen = files_at(disc, path)?;
+fn entry(disc: &Disc, file: &File) -> w::DiscFile {
+    let packed = file.packings.first().map(|packing| &packing.packed);
+    w::DiscFile {
+        path: file.path.clone(),
+        size: file.size(),
+        sector: disc.position(packed.unwrap_or(&file.content)).unwrap_or_default().0 / SECTOR,
+        format: Some(format_of(disc, file)).filter(|format| !format.is_empty()),
+        stored_size: packed.map(|packed| packed.size()),
+        id: None,
+    }
+}
+
+/// An archive's members, or else the disc's own files that have `part` in their path.
+fn list(disc: &Disc, part: &str, skipped: usize) -> Result<w::DiscOutput> {
+    let lower = plain_path(part).to_lowercase();
+    let mut nodes = disc.members(part)?.unwrap_or_default();
+    if nodes.is_empty() {
+        nodes.extend(
+            disc.files.iter().filter(|file| file.path.to_lowercase().contains(&lower)).cloned().map(Node::Outermost),
+        );
+    }
+    if nodes.is_empty() && disc.reach(part).is_ok() {
+        nodes.push(Node::Outermost(disc.find(part)?));
+    }
+    let mut first_error = None;
+    let mut show = |node: &Node| match node {
+        Node::Outermost(file) => {
+            first_error = first_error.take().or(disc.opened(file).err());
+            entry(disc, file)
+        }
+        Node::Member(parent, index) => {
+            let shown = disc.unpacked(node).map(|file| entry(disc, &file)).unwrap_or_else(|error| {
+                first_error.get_or_insert(error);
+                let stored = disc.stored_member(&parent.0, &parent.1, *index);
+                w::DiscFile { format: Some("unreadable".into()), ..entry(disc, &stored) }
+            });
+            w::DiscFile { id: parent.1.archive.members()[*index].id, ..shown }
+        }
+    };
+    let files = nodes.iter().skip(skipped).take(PAGE + 1).map(&mut show).collect();
+    let note = first_error.map(|error| error.to_string());
+    Ok(w::DiscOutput { count: nodes.len() as u32, files, note, ..Default::default() })
+}
+
+/// Every file at any depth that lies below `part`, or has it in its path.
+fn list_all(call: &Call, disc: &Disc, part: &str, skipped: usize) -> Result<w::DiscOutput> {
+    let (root, part) =
+        if disc.nodes_at(part).is_ok() { (part, String::new()) } else { ("", plain_path(part).to_lowercase()) };
+    let mut output = w::DiscOutput::default();
+    let outcome = disc.visit(call, root, &mut |seen| {
+        match seen {
+            Ok((file, _)) if file.path.to_lowercase().contains(&part) => {
+                let is_shown = (skipped..=skipped + PAGE).contains(&(output.count as usize));
+                output.files.extend(is_shown.then(|| entry(disc, file)));
+                output.count += 1;
+            }
+            Ok(_) => {}
+            Err(error) => _ = output.note.get_or_insert(format!("Left out: {error}")),
+        }
+        Ok(())
+    });
+    match outcome {
+        Err(error) if error.code == Code::Cancelled && call.check_cancelled().is_ok() => {
+            Ok(w::DiscOutput { truncated: true, note: Some(OUT_OF_TIME.into()), ..output })
+        }
+        outcome => outcome.map(|()| output),
+    }
+}
+
+fn search(call: &Call, disc: &Disc, args: &w::DiscArgs, pattern: &str) -> Result<w::DiscOutput> {
+    let chosen = files_at(disc, args.path.as_deref().unwrap_or_default())?;
     let pattern = scan::pattern(pattern, false)?;
+    let skipped = args.cursor as usize;
     let most = skipped.min(MOST_SKIPPED) + PAGE + 1;
     let mut hits = Vec::new();
-    let is_complete = disc.stream(call, &chosen, pattern.size(), |_, chunk| {
-        let offsets = pattern.offsets(&chunk.bytes).take_while(|at| *at < Chunk::OWN_SIZE).take(most - hits.len());
+    let is_complete = disc.stream(call, (&chosen, reach(args.inside != Some(false))), pattern.size(), |chunk| {
+        let offsets = pattern.offsets(&chunk.bytes).take_while(|at| *at < chunk.own_size).take(most - hits.len());
         hits.extend(offsets.map(|at| place(chunk.file, chunk.start.after(at))));
         Ok(hits.len() < most)
     })?;
@@ -99,9 +193,17 @@ fn search(call: &Call, disc: &mut Disc, path: &str, pattern: &str, skipped: usiz
         count: hits.len().min(PAGE) as u32,
         hits,
         truncated: !is_complete,
-        note: (!is_complete).then(|| "Time ran out; narrow the search with `path`.".into()),
+        note: (!is_complete).then(|| OUT_OF_TIME.into()),
         ..Default::default()
     })
+}
+
+/// A stored form is made by the build, from the member's contents.
+pub fn check_changeable(file: &File) -> Result<()> {
+    if let Some(member) = file.path.strip_suffix(PACKED) {
+        bail!(ArgsInvalid, "a build packs {} itself, so change that path", member.trim_end_matches('/'));
+    }
+    Ok(())
 }
 
 impl App {
@@ -123,38 +225,47 @@ impl App {
         })
     }
 
-    /// Into a new folder, so that no earlier extraction is overwritten and no link in one is followed.
-    fn extract(&self, call: &Call, disc: &mut Disc, chosen: &[File], game: &str) -> Result<String> {
-        let parent = self.project.output_folder("disc");
-        files::create_folder(&parent)?;
-        let folder = tempfile::Builder::new()
-            .prefix(&format!("{}-", files::safe_name(game)))
-            .tempdir_in(&parent)
-            .map_err(Error::file(&parent))?;
-        // The whole disc decides, so that a file has one name however it is extracted, and in exported armips source.
-        let host_paths = files::host_paths(disc.files.iter().map(|file| file.path.as_str()));
-        let wanted: HashSet<_> = chosen.iter().map(|file| (&file.path, file.start)).collect();
-        let all = disc.files.clone().into_iter().zip(host_paths);
-        let chosen: Vec<_> = all.filter(|(file, _)| wanted.contains(&(&file.path, file.start))).collect();
-        let renamed = chosen.iter().filter(|(file, name)| file.path != *name);
-        let renamed: Vec<_> = renamed.map(|(file, name)| format!("{} as {name}", file.path)).collect();
-        if !renamed.is_empty() {
-            let examples = excerpt(&renamed.join(", "), 1000);
-            call.notice(format!("{} files have other names here, for Windows' sake: {examples}", renamed.len()));
+    fn replace(
+        &self,
+        call: &Call,
+        session: &Session,
+        path: &str,
+        source: &str,
+        set: Option<&str>,
+    ) -> Result<w::DiscOutput> {
+        let mut journal = self.journal_to_edit(call, session, set)?;
+        let mut disc = session.disc_to_change(&journal.drafts().replacements.without_missing(&self.project))?;
+        let content = Blob::of_file(&self.project.source_path(source)?)?;
+        let mut file = disc.find(path)?;
+        check_changeable(&file)?;
+        // A file that is compressed as a whole may be given packed or unpacked.
+        if let Some(inner) = disc.find_unpacked(path).ok().filter(|inner| inner.path != file.path)
+            && inner.packings[0].codec.unpack(&content.bytes()?, None).is_err()
+        {
+            file = inner;
         }
-        let path_of = |name: &str| name.split('/').fold(folder.path().to_owned(), |path, part| path.join(part));
-        for ((file, name), done) in chosen.iter().zip(1..) {
-            let path = path_of(name);
-            files::create_folder(path.parent().unwrap_or(folder.path()))?;
-            let mut out = std::fs::File::create(&path).map_err(Error::file(&path))?;
-            for offset in (0..file.size).step_by(CHUNK as usize) {
-                call.check()?;
-                out.write_all(&disc.read(file, FileOffset(offset), CHUNK)?).map_err(Error::file(&path))?;
+        let old_size = file.replaced.as_ref().unwrap_or(&file.content).size();
+        if let Ok(Some(old)) = disc.opened(&file) {
+            disc.replace(&file.path, content.clone());
+            if !matches!(disc.opened(&disc.find(&file.path)?), Ok(Some(_))) {
+                call.notice(format!(
+                    "{} is of the kind {}, and its replacement does not open as one.",
+                    file.path,
+                    old.archive.kind()
+                ));
             }
-            call.progress(done, chosen.len() as u64);
         }
-        let shown = if let [(_, only)] = &chosen[..] { path_of(only) } else { folder.path().into() };
-        _ = folder.keep();
-        Ok(shown.display().to_string())
+        let replacement = Replacement { file: file.path.clone(), source: self.project.adopt_source(call, source)? };
+        let note = format!("replace: {}", replacement.source);
+        let patch = journal
+            .add(call, Patch { note, set: Sets::one(set)?, replacement: Some(replacement), ..Patch::default() })?;
+        session.note_original(call);
+        Ok(w::DiscOutput {
+            count: 1,
+            size: Some(content.size()),
+            patch_id: Some(patch.id),
+            note: Some(format!("Builds put it at {}, which had {old_size} bytes.", file.path)),
+            ..Default::default()
+        })
     }
 }

@@ -6,29 +6,67 @@ use crate::call::Call;
 use crate::contract::{Handle, Hex, to_value};
 use crate::error::Result;
 use crate::memory::{FileOffset, Position};
-use crate::patch::Drafts;
+use crate::patch::{Drafts, Sets};
 use crate::project::files;
+use crate::text::Encoding;
 use crate::translate::dump::{self, Extent, FoundString};
 use crate::translate::sheet::{Entry, Sheet};
-use crate::translate::{FileSpace, Space};
+use crate::translate::{FileSpace, Space, described, parse_offset};
 
 const INLINE_BYTES: usize = 7000;
+const LARGEST_WHOLE: u64 = 16 << 20;
 
 impl Handle<w::DumpTextArgs> for App {
     fn handle(&self, call: &Call, args: w::DumpTextArgs) -> Result<w::DumpTextOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
-        let Some(file) = &args.file else {
-            let mut view = session.hold(call)?;
-            let journal = self.journals.read(call, &self.project, &session.game_id())?;
-            return self.dump(call, &mut view.ram()?, journal.drafts(), None, &args);
-        };
-        let journal = self.journals.read(call, &self.project, &session.game_id())?;
-        let mut space = FileSpace::open(session.disc()?, file, journal.drafts())?;
-        self.dump(call, &mut space, journal.drafts(), Some(FileOffset(0)), &args)
+        let view = args.file.is_none().then(|| session.hold(call)).transpose()?;
+        let mut journal = self.journals.read(call, &self.project, &session.game_id())?;
+        journal.choose(Sets::named(args.set.as_deref()));
+        let drafts = journal.drafts();
+        if let Some(mut view) = view {
+            return self.dump(call, &mut view.ram()?, drafts, None, &args);
+        }
+        let name = args.file.as_deref().unwrap_or_default();
+        let disc = session.disc_to_read(&drafts.replacements)?;
+        if args.address.is_none()
+            || args.pointers.is_none() && disc.descriptions.of_text(&disc.find_unpacked(name)?)?.is_some()
+        {
+            let found = described::dump(call, &self.project, (&disc, drafts), name, self.given_encoding(&args)?)?;
+            if let Some((lines, encoding)) = found {
+                return self.dump_described(
+                    lines,
+                    &encoding,
+                    disc.find_unpacked(name).ok().map(|file| file.path),
+                    &args,
+                );
+            }
+        }
+        if args.address.is_none()
+            && (!disc.in_folder(name).is_empty() || disc.opened(&disc.find_unpacked(name)?)?.is_some())
+        {
+            let error = error!(ArgsInvalid, "no table or bytecode in {name} is described");
+            return Err(error.then("Describe them with the format tool, or dump one file of it."));
+        }
+        let file = disc.find_unpacked(name)?;
+        file.doubt().into_iter().for_each(|doubt| call.notice(doubt));
+        let mut space = FileSpace::new(file, drafts).with_symbols(&*self.project.symbols(&session.game_id())?);
+        let whole =
+            w::DumpTextArgs { size: args.size.or(Some(space.size().min(LARGEST_WHOLE) as u32)), ..args.clone() };
+        if args.address.is_none() && args.size.is_none() && space.size() > LARGEST_WHOLE {
+            call.notice(format!(
+                "Only its first {} MiB were dumped; give `address` and `size` for more.",
+                LARGEST_WHOLE >> 20
+            ));
+        }
+        self.dump(call, &mut space, drafts, Some(FileOffset(0)), if args.address.is_none() { &whole } else { &args })
     }
 }
 
 impl App {
+    fn given_encoding(&self, args: &w::DumpTextArgs) -> Result<Option<Encoding>> {
+        args.encoding.as_deref().map(|name| self.project.encoding(name)).transpose()
+    }
+
     fn dump<S: Space>(
         &self,
         call: &Call,
@@ -37,17 +75,23 @@ impl App {
         usual_base: Option<S::Address>,
         args: &w::DumpTextArgs,
     ) -> Result<w::DumpTextOutput> {
-        let start = space.resolve(&args.address.0)?;
+        let start = space.resolve(args.address.as_ref().map_or("0", |address| &address.0))?;
         let base = args.base.as_ref().map(|base| space.resolve(&base.0)).transpose()?.or(usual_base);
         let extent = match (args.pointers, args.size) {
             (Some(count), _) => Extent::Table(count as usize),
             (None, Some(size)) => Extent::Bytes(size as usize),
             (None, None) => Extent::OneString,
         };
-        let encoding = args.encoding.as_deref().map(|name| self.project.encoding(name)).transpose()?;
-        let dump = dump::dump(call, space, drafts, (start, extent), base, encoding)?;
-
-        let entries = inline_entries(&dump.strings);
+        let dump = dump::dump(call, space, drafts, (start, extent), base, self.given_encoding(args)?)?;
+        let entries = inline_entries(dump.strings.iter().map(|string| w::TextEntry {
+            address: Hex::of(string.address),
+            text: string.text.clone(),
+            budget: string.budget as u32,
+            index: string.index.map(|index| index as u32),
+            referrers: string.referrers.iter().copied().map(Hex::of).collect(),
+            lookalikes: hexes(&string.lookalikes),
+            ..Default::default()
+        }));
         let mut output = w::DumpTextOutput {
             encoding: dump.encoding.name().into(),
             count: dump.strings.len() as u32,
@@ -66,30 +110,84 @@ impl App {
                 pointers: args.pointers,
                 ..Sheet::new(entries)
             };
-            let (extension, text) = match args.format {
-                w::DumpTextArgsFormat::Po => ("po", sheet.to_po()),
-                _ => ("json", sheet.to_json()),
-            };
-            // Its translations may well be longer than its text.
-            files::check_readable_size("the dump, once translated,", 3 * text.len())?;
-            let name = format!("{:08X}.{extension}", start.number());
-            output.file_path = Some(self.project.save("text", &name, text.as_bytes())?);
+            let name = if args.address.is_some() { format!("{:08X}", start.number()) } else { sheet.file.clone() };
+            output.file_path = Some(self.save_sheet(&sheet, &name, args.format)?);
         }
         Ok(output)
+    }
+
+    /// `own_path` is that of the file that was asked for, unless it is a folder.
+    fn dump_described(
+        &self,
+        mut lines: Vec<described::Line>,
+        encoding: &Encoding,
+        own_path: Option<String>,
+        args: &w::DumpTextArgs,
+    ) -> Result<w::DumpTextOutput> {
+        if let Some(start) = args.address.as_ref().map(|address| parse_offset(&address.0)).transpose()? {
+            let wanted = start.span(args.size.unwrap_or(1) as usize);
+            lines
+                .retain(|line| line.place.offset < wanted.end && line.place.offset.after(line.budget as usize) > start);
+        }
+        let mut last_file = own_path.as_ref();
+        let entries = inline_entries(lines.iter().map(|line| w::TextEntry {
+            address: Hex::of(line.place.offset),
+            file: (last_file.replace(&line.place.file) != Some(&line.place.file)).then(|| line.place.file.clone()),
+            text: line.text.clone(),
+            translation: line.translation.clone(),
+            budget: line.budget as u32,
+            fixed: line.is_fixed.then_some(true),
+            index: Some(line.label),
+            referrers: line.referrers.iter().map(|at| Hex::of(FileOffset(*at))).collect(),
+            lookalikes: Vec::new(),
+        }));
+        let mut output = w::DumpTextOutput {
+            encoding: encoding.name().into(),
+            count: lines.len() as u32,
+            truncated: entries.len() < lines.len(),
+            entries,
+            note: Some(
+                "A translation may have any length, except where `fixed` says so. `index` is the record or the opcode."
+                    .into(),
+            ),
+            file_path: None,
+        };
+        if args.format != w::DumpTextArgsFormat::Inline || output.truncated {
+            let entry = |line: described::Line| Entry {
+                place: if own_path.as_ref() == Some(&line.place.file) {
+                    line.place.offset.to_string()
+                } else {
+                    line.place.to_string()
+                },
+                budget: line.budget as u32,
+                referrers: line.referrers.iter().map(|at| FileOffset(*at).to_string()).collect(),
+                text: line.text,
+                translation: line.translation.unwrap_or_default(),
+            };
+            let entries = lines.into_iter().map(entry).collect();
+            let file = args.file.clone().unwrap_or_default();
+            let sheet = Sheet { encoding: output.encoding.clone(), file, ..Sheet::new(entries) };
+            output.file_path = Some(self.save_sheet(&sheet, &sheet.file, args.format)?);
+        }
+        Ok(output)
+    }
+
+    fn save_sheet(&self, sheet: &Sheet, name: &str, format: w::DumpTextArgsFormat) -> Result<String> {
+        let (extension, text) = match format {
+            w::DumpTextArgsFormat::Po => ("po", sheet.to_po()),
+            _ => ("json", sheet.to_json()),
+        };
+        // Its translations may well be longer than its text.
+        files::check_readable_size("the dump, once translated,", 3 * text.len())?;
+        let name = name.rsplit("USRDIR/").next().unwrap_or(name).trim_matches('/').chars().take(90).collect::<String>();
+        let name = files::safe_name(&format!("{}.{extension}", if name.is_empty() { "disc" } else { &name }));
+        self.project.save("text", &name, text.as_bytes())
     }
 }
 
 /// As many as fit in a result.
-fn inline_entries(strings: &[FoundString<impl Position>]) -> Vec<w::TextEntry> {
+fn inline_entries(entries: impl Iterator<Item = w::TextEntry>) -> Vec<w::TextEntry> {
     let mut size = 0;
-    let entries = strings.iter().map(|string| w::TextEntry {
-        address: Hex::of(string.address),
-        text: string.text.clone(),
-        budget: string.budget as u32,
-        index: string.index.map(|index| index as u32),
-        referrers: string.referrers.iter().copied().map(Hex::of).collect(),
-        lookalikes: hexes(&string.lookalikes),
-    });
     let fits = |entry: &w::TextEntry| {
         size += to_value(entry).to_string().len();
         size <= INLINE_BYTES

@@ -1,11 +1,10 @@
 //! Finding typed text, in every encoding at once.
 
 use super::wire as w;
-use super::{App, cap};
+use super::{App, cap, disc};
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::{Result, excerpt};
-use crate::media::search::Chunk;
 use crate::memory::Position;
 use crate::ppsspp::target::Machine;
 use crate::project::files;
@@ -126,18 +125,18 @@ impl Handle<w::FindTextArgs> for App {
         };
         let mut is_complete = true;
         if args.where_.map_or(is_opened_disc || args.file.is_some(), |place| place == w::FindTextArgsWhere::Disc) {
-            let mut disc = session.disc()?;
-            let files =
-                args.file.as_deref().map_or(Ok(disc.files.clone()), |name| disc.find(name).map(|file| vec![file]))?;
-            is_complete = disc.stream(call, &files, 8 * args.text.len() + CONTEXT, |_, chunk| {
-                let at = |offset: usize| Some(Hex::of(chunk.start.after(offset)));
-                Ok(search(&chunk.bytes, Chunk::OWN_SIZE, &|found| w::TextHit {
-                    file: Some(chunk.file.path.clone()),
-                    offset: at(found.offset),
-                    start: at(found.start),
-                    ..Default::default()
-                }))
-            })?;
+            let disc = session.disc()?;
+            let files = disc::files_at(&disc, args.file.as_deref().unwrap_or_default())?;
+            is_complete =
+                disc.stream(call, (&files, disc::reach(args.inside)), 8 * args.text.len() + CONTEXT, |chunk| {
+                    let at = |offset: usize| Some(Hex::of(chunk.start.after(offset)));
+                    Ok(search(&chunk.bytes, chunk.own_size, &|found| w::TextHit {
+                        file: Some(chunk.file.path.clone()),
+                        offset: at(found.offset),
+                        start: at(found.start),
+                        ..Default::default()
+                    }))
+                })?;
         } else {
             let mut view = session.hold(call)?;
             let range = view.range(&args.start, &args.end)?;
@@ -162,7 +161,7 @@ impl Handle<w::FindTextArgs> for App {
         output.note = match (is_complete, output.count, args.relative) {
             (false, ..) => Some("Time ran out; narrow the search with `file`.".into()),
             (_, 0, false) => Some(
-                "Try a shorter part, `relative: true`, or the other `where`. The text may be compressed, or a picture."
+                "Try a shorter part, `relative: true`, or the other `where`. The text may be a picture, or in a private compression: if RAM has it, format propose finds that."
                     .into(),
             ),
             (_, 1.., true) => Some(

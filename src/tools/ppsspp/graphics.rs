@@ -1,5 +1,6 @@
 //! Screenshots, textures, palettes and any bytes as a picture.
 
+use super::file_memory::file_to_read;
 use super::wire as w;
 use super::{App, cap, show};
 use crate::call::Call;
@@ -8,7 +9,7 @@ use crate::error::Result;
 use crate::memory::Position;
 use crate::picture::{Format, Palette, Picture, Texture};
 use crate::psp::ge_dump::{self, Drawn};
-use crate::translate::{FileSpace, Space};
+use crate::translate::Space;
 
 const MOST_TEXTURES: usize = 50;
 const LARGEST_SIDE: u32 = 4096;
@@ -202,12 +203,7 @@ impl Handle<w::ViewImageArgs> for App {
             None => read_pixels(&mut session.hold(call)?.ram()?, &args, wanted, palette_size)?,
             Some(file) => {
                 let journal = self.journals.read(call, &self.project, &session.game_id())?;
-                read_pixels(
-                    &mut FileSpace::open(session.disc()?, file, journal.drafts())?,
-                    &args,
-                    wanted,
-                    palette_size,
-                )?
+                read_pixels(&mut file_to_read(&session, &journal, file)?, &args, wanted, palette_size)?
             }
         };
         tile.palette = palette.map(|bytes| Palette::new(&bytes, palette_format, None));

@@ -1,130 +1,47 @@
-//! Reading, writing and describing memory.
+//! Writing and describing memory.
 
 use super::wire as w;
-use super::{App, cap, scan};
-use crate::bytes::{from_base64, from_hex, little_endian, parse_integer, to_hex};
+use super::{App, cap};
+use crate::bytes::{from_base64, from_hex, little_endian, parse_integer};
 use crate::call::Call;
-use crate::contract::{Address, Handle, Hex, to_value};
+use crate::contract::{Handle, Hex};
 use crate::error::{Result, excerpt};
+use crate::media::Blob;
 use crate::memory::{Overlay, Position, RamAddress};
-use crate::patch::{Change, Patch, live};
+use crate::patch::{Change, Patch, Sets, live};
 use crate::ppsspp::target::View;
 use crate::psp::layout::{Named, SCRATCHPAD, VRAM, canonical};
-use crate::translate::Space;
+use crate::translate::{Space, parse_offset};
 use w::WriteMemoryArgsFormat as DataFormat;
 
-const MOST_AS_NUMBERS: usize = 1024;
-const MOST_AS_HEX: usize = 2048;
-const DEFAULT_STRING_LIMIT: u32 = 2048;
 const MOST_TAGS: usize = 50;
-
-impl Handle<w::ReadMemoryArgs> for App {
-    fn handle(&self, call: &Call, args: w::ReadMemoryArgs) -> Result<w::ReadMemoryOutput> {
-        use w::ReadMemoryRequest::*;
-        let session = self.sessions.get(call, &args.session_id)?;
-        let mut view = session.hold(call)?;
-        let output = match args.request()? {
-            ReadU32 { address } => {
-                let address = view.nonzero_address(&address)?;
-                let value = little_endian(&view.read(address, 4)?);
-                w::ReadMemoryOutput {
-                    address: Hex::of(address),
-                    value: Some(value.into()),
-                    size: 4,
-                    text: format!("{address}: {value} (0x{value:X})"),
-                    ..Default::default()
-                }
-            }
-            ReadBytes { address } => self.read_bytes(&mut view, &address, &args)?,
-            ReadString { address } => self.read_string(&mut view, &address, &args)?,
-            Scan { pattern } => {
-                let pattern = scan::pattern(&pattern, args.pattern_type == w::ReadMemoryArgsPatternType::Ascii)?;
-                let range = view.range(&args.start_addr, &args.end_addr)?;
-                let memory = view.span(range)?;
-                let (hits, truncated) = scan::pattern_hits(&memory, &pattern, args.max_results);
-                let size = hits.len() as u32;
-                let text = format!("scan: {} matches", hits.len());
-                w::ReadMemoryOutput {
-                    address: Hex::of(memory.address),
-                    value: Some(to_value(&hits)),
-                    size,
-                    text,
-                    truncated,
-                    ..Default::default()
-                }
-            }
-        };
-        Ok(w::ReadMemoryOutput { action: args.action, ..output })
-    }
-}
-
-impl App {
-    fn read_bytes(&self, view: &mut View, address: &Address, args: &w::ReadMemoryArgs) -> Result<w::ReadMemoryOutput> {
-        use w::ReadMemoryArgsOutput as Form;
-        let address = view.nonzero_address(address)?;
-        let size = if args.size > 0 { args.size } else { args.length.unwrap_or(0) };
-        if size == 0 {
-            bail!(ArgsInvalid, "`size` is 0");
-        }
-        let bytes = view.read(address, size)?;
-        let mut output = w::ReadMemoryOutput { address: Hex::of(address), size, ..Default::default() };
-        let most = match args.output {
-            Form::Value => MOST_AS_NUMBERS,
-            Form::Hex => MOST_AS_HEX,
-            Form::File => 0,
-        };
-        if bytes.len() > most {
-            output.file = self.project.save("memory_reads", &format!("{:08X}_{size}.bin", address), &bytes)?;
-            output.text = format!(
-                "{address}: {}... all {size} bytes are in the file",
-                to_hex(&bytes[..bytes.len().min(64)], " ")
-            );
-            output.truncated = args.output != Form::File;
-        } else {
-            output.text = format!("{address}: {}", to_hex(&bytes, " "));
-            output.value = (args.output == Form::Value).then(|| bytes.into());
-        }
-        Ok(output)
-    }
-
-    fn read_string(&self, view: &mut View, address: &Address, args: &w::ReadMemoryArgs) -> Result<w::ReadMemoryOutput> {
-        let address = view.nonzero_address(address)?;
-        view.map()?.check_mapped(address, 1)?;
-        let limit = [args.max_len, args.length.unwrap_or(0).min(0x10000)]
-            .into_iter()
-            .find(|limit| *limit > 0)
-            .unwrap_or(DEFAULT_STRING_LIMIT);
-        let bytes = view.read_up_to(address, limit)?;
-        let encoding = match args.encoding.as_deref().filter(|name| *name != "auto") {
-            Some(name) => self.project.encoding(name)?,
-            None => crate::text::recognise(crate::bytes::until_nul(&bytes)),
-        };
-        let (stored, end) = encoding.split_string(&bytes);
-        let text = encoding.decode(stored);
-        Ok(w::ReadMemoryOutput {
-            address: Hex::of(address),
-            size: stored.len() as u32,
-            text: format!("{address}: {:?}", excerpt(&text, 80)),
-            value: Some(text.into()),
-            encoding: Some(encoding.name().into()),
-            truncated: end.is_none(),
-            ..Default::default()
-        })
-    }
-}
+/// The journal keeps a write's bytes, old and new.
+const LARGEST_SOURCE: u64 = 8 << 20;
 
 impl Handle<w::WriteMemoryArgs> for App {
     fn handle(&self, call: &Call, args: w::WriteMemoryArgs) -> Result<w::WriteMemoryOutput> {
-        if args.data.is_some() && args.value.is_some() {
-            bail!(ArgsInvalid, "give `data` or `value`, not both");
-        }
-        let bytes = parse_data(call, &args.data.or(args.value).unwrap_or_default(), args.format)?;
-        let value = number_size(args.format).map(|_| Hex(little_endian(&bytes)));
+        let bytes = match (args.data, args.value, &args.source) {
+            (Some(data), None, None) | (None, Some(data), None) => parse_data(call, &data, args.format)?,
+            (None, None, Some(source)) => self.bytes_of_source(source)?,
+            _ => bail!(ArgsInvalid, "give one of `data`, `value` and `source`, not several"),
+        };
+        let format = if args.source.is_some() { DataFormat::Bytes } else { args.format };
+        let value = number_size(format).map(|_| Hex(little_endian(&bytes)));
+        let bytes_written = bytes.len() as u32;
+        let patch = Patch { note: "write_memory".into(), set: Sets::one(args.set.as_deref())?, ..Patch::default() };
         let session = self.sessions.get(call, &args.session_id)?;
-        let mut view = session.hold(call)?;
-        let address = view.address(&args.address)?;
-        let (bytes_written, text) = self.write(call, &mut view, address, bytes, args.force, "write_memory")?;
-        Ok(w::WriteMemoryOutput { address: Hex::of(address), format: args.format, bytes_written, value, text })
+        let (address, text) = match &args.file {
+            Some(file) => {
+                let offset = parse_offset(&args.address.0)?;
+                (Hex::of(offset), self.write_to_disc_file(call, &session, (file, offset), bytes, patch, args.force)?)
+            }
+            None => {
+                let mut view = session.hold(call)?;
+                let address = view.address(&args.address)?;
+                (Hex::of(address), self.write(call, &mut view, address, bytes, patch, args.force)?)
+            }
+        };
+        Ok(w::WriteMemoryOutput { address, format, bytes_written, value, text })
     }
 }
 
@@ -162,16 +79,26 @@ fn hex_or_base64(call: &Call, data: &str) -> Option<Vec<u8>> {
 }
 
 impl App {
-    /// A guarded, journalled write. Returns its size and a summary.
+    fn bytes_of_source(&self, source: &str) -> Result<Vec<u8>> {
+        let content = Blob::of_file(&self.project.source_path(source)?)?;
+        if !(1..=LARGEST_SOURCE).contains(&content.size()) {
+            let error =
+                error!(ArgsInvalid, "{source} has {} bytes, and a write takes 1 to {LARGEST_SOURCE}", content.size());
+            return Err(error.then("The disc tool's action replace takes a file of any size."));
+        }
+        content.bytes()
+    }
+
+    /// Adds a guarded write to `patch`, and returns a summary.
     pub(super) fn write(
         &self,
         call: &Call,
         view: &mut View,
         address: RamAddress,
         bytes: Vec<u8>,
+        patch: Patch,
         force: bool,
-        note: &str,
-    ) -> Result<(u32, String)> {
+    ) -> Result<String> {
         let size = bytes.len() as u32;
         view.cpu()?;
         let old = view.read(address, size)?;
@@ -183,9 +110,9 @@ impl App {
         let mut new_bytes = Overlay::default();
         new_bytes.write(canonical(address), &bytes);
         let change = Change::new(ram.site(address)?, old, bytes);
-        let patch = Patch { note: note.into(), writes: vec![change], ..Patch::default() };
+        let patch = Patch { writes: vec![change], ..patch };
         let id = live::commit(call, &mut journal, &mut ram, patch, &new_bytes)?.id;
-        Ok((size, format!("Wrote {size} bytes at {address} as patch {id}")))
+        Ok(format!("Wrote {size} bytes at {address} as patch {id}"))
     }
 }
 

@@ -3,6 +3,8 @@
 mod addresses;
 mod batch;
 mod breakpoints;
+mod build;
+mod call;
 mod checkpoint;
 mod code;
 mod demo;
@@ -10,7 +12,10 @@ mod disc;
 mod doctor;
 mod dump_text;
 mod events;
+mod extract;
+mod file_memory;
 mod find_text;
+mod format;
 mod graphics;
 mod input;
 mod logs;
@@ -20,6 +25,7 @@ mod patches;
 mod perf;
 mod probes;
 mod query;
+mod read_memory;
 mod references;
 mod replay;
 mod scan;
@@ -30,15 +36,16 @@ mod symbols;
 mod trace;
 mod write_text;
 
-use super::{Caller, Family};
+use super::{BuildRequest, Caller, Family};
 use crate::call::Call;
 use crate::contract::{Address, Catalog, Hex};
 use crate::error::Result;
 use crate::memory::{Position, RamAddress};
-use crate::ppsspp::target::{Psp, View};
+use crate::patch::{Journal, Sets};
+use crate::ppsspp::target::{Psp, Session, View};
 use crate::project::Project;
 use serde_json::{Map, Value};
-use std::ops::Range;
+use std::ops::{DerefMut, Range};
 
 #[allow(dead_code, clippy::all)]
 mod wire {
@@ -80,6 +87,10 @@ impl Family for Ppsspp {
         demo::run(call, say)
     }
 
+    fn build(app: &App, call: &Call, request: &BuildRequest) -> Result<String> {
+        app.build_without_session(call, request)
+    }
+
     fn doctor(app: &App, say: fn(String)) -> Result<bool> {
         doctor::run(app, say)
     }
@@ -112,6 +123,20 @@ impl View<'_> {
             bail!(ArgsInvalid, "the end {end} is not after the start {start}");
         }
         map.check_mapped(start, end - start).map(|()| start..end)
+    }
+}
+
+impl App {
+    /// The journal, to be added to. The patches of `set` stand in it.
+    fn journal_to_edit(
+        &self,
+        call: &Call,
+        session: &Session,
+        set: Option<&str>,
+    ) -> Result<impl DerefMut<Target = Journal> + use<'_>> {
+        let mut journal = self.journals.edit(call, &self.project, &session.game_id())?;
+        journal.choose(Sets::named(set));
+        Ok(journal)
     }
 }
 

@@ -57,7 +57,7 @@ impl Handle<w::SessionArgs> for App {
             w::SessionRequest::Attach => {
                 self.sessions.attach(call, args.url.as_deref(), args.session_id.as_deref(), game()?)?
             }
-            w::SessionRequest::Open { iso_path } => self.sessions.open(Game::find(&self.project, &iso_path)?)?,
+            w::SessionRequest::Open { iso_path } => self.sessions.open(call, Game::find(&self.project, &iso_path)?)?,
             _ => self.sessions.get(call, &args.session_id)?,
         };
         if args.action == Stop {

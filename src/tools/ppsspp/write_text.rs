@@ -1,147 +1,187 @@
 //! Writing one translation, or those of a sheet.
 
+use super::disc::check_changeable;
 use super::wire as w;
 use super::{App, hexes};
 use crate::call::Call;
-use crate::contract::{Handle, Hex};
-use crate::error::{Result, excerpt};
-use crate::memory::{FileOffset, Position};
-use crate::patch::Journal;
+use crate::contract::{Address, Handle, Hex};
+use crate::error::Result;
+use crate::memory::Position;
 use crate::patch::live::{self, Ram};
-use crate::ppsspp::target::Session;
+use crate::patch::{Amendment, FreeSpace, Journal, Patch, Placing, Sets};
+use crate::ppsspp::target::{Session, View};
+use crate::translate::Space;
+use crate::translate::job::Job;
 use crate::translate::sheet::{Entry, Sheet};
-use crate::translate::write::{self, Plan, Pool, Request, Written};
-use crate::translate::{FileSpace, Space, Tables};
+use crate::translate::write::{Plan, Written};
 
 const MOST_LISTED: usize = 50;
 
-/// What one call is to write.
-struct Job<'a> {
-    args: &'a w::WriteTextArgs,
-    sheet: &'a Sheet,
-    translated: Vec<&'a Entry>,
-    skipped: Vec<&'a Entry>,
-}
-
 impl Handle<w::WriteTextArgs> for App {
     fn handle(&self, call: &Call, args: w::WriteTextArgs) -> Result<w::WriteTextOutput> {
-        let sheet = self.sheet_to_write(&args)?;
-        if args.dump.is_some() && (args.file.is_some() || args.address.is_some() || args.text.is_some()) {
-            call.notice("A dump says itself what goes where, so `file`, `address` and `text` were not used.");
+        if args.pointers.is_some() && args.table.is_none() {
+            bail!(ArgsInvalid, "`pointers` needs `table`");
         }
-        let (translated, skipped): (Vec<_>, Vec<_>) =
-            sheet.entries.iter().partition(|entry| !entry.translation.is_empty() || args.dump.is_none());
-        if translated.is_empty() {
-            bail!(ArgsInvalid, "none of the dump's {} entries has a translation", skipped.len());
-        }
-        let job = Job { args: &args, sheet: &sheet, translated, skipped };
+        let (mut sheet, mut given) = self.sheet_to_write(call, &args)?;
         let session = self.sessions.get(call, &args.session_id)?;
-        if sheet.file.is_empty() {
-            self.write_to_ram(call, &session, &job)
-        } else {
-            self.write_to_file(call, &session, &job)
+        let mut view = sheet.file.is_empty().then(|| session.hold(call)).transpose()?;
+        if let Some(view) = &mut view {
+            name_places(view, args.dump.is_none().then(|| &mut sheet.entries[0].place), &mut given);
         }
+        let game = session.game_id();
+        let mut journal = self.journals.edit(call, &self.project, &game)?;
+        let earlier = given.sheet.as_ref().and_then(|sheet| journal.last_of_sheet(&sheet.path)).cloned();
+        let set = if args.set.is_some() {
+            Sets::one(args.set.as_deref())?
+        } else {
+            earlier.as_ref().and_then(|it| it.set.clone())
+        };
+        journal.choose(Sets::named(set.as_deref()));
+        let name = args.name.clone().or(earlier.as_ref().and_then(|it| it.name.clone()));
+        let remembered = earlier.and_then(|it| it.placing.clone()).unwrap_or_default();
+        let is_single = args.dump.is_none();
+        let job = Job {
+            call,
+            project: &self.project,
+            game: &game,
+            journal: &journal,
+            sheet: &sheet,
+            is_single,
+            given,
+            remembered,
+        };
+        let skipped = job.entries().1.len();
+        if skipped == sheet.entries.len() {
+            bail!(ArgsInvalid, "none of the dump's {skipped} entries has a translation");
+        }
+        let is_live = session.debugger().is_ok() && job.grows() != Some(true);
+        let (mut output, added) = match view.as_mut().filter(|_| is_live) {
+            Some(view) => {
+                let mut ram = view.ram()?;
+                let plan = job.plan_in_ram(&mut ram, || session.disc().ok())?;
+                let output = report(&plan);
+                // A revised sheet brings all its lines, and each write is a round trip to the emulator.
+                let bytes = live::missing(&mut ram, &plan.bytes)?;
+                let patch = Patch { name, set, ..plan.patch };
+                if patch.lines.is_empty() {
+                    // After a reboot the lines are in the journal and not in RAM.
+                    ram.write(&bytes)?;
+                    (output, Err(patch))
+                } else {
+                    (output, Ok(live::commit(call, &mut journal, &mut ram, patch, &bytes)?))
+                }
+            }
+            None => {
+                let plan = plan_on_disc(&session, &job)?;
+                let output = report(&plan);
+                let patch = Patch { name, set, ..plan.patch };
+                (output, if patch.lines.is_empty() { Err(patch) } else { Ok(journal.add(call, patch)?) })
+            }
+        };
+        drop(view);
+        match added {
+            Ok(patch) => output.patch_id = patch.id,
+            Err(unneeded) => keep_settings(call, &mut journal, output.patch_id, unneeded)?,
+        }
+        drop(journal);
+        session.note_original(call);
+        Ok(w::WriteTextOutput { skipped: skipped as u32, ..output })
     }
 }
 
 impl App {
-    fn sheet_to_write(&self, args: &w::WriteTextArgs) -> Result<Sheet> {
-        if let Some(path) = &args.dump {
-            return Sheet::load(&self.project.input_path(path, &self.project.output_folder("text"))?);
-        }
-        let entry = Entry {
-            place: args.address.clone().unwrap_or_default().0,
-            translation: args.text.clone().unwrap_or_default(),
-            ..Entry::default()
-        };
-        Ok(Sheet { file: args.file.clone().unwrap_or_default(), ..Sheet::new(vec![entry]) })
-    }
-
-    fn write_to_ram(&self, call: &Call, session: &Session, job: &Job) -> Result<w::WriteTextOutput> {
-        let mut view = session.hold(call)?;
-        let mut ram = view.ram()?;
-        let mut journal = self.journals.edit(call, &self.project, &session.game_id())?;
-        let plan = self.plan(call, session, &mut ram, &journal, None, job)?;
-        let output = job.output(call, &plan);
-        // A revised sheet brings all its lines, and each write is a round trip to the emulator.
-        let bytes = live::missing(&mut ram, &plan.bytes)?;
-        if plan.patch.lines.is_empty() {
-            // After a reboot the lines are in the journal and not in RAM.
-            ram.write(&bytes)?;
-            return Ok(output);
-        }
-        let patch = live::commit(call, &mut journal, &mut ram, plan.patch, &bytes)?;
-        Ok(w::WriteTextOutput { patch_id: patch.id, ..output })
-    }
-
-    fn write_to_file(&self, call: &Call, session: &Session, job: &Job) -> Result<w::WriteTextOutput> {
-        let mut journal = self.journals.edit(call, &self.project, &session.game_id())?;
-        let mut space = FileSpace::open(session.disc()?, &job.sheet.file, journal.drafts())?;
-        let plan = self.plan(call, session, &mut space, &journal, Some(FileOffset(0)), job)?;
-        let output = job.output(call, &plan);
-        if plan.patch.lines.is_empty() {
-            return Ok(output);
-        }
-        Ok(w::WriteTextOutput { patch_id: journal.add(call, plan.patch)?.id, ..output })
-    }
-
-    /// An argument overrides what the sheet says.
-    fn plan<S: Space>(
-        &self,
-        call: &Call,
-        session: &Session,
-        space: &mut S,
-        journal: &Journal,
-        usual_base: Option<S::Address>,
-        job: &Job,
-    ) -> Result<Plan<S::Address>> {
-        let Job { args, sheet, .. } = job;
-        let mut resolve =
-            |text: Option<&String>| text.filter(|it| !it.is_empty()).map(|it| space.resolve(it)).transpose();
-        let base = resolve(args.base.as_ref().map(|it| &it.0).or(Some(&sheet.base)))?.or(usual_base);
-        let named = match &args.table {
-            Some(table) => resolve(Some(&table.0))?.zip(args.pointers.or(Some(1))),
-            None if args.pointers.is_some() => bail!(ArgsInvalid, "`pointers` needs `table`"),
-            None => resolve(sheet.table.as_ref())?.zip(sheet.pointers),
-        };
-        let pool = resolve(args.free_space.as_ref().map(|it| &it.0))?.map(|start| Pool {
-            start,
-            size: args.free_size.map(|size| size as usize),
-            is_shared: args.dump.is_some() || args.free_size.is_some(),
-            is_forced: args.force,
-        });
-        let encoding = |name: Option<&String>| name.map(|name| self.project.encoding(name)).transpose();
-        let request = Request {
-            translated: &job.translated,
-            kept: &job.skipped,
-            original_encoding: encoding(Some(&sheet.encoding).filter(|it| !it.is_empty()).or(args.encoding.as_ref()))?,
-            new_encoding: encoding(args.encoding.as_ref())?,
-            tables: Tables { base, named: named.map(|(start, count)| (start, count as usize)) },
-            pool,
+    fn sheet_to_write(&self, call: &Call, args: &w::WriteTextArgs) -> Result<(Sheet, Placing)> {
+        let text = |address: &Option<Address>| address.clone().map(|address| address.0);
+        let pool = |start| FreeSpace { start, size: args.free_size, is_forced: args.force };
+        let given = Placing {
+            encoding: args.encoding.clone(),
+            base: text(&args.base),
+            table: text(&args.table),
+            pointers: args.pointers,
+            pools: Vec::from_iter(text(&args.free_space).map(pool)),
+            grow: args.grow,
             force: args.force,
+            ..Placing::default()
         };
-        let mut plan = write::plan(call, space, journal, &request, || session.disc().ok())?;
-        plan.patch.note = format!("write_text: {}", excerpt(&job.translated[plan.first_changed].translation, 60));
-        Ok(plan)
+        let Some(name) = &args.dump else {
+            let entry = Entry {
+                place: text(&args.address).unwrap_or_default(),
+                translation: args.text.clone().unwrap_or_default(),
+                ..Entry::default()
+            };
+            return Ok((Sheet { file: args.file.clone().unwrap_or_default(), ..Sheet::new(vec![entry]) }, given));
+        };
+        if args.file.is_some() || args.address.is_some() || args.text.is_some() {
+            call.notice("A dump says itself what goes where, so `file`, `address` and `text` were not used.");
+        }
+        let path = self.project.input_path(name, &self.project.output_folder("text"))?;
+        let sheet = Sheet::load(&path)?;
+        let state = self.project.source_name(&path).map(|name| sheet.state(name));
+        if state.is_none() {
+            call.notice("The dump lies outside the project, so builds will not follow later edits to it.");
+        }
+        Ok((sheet, Placing { sheet: state, ..given }))
     }
 }
 
-impl Job<'_> {
-    /// With the id of the patch that already holds the lines, for the caller to replace if it adds one.
-    fn output(&self, call: &Call, plan: &Plan<impl Position>) -> w::WriteTextOutput {
-        let patch_id = plan.unchanged_since.unwrap_or_default();
-        if plan.patch.lines.is_empty() {
-            call.notice(format!("The journal has these translations already, up to patch {patch_id}; none was added."));
+/// Writes the caller's addresses as a sheet would, so that they hold in another session. One that is wrong stays as it
+/// is, for the plan to report.
+fn name_places(view: &mut View, line: Option<&mut String>, given: &mut Placing) {
+    let Ok(mut ram) = view.ram() else { return };
+    let pools = given.pools.iter_mut().map(|pool| &mut pool.start);
+    for place in line.into_iter().chain(&mut given.base).chain(&mut given.table).chain(pools) {
+        if let Ok(name) = ram.resolve(place).and_then(|address| ram.name(address)) {
+            *place = name;
         }
-        w::WriteTextOutput {
-            patch_id,
-            encoding: plan.encoding.name().into(),
-            count: plan.written.len() as u32,
-            unchanged: (plan.written.len() - plan.patch.lines.len()) as u32,
-            written: plan.written.iter().take(MOST_LISTED).map(show).collect(),
-            truncated: plan.written.len() > MOST_LISTED,
-            skipped: self.skipped.len() as u32,
+    }
+}
+
+fn plan_on_disc(session: &Session, job: &Job) -> Result<Plan<impl Position + use<>>> {
+    let disc = session.disc_to_change(&job.journal.drafts().replacements)?;
+    if let Ok(file) = disc.find_unpacked(&job.sheet.file) {
+        check_changeable(&file)?;
+        if job.is_single && session.is_of_copy() && disc.descriptions.of_text(&file)?.is_some() {
+            let error = error!(
+                ArgsInvalid,
+                "this session's image is a built copy, in which the lines of {} have moved", file.path
+            );
+            return Err(error.then("Edit the sheet, or open the original."));
         }
+    }
+    let plan = job.plan_on_disc(&disc)?;
+    if job.sheet.file.is_empty() {
+        let file = plan.patch.placing.as_ref().map_or("", |placing| &placing.file);
+        job.call.notice(format!(
+            "The lines were written to {file}, for patches build, and their addresses here are offsets in it."
+        ));
+    }
+    Ok(plan)
+}
+
+/// The lines are in the journal already, but their sheet, its settings or its name may be new.
+fn keep_settings(call: &Call, journal: &mut Journal, holder: u32, unneeded: Patch) -> Result<()> {
+    call.notice(format!("The journal has these translations already, up to patch {holder}; none was added."));
+    let of_sheet =
+        unneeded.sheet_path().and_then(|path| journal.last_of_sheet(path)).filter(|it| it.set == unneeded.set);
+    let Some(patch) = of_sheet.or(journal.standing().find(|patch| patch.id == holder)).cloned() else { return Ok(()) };
+    let placing = if unneeded.sheet_path().is_some() { unneeded.placing } else { patch.placing.clone() };
+    let name = unneeded.name.or(patch.name.clone());
+    if placing != patch.placing || name != patch.name {
+        journal.amend(call, patch.order, Amendment { name, placing, set: patch.set.clone() })?;
+    }
+    Ok(())
+}
+
+/// With the id of the patch that already holds the lines, for the caller to replace if it adds one.
+fn report(plan: &Plan<impl Position>) -> w::WriteTextOutput {
+    w::WriteTextOutput {
+        patch_id: plan.unchanged_since.unwrap_or_default(),
+        encoding: plan.encodings.new.name().into(),
+        count: plan.written.len() as u32,
+        unchanged: (plan.written.len() - plan.patch.lines.len()) as u32,
+        written: plan.written.iter().take(MOST_LISTED).map(show).collect(),
+        truncated: plan.written.len() > MOST_LISTED,
+        skipped: 0,
     }
 }
 

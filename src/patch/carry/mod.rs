@@ -1,56 +1,43 @@
-//! Turns patches into a patched copy of the disc.
+//! Carries patches over to the files of an untouched disc.
 
+mod files;
 mod planner;
 
 use super::latest::latest_drafts;
 use super::locate::Locator;
-use super::{Patch, Skipped};
+use super::{Patch, Replacements, Skipped};
 use crate::call::Call;
-use crate::error::{Error, Result};
-use crate::media::disc::{CHUNK, Disc};
-use crate::memory::{DiscPosition, Overlay};
-use crate::project::files;
+use crate::error::Result;
+use crate::media::disc::Disc;
+use crate::project::Project;
+pub use files::FileEdits;
 use planner::Planner;
-use std::io::Write;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub struct Plan {
-    pub edits: Overlay<DiscPosition>,
+    pub edits: FileEdits,
     pub skipped: Vec<Skipped>,
+    /// How many of those were meant for the disc: translations, and writes to files.
+    pub missing: usize,
 }
 
-/// What the patches come to on an untouched disc: every write, and the latest translation of each line.
-pub fn plan(call: &Call, disc: &mut Disc, patches: &[Arc<Patch>]) -> Result<Plan> {
+/// What the patches come to: every write, and the latest translation of each line. The disc has their replacements.
+pub fn plan(call: &Call, project: &Project, disc: &Disc, patches: &[Arc<Patch>]) -> Result<Plan> {
     let mut locator = Locator::new(disc);
-    let mut lines = latest_drafts(call, patches, Some(&mut locator))?.into_iter().peekable();
-    let mut planner = Planner::new(call, locator);
-    let moved_lines = patches.iter().flat_map(|patch| &patch.lines).filter(|line| line.is_moved);
-    planner.search_for(patches.iter().flat_map(|patch| &patch.writes).chain(moved_lines.map(|line| &line.text)))?;
+    let lines = latest_drafts(call, patches, Some(&mut locator))?;
+    let mut planner = Planner::new(call, project, locator, Replacements::of(patches));
+    let homeless = lines.iter().filter(|line| line.draft.is_moved && line.home.is_none());
+    planner.search_for(patches.iter().flat_map(|patch| &patch.writes).chain(homeless.map(|line| &line.draft.text)))?;
+    let mut lines = lines.iter().peekable();
     for patch in patches {
         call.check()?;
         planner.carry_writes(patch)?;
         while let Some(line) = lines.next_if(|line| Arc::ptr_eq(&line.draft.patch, patch)) {
             call.check()?;
-            planner.carry_line(&line)?;
+            planner.carry_line(line)?;
         }
     }
-    planner.finish()
-}
-
-/// Writes an uncompressed copy with the edits, under `path` or a numbered name that no file has yet.
-pub fn write_copy(call: &Call, disc: &mut Disc, edits: &Overlay<DiscPosition>, path: &Path) -> Result<PathBuf> {
-    path.parent().into_iter().for_each(files::remove_abandoned_drafts);
-    let mut copy = files::draft(path)?;
-    let size = disc.container.size;
-    for start in (0..size).step_by(CHUNK as usize) {
-        call.check()?;
-        let mut chunk = disc.container.read(DiscPosition(start), CHUNK.min(size - start) as usize)?;
-        edits.apply(DiscPosition(start), &mut chunk);
-        copy.write_all(&chunk).map_err(Error::file(path))?;
-        call.progress(start, size);
-    }
-    files::keep_as_new(copy, path)
+    Ok(planner.finish())
 }
 
 #[cfg(test)]
@@ -58,6 +45,7 @@ mod tests {
     use super::*;
     use crate::call::FOREGROUND;
     use crate::fixtures::{DEMO_ISO, demo_disc};
+    use crate::media::{Splice, image::iso};
     use crate::memory::{FileOffset, ModuleOffset, RamAddress};
     use crate::patch::fixtures::{SCRIPT, change_in_script, translation};
     use crate::patch::{LineId, Site, Source};
@@ -65,10 +53,13 @@ mod tests {
 
     fn built(patches: Vec<Patch>) -> (Vec<u8>, Vec<Skipped>) {
         let numbered = patches.into_iter().enumerate().map(|(order, it)| Patch { order, id: order as u32 + 1, ..it });
-        let plan = plan(&Call::new(FOREGROUND), &mut demo_disc(), &numbered.map(Arc::new).collect::<Vec<_>>()).unwrap();
-        let mut image = DEMO_ISO.to_vec();
-        plan.edits.apply(DiscPosition(0), &mut image);
-        (image, plan.skipped)
+        let (call, disc, project) = (Call::new(FOREGROUND), demo_disc(), Project::locate(None).unwrap());
+        let plan = plan(&call, &project, &disc, &numbered.map(Arc::new).collect::<Vec<_>>()).unwrap();
+        let edit = |(path, splice): (String, Splice)| {
+            (path.clone(), splice.apply(&disc.find(&path).unwrap().content).unwrap())
+        };
+        let files = plan.edits.splices(&call, &disc).unwrap().into_iter().map(edit).collect();
+        (iso::rebuild(&disc.image, &files).unwrap().bytes().unwrap(), plan.skipped)
     }
 
     fn in_ram(mut patch: Patch, address: u32, source: Option<(&str, u64)>) -> Patch {
@@ -84,7 +75,8 @@ mod tests {
 
     #[test]
     fn the_last_draft_of_each_line_ships_and_nothing_else_changes_however_each_was_loaded() {
-        let script = demo_disc().find(SCRIPT).unwrap().start.0;
+        let disc = demo_disc();
+        let script = disc.position(&disc.find(SCRIPT).unwrap().content).unwrap().0;
         let by_sector = format!("disc0:/sce_lbn0x{:x}_size0x400", script / 2048);
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..40 {

@@ -2,7 +2,6 @@
 
 use crate::bytes::u32_at;
 use crate::error::{Error, Result};
-use crate::memory::DiscPosition;
 use std::io::{Read, Seek, SeekFrom};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -86,22 +85,21 @@ impl Container {
         }
     }
 
-    pub fn read(&mut self, DiscPosition(offset): DiscPosition, size: usize) -> Result<Vec<u8>> {
-        if offset.saturating_add(size as u64) > self.size {
-            return Err(damaged(format!(
-                "it ends at {} bytes, before {}",
-                self.size,
-                offset.saturating_add(size as u64)
-            )));
+    pub fn read_into(&mut self, offset: u64, bytes: &mut [u8]) -> Result<()> {
+        let end = offset.saturating_add(bytes.len() as u64);
+        if end > self.size {
+            return Err(damaged(format!("it ends at {} bytes, before {end}", self.size)));
         }
         let block_size = match &mut self.format {
-            Format::Raw(file) => return read_at(&mut **file, offset, size),
+            Format::Raw(file) => {
+                return file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(bytes)).map_err(damaged);
+            }
             Format::Cso { block_size, .. } => *block_size,
             Format::Chd { hunk_size, unit_size, .. } => *hunk_size / *unit_size * SECTOR,
         };
-        let mut bytes = Vec::with_capacity(size);
-        while bytes.len() < size {
-            let position = offset + bytes.len() as u64;
+        let mut done = 0;
+        while done < bytes.len() {
+            let position = offset + done as u64;
             let number = position / block_size;
             let block = match self.cache.take() {
                 Some((cached, block)) if cached == number => block,
@@ -109,10 +107,12 @@ impl Container {
             };
             let rest = block.get((position % block_size) as usize..).filter(|rest| !rest.is_empty());
             let rest = rest.ok_or_else(|| damaged(format!("block {number} is short")))?;
-            bytes.extend(&rest[..rest.len().min(size - bytes.len())]);
+            let size = rest.len().min(bytes.len() - done);
+            bytes[done..][..size].copy_from_slice(&rest[..size]);
+            done += size;
             self.cache = Some((number, block));
         }
-        Ok(bytes)
+        Ok(())
     }
 }
 
@@ -153,7 +153,7 @@ mod tests {
     use crate::fixtures::{DEMO_ISO, damaged};
     use std::io::{Cursor, Write};
 
-    const DEMO_CHD: &[u8] = include_bytes!("../../tests/data/demo.chd");
+    const DEMO_CHD: &[u8] = include_bytes!("../../../tests/data/demo.chd");
 
     fn cso() -> Vec<u8> {
         let blocks = DEMO_ISO.len() / 2048;
@@ -172,7 +172,7 @@ mod tests {
     }
 
     fn unpack(packed: Vec<u8>) -> Result<Vec<u8>> {
-        Container::open(Box::new(Cursor::new(packed)))?.read(DiscPosition(100), DEMO_ISO.len() - 100)
+        crate::media::Blob::from(Container::open(Box::new(Cursor::new(packed)))?).read(100, u64::MAX)
     }
 
     #[test]

@@ -1,0 +1,269 @@
+//! Finds a table of offsets: numbers at equal steps, each of which leads to the start of a string.
+
+use super::{HEADER, Proposal, header_fields, magic_line, stored_or_given};
+use crate::call::Call;
+use crate::error::Result;
+use crate::media::field::Field;
+use std::collections::{BTreeMap, BTreeSet};
+
+const LONGEST_STRIDE: u64 = 256;
+/// Every base is tried for a table that starts this early, and only the usual two for one up to the second limit.
+const STARTS: (u64, u64) = (512, 1 << 20);
+const LONGEST_STRING: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Base {
+    At(u64),
+    OwnField,
+}
+
+#[derive(Clone, Copy)]
+struct Column {
+    first: Field,
+    stride: u64,
+    base: Base,
+    scale: u64,
+    prefix: Option<Field>,
+}
+
+struct File<'a> {
+    bytes: &'a [u8],
+    /// Of a character: 2 for UTF-16.
+    unit: usize,
+    terminator: &'a [u8],
+}
+
+/// The strings that a column leads to, by their start, and how many records it has.
+struct Run {
+    strings: BTreeMap<u64, u64>,
+    count: u64,
+}
+
+impl Run {
+    fn covered(&self) -> u64 {
+        self.strings.values().sum()
+    }
+}
+
+pub fn table(call: &Call, bytes: &[u8], encoding: &crate::text::Encoding) -> Result<Option<Proposal>> {
+    let terminator = encoding.terminator();
+    let file = File { bytes, unit: encoding.unit_size(), terminator: &terminator };
+    let size = bytes.len() as u64;
+    let header_values: BTreeSet<_> =
+        header_fields(HEADER / 2).filter_map(|it| it.unsigned(bytes)).filter(|it| *it < size).collect();
+    let mut best: Option<(Column, Run)> = None;
+    for at in (0..size.min(STARTS.1)).step_by(2) {
+        if at % 4096 == 0 {
+            call.check()?;
+        }
+        if best.as_ref().is_some_and(|(_, run)| run.covered() > size - at && at >= STARTS.0) {
+            break;
+        }
+        let kinds = [Field::little(4, at), Field::little(2, at), Field::big(4, at), Field::big(2, at)];
+        let prefixes = [None, Some(Field::little(1, 0)), Some(Field::little(2, 0)), Some(Field::little(4, 0))];
+        let is_early = at < STARTS.0;
+        for first in kinds.into_iter().filter(|kind| at % u64::from(kind.size) == 0 || is_early) {
+            for (scale, prefix) in [1, 2, 4].into_iter().flat_map(|scale| prefixes.map(|prefix| (scale, prefix))) {
+                if !is_early && (scale > 1 || prefix.is_some() || first.is_big_endian) {
+                    continue;
+                }
+                let mut bases = vec![Base::At(0), Base::At(at)];
+                if is_early {
+                    let stored = first.unsigned(bytes).unwrap_or_default() * scale;
+                    let from_first_text = file.first_strings(at, prefix).filter_map(|text| text.checked_sub(stored));
+                    bases.extend(
+                        header_values.iter().copied().chain(from_first_text).map(Base::At).chain([Base::OwnField]),
+                    );
+                }
+                for base in bases {
+                    let column = Column { first, stride: 0, base, scale, prefix };
+                    let found = file
+                        .best_stride(column)
+                        .filter(|(_, run)| best.as_ref().is_none_or(|(_, it)| run.covered() > it.covered()));
+                    best = found.or(best);
+                }
+            }
+        }
+    }
+    Ok(best.map(|(column, run)| file.describe(column, run)))
+}
+
+impl Column {
+    fn field(&self, record: u64) -> Field {
+        self.first.from(record * self.stride)
+    }
+
+    fn target(&self, bytes: &[u8], record: u64) -> Option<u64> {
+        let field = self.field(record);
+        let base = if let Base::At(base) = self.base { base } else { field.at };
+        Some(base + field.unsigned(bytes)? * self.scale)
+    }
+}
+
+impl File<'_> {
+    fn is_text(&self, bytes: &[u8]) -> bool {
+        let is_sign = |unit: &&[u8]| matches!(crate::bytes::little_endian(unit), 0x0A | 0x20..=0x7E | 0x80..=0xFE | 0x100..=0xFFFE);
+        // A private encoding has letters everywhere, and gives itself away by its terminator.
+        self.terminator.iter().any(|byte| *byte != 0)
+            || 4 * bytes.chunks(self.unit).filter(is_sign).count() * self.unit >= 3 * bytes.len()
+    }
+
+    /// The size of the string here with its prefix and terminator, if it is one. It is 0 for an empty one.
+    fn string_at(&self, at: u64, prefix: Option<Field>, needs_boundary: bool) -> Option<u64> {
+        let (before, rest) = self.bytes.split_at_checked(at as usize)?;
+        let length_of = |rest: &[u8]| {
+            let mut units = rest[..rest.len().min(LONGEST_STRING)].chunks_exact(self.unit);
+            units.position(|unit| unit == self.terminator).map(|count| count * self.unit)
+        };
+        let Some(prefix) = prefix else {
+            if needs_boundary && !before.ends_with(self.terminator) && before.last() != Some(&0) {
+                return None;
+            }
+            let length = length_of(rest)?;
+            return self.is_text(&rest[..length]).then_some(if length == 0 { 0 } else { (length + self.unit) as u64 });
+        };
+        let stated = prefix.unsigned(rest)? as usize;
+        let counted = rest.get(prefix.size.into()..)?.get(..stated).filter(|_| stated <= LONGEST_STRING)?;
+        let length = length_of(counted).unwrap_or(stated);
+        // Unlike a plain string's first letter, a real length ends at a terminator or at the next length.
+        let after = &rest[usize::from(prefix.size) + length..];
+        let is_closed = after.is_empty() || after.starts_with(self.terminator) || !before.ends_with(self.terminator);
+        let is_one = length > 0 && stated - length <= 4 && is_closed && self.is_text(&counted[..length]);
+        is_one.then_some(u64::from(prefix.size) + stated as u64 + 1)
+    }
+
+    /// Where the text after a table that starts here may begin.
+    fn first_strings(&self, table: u64, prefix: Option<Field>) -> impl Iterator<Item = u64> + '_ {
+        let limit = (self.bytes.len() as u64).min(STARTS.1);
+        let is_long = move |at: &u64| self.string_at(*at, prefix, false).is_some_and(|size| size > 6);
+        let first = (table + 4..limit).find(is_long).unwrap_or(limit);
+        (first.saturating_sub(2)..first + 6).filter(|at| at % 2 == 0)
+    }
+
+    fn best_stride(&self, column: Column) -> Option<(Column, Run)> {
+        let first =
+            column.target(self.bytes, 0).filter(|to| *to >= column.first.end() || column.first.at >= STARTS.0)?;
+        self.string_at(first, column.prefix, column.first.at >= STARTS.0).filter(|size| *size > 0)?;
+        let strides =
+            (u64::from(column.first.size)..=LONGEST_STRIDE).step_by(2).map(|stride| Column { stride, ..column });
+        let is_first = |it: &Column| {
+            let earlier =
+                it.first.at.checked_sub(it.stride).map(|at| Column { first: Field { at, ..it.first }, ..*it });
+            let to = earlier.filter(|_| it.first.at >= STARTS.0).and_then(|earlier| earlier.target(self.bytes, 0));
+            to.is_none_or(|to| self.string_at(to, it.prefix, true).is_none_or(|size| size == 0))
+        };
+        let runs = strides.filter(is_first).filter_map(|column| Some((column, self.run(&column)?)));
+        runs.reduce(|best, other| if other.1.covered() > best.1.covered() { other } else { best })
+    }
+
+    /// `None` unless it is more than chance would give.
+    fn run(&self, column: &Column) -> Option<Run> {
+        let mut run = Run { strings: BTreeMap::new(), count: 0 };
+        let mut first_text = u64::MAX;
+        let mut blanks = 0;
+        for record in 0.. {
+            let field = column.field(record);
+            let Some(to) = column.target(self.bytes, record).filter(|_| field.end() <= first_text && blanks < 8) else {
+                break;
+            };
+            let is_none = record > 0 && field.get(self.bytes) == Some(0) && column.base == Base::At(0);
+            let is_apart = !(column.first.at..field.end()).contains(&to);
+            let size = if is_none {
+                Some(0)
+            } else {
+                self.string_at(to, column.prefix, record > 0 && !run.strings.contains_key(&to))
+            };
+            match size.filter(|_| is_none || is_apart) {
+                None => break,
+                Some(0) => blanks += 1,
+                Some(size) => {
+                    run.strings.insert(to, size);
+                    first_text = if to > field.at { first_text.min(to) } else { first_text };
+                    (run.count, blanks) = (record + 1, 0);
+                }
+            }
+        }
+        let pairs = || run.strings.iter().zip(run.strings.keys().skip(1));
+        let overlaps = pairs().any(|((start, size), next)| start + size > next + 1);
+        let touching = pairs().filter(|((start, size), next)| **next < *start + *size + 16).count();
+        (!overlaps && (run.strings.len() >= 5 || touching >= 1 && column.first.at < HEADER || touching >= 2))
+            .then_some(run)
+    }
+
+    fn describe(&self, mut column: Column, mut run: Run) -> Proposal {
+        let (bytes, width) = (self.bytes, u64::from(column.first.size));
+        let is_stated = |count: u64| header_fields(column.first.at).any(|field| field.unsigned(bytes) == Some(count));
+        // Several offsets in a record can pass for a table with as many times the records.
+        let merged =
+            (2..=8).find(|times| run.count % times == 0 && !is_stated(run.count) && is_stated(run.count / times));
+        let mut places = vec![column.first.at];
+        if let Some(times) = merged {
+            places = (0..times).map(|index| column.field(index).at).collect();
+            (column.stride, run.count) = (column.stride * times, run.count / times);
+        }
+        for at in (column.first.at.saturating_sub(column.stride - width)..column.first.at + column.stride)
+            .filter(|at| at % width == column.first.at % width)
+        {
+            let other = Column { first: Field { at, ..column.first }, ..column };
+            let spread = places.iter().map(|place| place.abs_diff(at)).max().unwrap_or_default();
+            let found =
+                self.run(&other).filter(|it| it.count == run.count && spread < column.stride && !places.contains(&at));
+            if let Some(found) = found.filter(|it| it.strings.keys().any(|start| !run.strings.contains_key(start))) {
+                run.strings.extend(found.strings);
+                places.push(at);
+            }
+        }
+        places.sort_unstable();
+        let first_text = run.strings.keys().copied().find(|start| *start > places[0]).unwrap_or(u64::MAX);
+        // Blank records at the end are not part of the run.
+        let room = (first_text - places[0]).div_ceil(column.stride);
+        let count = (run.count..=room.min(run.count + 8)).find(|count| is_stated(*count)).unwrap_or(run.count);
+        let start = places[0]
+            .min(first_text.saturating_sub(count * column.stride))
+            .max(places[places.len() - 1].saturating_sub(column.stride - width));
+        let offsets: Vec<_> = places.iter().map(|at| Field { at: at - start, ..column.first }.to_string()).collect();
+
+        let mut yaml = format!("table:\n{}  start: 0x{start:X}\n", magic_line(bytes, start));
+        let counted = stored_or_given(bytes, start, count);
+        // Without a count, the table ends where its text begins, which holds for other files of its kind too.
+        if counted != count.to_string() || start + (count + 1) * column.stride <= first_text {
+            yaml += &format!("  count: {counted}\n");
+        }
+        yaml += &format!("  stride: {}\n  offset: [{}]\n", column.stride, offsets.join(", "));
+        let base = match column.base {
+            Base::At(0) => None,
+            Base::OwnField => Some("field".into()),
+            Base::At(base) if base == start => Some("table".into()),
+            Base::At(base) if base == start + count * column.stride && yaml.contains("count:") => {
+                Some("table_end".into())
+            }
+            Base::At(base) => Some(stored_or_given(bytes, start, base)),
+        };
+        yaml.extend(base.map(|base: String| format!("  base: {base}\n")));
+        yaml.extend((column.scale > 1).then(|| format!("  scale: {}\n", column.scale)));
+        yaml.extend(column.prefix.map(|prefix| format!("  length_prefix: {}\n", prefix.kind())));
+        let lengths: Vec<_> = places.iter().filter_map(|at| self.length_beside(column, *at, start, count)).collect();
+        if lengths.len() == places.len() && column.prefix.is_none() {
+            yaml += &format!("  length: [{}]\n", lengths.join(", "));
+        }
+        Proposal { yaml, covered: run.covered() + count * column.stride, notes: Vec::new() }
+    }
+
+    /// The field of each record that holds the length of the string which the offset at `at` leads to.
+    fn length_beside(&self, column: Column, at: u64, start: u64, count: u64) -> Option<String> {
+        let column = Column { first: Field { at, ..column.first }, ..column };
+        let size = |record| self.string_at(column.target(self.bytes, record)?, None, false).filter(|size| *size > 0);
+        let kinds = [4, 2, 1].into_iter().flat_map(|size| {
+            (0..=column.stride.saturating_sub(size.into())).map(move |at| Field { size, at, ..column.first })
+        });
+        let mut fields = kinds.filter(|field| field.at % u64::from(field.size) == 0 && field.end() <= column.stride);
+        let counts = |field: &Field, spare: u64| {
+            (0..count).all(|record| {
+                size(record).is_none_or(|size| {
+                    field.from(start + record * column.stride).unsigned(self.bytes) == Some(size - spare)
+                })
+            })
+        };
+        fields.find(|field| counts(field, 0) || counts(field, self.unit as u64)).map(|field| field.to_string())
+    }
+}

@@ -1,0 +1,181 @@
+//! Building and exporting the journal's patches, in a session or from the command line.
+
+use super::App;
+use super::patches::{check_choice, warn_of_clashes};
+use super::wire as w;
+use crate::build::{Build, Changes, Original, Product, Target, with_edited_sheets};
+use crate::call::Call;
+use crate::error::{Code, Error, Result};
+use crate::media::checksum::Checksum;
+use crate::media::disc::Disc;
+use crate::patch::{Journal, Patch, Replacements, Sets, Skipped, export};
+use crate::ppsspp::Game;
+use crate::ppsspp::target::Session;
+use crate::project::files;
+use crate::tools::BuildRequest;
+use std::sync::Arc;
+
+const MOST_PRINTED: usize = 20;
+
+/// The patches and, unless they were picked by hand, a copy of their journal, so that edited sheets count too.
+type Choice<'a> = (&'a [Arc<Patch>], Option<Journal>);
+
+struct Prepared {
+    disc: Disc,
+    changes: Changes,
+    original: Checksum,
+}
+
+impl From<Checksum> for w::Checksum {
+    fn from(Checksum { size, crc32, sha1 }: Checksum) -> Self {
+        Self { size, crc32, sha1 }
+    }
+}
+
+impl App {
+    pub(super) fn sources(
+        &self,
+        call: &Call,
+        game: &Game,
+        (chosen, journal): Choice,
+    ) -> Result<(Disc, Vec<Arc<Patch>>)> {
+        let mut disc = game.disc(&self.project)?.with_descriptions(self.project.descriptions(None)?);
+        Replacements::of(chosen).apply(&self.project, &mut disc)?;
+        let refreshed = journal.map(|journal| with_edited_sheets(call, &self.project, &game.id, &disc, journal));
+        let patches = refreshed.unwrap_or_else(|| Ok(chosen.into()))?;
+        Ok((disc, patches))
+    }
+
+    fn prepare(&self, call: &Call, game: &Game, choice: Choice, force: bool) -> Result<Prepared> {
+        let stored = game.disc(&self.project)?;
+        stored.check_whole()?;
+        let original = Original { project: &self.project, game: &game.id, disc: &stored, path: game.path.as_deref() };
+        let checksum = original.check(call, force)?;
+        let (disc, patches) = self.sources(call, game, choice)?;
+        let changes = Build { call, project: &self.project, game: &game.id, disc: &disc }.changes(&patches)?;
+        if changes.missing == 0 && !changes.files.is_empty() {
+            // A clone that cannot be written can still be built from.
+            _ = original.remember(Some(checksum.clone()));
+        }
+        Ok(Prepared { disc, changes, original: checksum })
+    }
+
+    fn finish(&self, call: &Call, game: &Game, prepared: &Prepared, target: &Target) -> Result<Product> {
+        let build = Build { call, project: &self.project, game: &game.id, disc: &prepared.disc };
+        build.warn_of_buffers(&prepared.changes)?;
+        build.write(&prepared.changes.files, game.path.as_deref(), target)
+    }
+
+    pub(super) fn build(
+        &self,
+        call: &Call,
+        session: &Session,
+        choice: Choice,
+        args: &w::PatchesArgs,
+    ) -> Result<(w::PatchesOutput, Vec<Skipped>)> {
+        let advise = |error: Error| match error.code {
+            Code::Cancelled if call.is_overdue() && !call.is_job => error.then("Build with background: true."),
+            _ => error,
+        };
+        let game = session.original_game()?;
+        let folder = self.project.output_folder("discs");
+        let target = match &args.output {
+            Some(name) => Target::Named(folder.join(files::plain_name(name)?)),
+            None => Target::New(folder.join(files::safe_name(&format!("{}-patched", game.id)))),
+        };
+        let prepared = self.prepare(call, &game, choice, args.force).map_err(advise)?;
+        if prepared.changes.files.is_empty() {
+            call.notice("The patches change nothing on the disc, so none was written.");
+            return Ok((Default::default(), prepared.changes.skipped));
+        }
+        if session.debugger().is_ok() && !session.is_of_copy() && !prepared.changes.grown.is_empty() {
+            // What is seen here only adds a warning.
+            _ = session
+                .hold(call)
+                .and_then(|mut view| view.note_buffers(call, &session.disc()?, prepared.changes.grown.keys()));
+        }
+        let product = self.finish(call, &game, &prepared, &target).map_err(advise)?;
+        let output = w::PatchesOutput {
+            file_path: Some(product.path.display().to_string()),
+            patch_path: Some(product.patch.display().to_string()),
+            original: Some(prepared.original.into()),
+            built: Some(product.checksum.into()),
+            files_changed: Some(prepared.changes.files.len() as u32),
+            files_packed: Some(prepared.changes.packed),
+            ..Default::default()
+        };
+        Ok((output, prepared.changes.skipped))
+    }
+
+    pub(super) fn build_without_session(&self, call: &Call, request: &BuildRequest) -> Result<String> {
+        if self.gate.policy().read_only {
+            bail!(PolicyDenied, "--read-only forbids a build");
+        }
+        let absolute = |path: &std::path::Path| std::path::absolute(path).map_err(Error::file(path));
+        let given = std::path::Path::new(&request.disc);
+        let name = if given.exists() { absolute(given)?.display().to_string() } else { request.disc.clone() };
+        let game = Game::find(&self.project, &name)?;
+        let mut journal = self.journals.read(call, &self.project, &game.id)?;
+        if journal.patches().is_empty() {
+            let disc = game.disc(&self.project)?;
+            let original = Original { project: &self.project, game: &game.id, disc: &disc, path: game.path.as_deref() };
+            original.check_is_of_project(call, |id| self.project.journal_file(id).exists())?;
+            let error =
+                error!(ConfigInvalid, "the project in {} has no patches for {}", self.project.root.display(), game.id);
+            return Err(error.then("Run it in the project's folder, or give --project."));
+        }
+        journal.choose_known(Sets::named(request.set.as_deref()))?;
+        let chosen: Vec<_> = journal.standing().cloned().collect();
+        check_choice(call, &journal, &chosen, true)?;
+        warn_of_clashes(call, &journal);
+        let scratch = journal.scratch();
+        drop(journal);
+        game.make_readable(call, &self.project).unwrap_or_else(|error| call.notice(error.to_string()));
+
+        let prepared = self.prepare(call, &game, (&chosen, Some(scratch)), request.force)?;
+        let Changes { skipped, missing, files, packed, .. } = &prepared.changes;
+        for Skipped { patch_id, place, reason } in skipped.iter().take(MOST_PRINTED) {
+            call.notice(format!("Left out of patch {patch_id}: {place}: {reason}."));
+        }
+        if *missing > 0 && !request.force {
+            let error = error!(VerifyMismatch, "{missing} lines or writes cannot go on the disc");
+            return Err(error.then("Mend or undo them, or pass --force to build without them."));
+        }
+        let product = self.finish(call, &game, &prepared, &Target::Named(absolute(&request.output)?))?;
+        Ok(format!(
+            "{} files changed, {packed} packed, {} changes left out\nDisc:     {}\nPatch:    {}\nOriginal: {}\nBuilt:    {}",
+            files.len(),
+            skipped.len(),
+            product.path.display(),
+            product.patch.display(),
+            prepared.original,
+            product.checksum
+        ))
+    }
+
+    pub(super) fn export(
+        &self,
+        call: &Call,
+        session: &Session,
+        choice: Choice,
+        format: w::PatchesArgsFormat,
+    ) -> Result<(Option<String>, Vec<Skipped>)> {
+        let id = session.game_id();
+        let (extension, (text, skipped)) = match format {
+            w::PatchesArgsFormat::Cwcheat => {
+                let disc = session.disc().ok();
+                // Homebrew goes by its file's name here, and by a shared id in PPSSPP.
+                let stated = disc.as_ref().and_then(|disc| disc.parameters().remove("DISC_ID"));
+                ("ini", export::cwcheat(call, stated.as_ref().unwrap_or(&id), disc.as_ref(), choice.0)?)
+            }
+            w::PatchesArgsFormat::Armips => {
+                let game = session.original_game()?;
+                let (disc, patches) = self.sources(call, &game, choice)?;
+                let changes = Build { call, project: &self.project, game: &id, disc: &disc }.changes(&patches)?;
+                ("asm", (export::armips(&disc, &changes.files, &patches, &changes.skipped)?, changes.skipped))
+            }
+        };
+        let name = files::safe_name(&format!("{id}.{extension}"));
+        Ok((Some(self.project.save("patches", &name, text.as_bytes())?), skipped))
+    }
+}

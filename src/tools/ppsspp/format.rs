@@ -1,0 +1,190 @@
+//! Proposing, checking and saving descriptions of a game's private formats.
+
+use super::App;
+use super::disc::format_of;
+use super::wire as w;
+use crate::call::Call;
+use crate::contract::Handle;
+use crate::error::{Code, Result, excerpt};
+use crate::media::described::survey::{self, Finding};
+use crate::media::disc::{Disc, File};
+use crate::media::propose::{self, Proposal};
+use crate::media::{Blob, LARGEST_UNPACKED};
+use crate::ppsspp::target::Session;
+use crate::project::{descriptions, files};
+use crate::text::Encoding;
+
+const MOST_LISTED: usize = 12;
+const DRAFT: &str = "draft.yaml";
+/// How much of a file its table is looked for in, and how much of RAM its unpacked copy may take.
+const LARGEST_STUDIED: u64 = 8 << 20;
+
+impl Handle<w::FormatArgs> for App {
+    fn handle(&self, call: &Call, args: w::FormatArgs) -> Result<w::FormatOutput> {
+        use w::FormatRequest::*;
+        let session = || self.sessions.get(call, &args.session_id);
+        let file_name =
+            |name: &str| files::plain_name(name.trim_end_matches(".yaml")).map(|name| format!("{name}.yaml"));
+        let output = match args.request()? {
+            Help => w::FormatOutput { yaml: Some(descriptions::reference()), ..Default::default() },
+            Propose { file } => self.propose(call, &*session()?, &file, &args)?,
+            Check => {
+                let name = args.name.as_deref().map(file_name).transpose()?;
+                let draft = args.yaml.as_deref().map(|yaml| (name.as_deref().unwrap_or(DRAFT), yaml));
+                self.check(call, &*session()?, draft, args.file.as_deref())?
+            }
+            Save { name, yaml } => {
+                let name = file_name(&name)?;
+                let output = self.check(call, &*session()?, Some((&name, &yaml)), args.file.as_deref())?;
+                let path = self.project.folder("formats").join(name);
+                files::replace(&path, format!("{}\n", yaml.trim_end()).as_bytes())?;
+                w::FormatOutput { file_path: Some(path.display().to_string()), ..output }
+            }
+        };
+        Ok(w::FormatOutput { action: args.action, ..output })
+    }
+}
+
+impl App {
+    fn check(
+        &self,
+        call: &Call,
+        session: &Session,
+        draft: Option<(&str, &str)>,
+        below: Option<&str>,
+    ) -> Result<w::FormatOutput> {
+        let disc = session.bare_disc()?.with_descriptions(self.project.descriptions(draft)?);
+        let all = &disc.descriptions.0[..];
+        let wanted = if draft.is_some() { &all[all.len() - 1..] } else { all };
+        if wanted.is_empty() {
+            bail!(ArgsInvalid, "the project has no descriptions, and no `yaml` was given");
+        }
+        let mut output = w::FormatOutput::default();
+        let encoding = |name: Option<&str>| name.map(|name| self.project.encoding(name)).transpose();
+        let outcome =
+            survey::survey(call, &disc, wanted, below, &encoding, &mut |Finding { file, count, sample, is_text }| {
+                output.count += 1;
+                *output.texts.get_or_insert(0) += count.filter(|_| is_text).unwrap_or_default() as u32;
+                if output.files.len() < MOST_LISTED {
+                    let sample = sample.iter().map(|text| excerpt(text, 60)).collect();
+                    let (path, format, size) = (file.path.clone(), format_of(&disc, file), file.size());
+                    output.files.push(w::DescribedFile {
+                        path,
+                        format,
+                        size,
+                        count: count.map(|it| it as u32),
+                        sample,
+                    });
+                }
+            });
+        output.truncated = output.count as usize > output.files.len();
+        match outcome {
+            Err(error) if error.code == Code::Cancelled && call.check_cancelled().is_ok() && output.count > 0 => {
+                let note = Some("Time ran out, so not every file was checked; narrow the check with `file`.".into());
+                Ok(w::FormatOutput { truncated: true, note, ..output })
+            }
+            outcome => outcome.map(|()| output),
+        }
+    }
+
+    fn propose(&self, call: &Call, session: &Session, name: &str, args: &w::FormatArgs) -> Result<w::FormatOutput> {
+        let disc = session.disc()?;
+        let (file, proposals) = match self.unpacked_copy(call, session, args)? {
+            Some(copies) => {
+                // A built-in guess at its compression may be what is to be corrected.
+                let file = disc.find(name)?;
+                let guessed = file.packings.last().filter(|packing| packing.is_fill_guessed);
+                let packed = guessed.map_or(&file.content, |packing| &packing.packed).bytes()?;
+                let found = copies.iter().find_map(|plain| propose::compression(call, &packed, plain).transpose());
+                (file, Vec::from_iter(found.transpose()?))
+            }
+            None => {
+                let file = disc.find_unpacked(name)?;
+                let proposals = self.propose_layout(call, &disc, &file, args.encoding.as_deref())?;
+                (file, proposals)
+            }
+        };
+        let mut first_error = None;
+        for Proposal { yaml, covered, mut notes } in proposals {
+            let encoding = args.encoding.iter().map(|name| format!("encoding: {}\n", quoted(name))).collect::<String>();
+            let yaml = format!("files: {}\n{encoding}{yaml}", quoted(&globset::escape(file.described_path())));
+            match self.check(call, session, Some((DRAFT, &yaml)), Some(file.described_path())) {
+                Ok(output) => {
+                    notes.push(format!(
+                        "It accounts for {}% of the file.",
+                        100 * covered.min(file.size()) / file.size().max(1)
+                    ));
+                    notes.push("Widen `files` with * to the others of its kind, and save it.".into());
+                    return Ok(w::FormatOutput { yaml: Some(yaml), note: Some(notes.join(" ")), ..output });
+                }
+                Err(error) if error.code == Code::Cancelled => return Err(error),
+                Err(error) => first_error = first_error.or(Some(error)),
+            }
+        }
+        let note = match (first_error, args.address.is_some() || args.unpacked.is_some()) {
+            (Some(error), _) => format!("What was found does not hold: {}.", error.cause),
+            (None, true) => {
+                "No known kind of LZSS or deflate turns the file into that copy. Check that it is this file's, \
+                             and give its first byte; or read the game's unpacker and describe that."
+                    .into()
+            }
+            (None, false) => {
+                "No table of offsets was found. If the file is compressed, give `address`, where RAM has it \
+                              unpacked. Bytecode is described by hand: see action help."
+                    .into()
+            }
+        };
+        Ok(w::FormatOutput { note: Some(note), ..Default::default() })
+    }
+
+    /// The likeliest first.
+    fn propose_layout(&self, call: &Call, disc: &Disc, file: &File, encoding: Option<&str>) -> Result<Vec<Proposal>> {
+        if let Some(opened) = disc.opened(file)? {
+            let error = error!(ArgsInvalid, "{} is read already, as {}", file.path, opened.archive.kind());
+            return Err(error.then("List its members with the disc tool."));
+        }
+        let bytes = file.content.read(0, LARGEST_STUDIED)?;
+        let encodings = match encoding {
+            Some(name) => vec![self.project.encoding(name)?],
+            None => vec![Encoding::Cp932, self.project.encoding("utf-16le")?],
+        };
+        let mut tables = Vec::new();
+        for encoding in encodings.iter().filter(|_| file.size() <= LARGEST_STUDIED) {
+            let stated = |table: Proposal| match encodings.len() > 1 && encoding.unit_size() > 1 {
+                true => Proposal { yaml: format!("encoding: {}\n{}", encoding.name(), table.yaml), ..table },
+                false => table,
+            };
+            tables.extend(propose::table(call, &bytes, encoding)?.map(stated));
+        }
+        tables.sort_by_key(|table| std::cmp::Reverse(table.covered));
+        // Any table of strings could pass for an archive, and few archives for text.
+        let is_text = tables.first().is_some_and(|table| 2 * table.covered >= file.size());
+        let archive = propose::archive(call, &bytes, file.size())?;
+        tables.splice(if is_text { 1..1 } else { 0..0 }, archive);
+        Ok(tables)
+    }
+
+    /// What the file may be once it is unpacked. An address need not be the copy's very start.
+    fn unpacked_copy(&self, call: &Call, session: &Session, args: &w::FormatArgs) -> Result<Option<Vec<Vec<u8>>>> {
+        if let Some(path) = &args.unpacked {
+            return Ok(Some(vec![Blob::of_file(&self.project.source_path(path)?)?.read(0, LARGEST_UNPACKED as u64)?]));
+        }
+        let Some(address) = &args.address else { return Ok(None) };
+        let mut view = session.hold(call)?;
+        let address = view.address(address)?;
+        view.map()?.check_mapped(address, 1)?;
+        let packed = session.disc()?.find(args.file.as_deref().unwrap_or_default())?.content.read(0, 256)?;
+        let before = (1..=20)
+            .rev()
+            .map(|bits| 1u32 << bits)
+            .find(|size| view.map().is_ok_and(|map| map.room(address - *size) > *size));
+        let before = before.unwrap_or_default();
+        let memory = view.read_up_to(address - before, before + LARGEST_STUDIED as u32)?;
+        let starts = propose::likely_starts(&packed, &memory, before as usize);
+        Ok(Some(starts.into_iter().map(|start| memory[start..].to_vec()).collect()))
+    }
+}
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
