@@ -3,9 +3,9 @@ PHDRS { all PT_LOAD FLAGS(7); }
 SECTIONS {
     . = 0;
     .text : { *(.text*) } :all
-    .sceStub.text : ALIGN(4) { *(.sceStub.text) }
-    .lib.stub : ALIGN(4) { *(.lib.stub) }
-    .rodata.sceModuleInfo : ALIGN(4) { *(.rodata.sceModuleInfo) }
+    .sceStub.text : ALIGN(4) { KEEP(*(.sceStub.text)) }
+    .lib.stub : ALIGN(4) { KEEP(*(.lib.stub)) }
+    .rodata.sceModuleInfo : ALIGN(4) { KEEP(*(.rodata.sceModuleInfo)) }
     .rodata.sceResident : ALIGN(4) { *(.rodata.sceResident) }
     .rodata.sceNid : ALIGN(4) { *(.rodata.sceNid) }
     .rodata : { *(.rodata*) }

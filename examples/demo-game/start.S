@@ -74,8 +74,8 @@ thread_name:
     .globl module_info
 module_info:
     .hword 0, 0x0101
-    .ascii "Lighthouse"
-    .space 18
+    .ascii MODULE
+    .org module_info + 32
     .word 0, imports_start, imports_start, imports_start, imports_end
 
     .macro library name, count

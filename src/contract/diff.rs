@@ -105,6 +105,10 @@ impl Diff {
     }
 
     fn entry(&mut self, at: &str, old: &Value, new: &Value) {
+        // A hint covers all of a tool's actions, and an old client asks for none of the new ones.
+        let actions = |tool: &Value| entries(&tool["inputSchema"]["properties"]["action"]["enum"]).count();
+        let riskier =
+            if actions(new) > actions(old) { ("hint-of-new-action", Compatible) } else { ("hint-riskier", Breaking) };
         for (key, at, old, new) in differing(at, old, new) {
             match key.as_str() {
                 "description" | "title" | "name" => self.note(WORDING, &at),
@@ -116,7 +120,7 @@ impl Diff {
                 "required" => self.note(Side::Input.rule(*new != true), &at),
                 "annotations" => differing(&at, old, new).for_each(|(hint, at, _, new)| {
                     let is_safer = *new == (hint == "readOnlyHint");
-                    self.note(if is_safer { ("hint-safer", Compatible) } else { ("hint-riskier", Breaking) }, &at);
+                    self.note(if is_safer { ("hint-safer", Compatible) } else { riskier }, &at);
                 }),
                 _ => self.note(UNKNOWN, &at),
             }
@@ -157,7 +161,10 @@ impl Diff {
                 "anyOf" if old.is_array() && new.is_array() => {
                     let before = entries(old).count();
                     let after = entries(new).count();
-                    if before != after {
+                    // A job's result is that of the call that began it, so an old client never sees a new kind.
+                    if after > before && at.ends_with("_batch_status/outputSchema/properties/result/anyOf/0/anyOf") {
+                        self.note(("echo-widened", Compatible), &at);
+                    } else if before != after {
                         self.note(side.rule(after > before), &at);
                     }
                     for (index, (old, new)) in entries(old).zip(entries(new)).enumerate() {

@@ -23,6 +23,11 @@ pub fn guess(sample: impl Fn(&Encoding) -> Vec<u8>) -> Encoding {
     [Encoding::EucJp, Encoding::Utf16Le].into_iter().find(|rare| score(rare) > to_beat).unwrap_or(usual)
 }
 
+/// Whether these bytes read better than chance would have them, as Japanese or English.
+pub fn is_likely_text(encoding: &Encoding, bytes: &[u8]) -> bool {
+    score(encoding, bytes) > 0.8
+}
+
 /// The mean worth of a character.
 fn score(encoding: &Encoding, bytes: &[u8]) -> f64 {
     let text = encoding.decode(bytes).replace("{00}", "").replace("{0000}", "");

@@ -8,7 +8,7 @@ pub mod strings;
 mod table;
 
 pub use encoding::Encoding;
-pub use guess::guess;
+pub use guess::{guess, is_likely_text};
 pub use table::Table;
 
 /// UTF-8 if the bytes are that, else CP932 if they are that, else UTF-8 with escapes.

@@ -139,7 +139,15 @@ fn every_rule_has_a_case() {
     };
     let declared: BTreeSet<_> = pieces.windows(2).filter(|pair| is_class(pair[1])).map(|pair| pair[0]).collect();
     let tried = rows(CASES).map(|[.., finding]| finding.split(' ').nth(1).unwrap());
-    assert_eq!(declared, tried.chain(["output-widened", "output-narrowed"]).collect());
+    assert_eq!(declared, tried.chain(["output-widened", "output-narrowed", "hint-of-new-action"]).collect());
+}
+
+#[test]
+fn a_riskier_hint_is_no_break_when_it_comes_with_a_new_action() {
+    let mut new = after("IN/properties/action/enum/1", r#""put""#);
+    new["tools"][0]["annotations"]["readOnlyHint"] = false.into();
+    let (has_passed, report) = diff(&before(), &new);
+    assert!(has_passed && report.contains("hint-of-new-action"), "{report}");
 }
 
 #[test]

@@ -119,8 +119,7 @@ fn a_line_whose_free_space_a_merge_gave_to_another_ships_once_it_is_written_agai
     ours.world.write(JOURNAL, journal(&theirs.world) + &journal(&ours.world));
     mentions(&disc_built_from(&journal(&ours.world)).1["notices"], "written again");
 
-    ours.refuses("write_text", line("0x3F", &texts[1]), "TEXT_OVERFLOW");
-    ours.call("write_text", moved(line("0x3F", &texts[1])));
+    ours.call("write_text", line("0x3F", &texts[1]));
     let (disc, built) = disc_built_from(&journal(&ours.world));
     has(&built, json!({"skipped": []}));
     assert!(texts.iter().all(|text| holds(&disc, text)));

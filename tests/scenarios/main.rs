@@ -30,3 +30,4 @@ mod stepping;
 mod stored;
 mod transcript;
 mod translating;
+mod whole_job;

@@ -182,7 +182,7 @@ fn a_table_that_the_game_makes_for_itself_follows_in_ram_and_is_no_obstacle_on_t
 }
 
 #[test]
-fn calls_and_servers_that_race_for_one_free_space_do_not_both_get_it() {
+fn calls_and_servers_that_race_for_one_free_space_each_get_a_part_of_their_own() {
     let table = 2 * MIB;
     let pieces = vec![(table, table_of(&numbered(4), table))];
     let first = disc_with(SparseFile { name: "DATA.BIN", size: table + 4096, pieces });
@@ -195,10 +195,11 @@ fn calls_and_servers_that_race_for_one_free_space_do_not_both_get_it() {
             json!({"file": "DATA.BIN", "address": address, "text": LONG, "free_space": free_space}),
         )
     });
-    let refusals: Vec<_> = writes.collect::<Vec<_>>().into_iter().filter_map(|write| write.outcome().err()).collect();
-    assert_eq!(refusals.len(), 3);
-    refusals.iter().for_each(|refusal| mentions(refusal, "[TEXT_OVERFLOW]"));
-    assert_eq!(lines_of_table(&build(&first), table, 0, 4).iter().filter(|line| *line == LONG).count(), 1);
+    let moved = |write: Pending| hex(&write.outcome().unwrap()["written"][0]["moved_to"]);
+    let mut places: Vec<_> = writes.collect::<Vec<_>>().into_iter().map(moved).collect();
+    places.sort_unstable();
+    assert!(places.windows(2).all(|pair| pair[1] - pair[0] > LONG.len() as u32), "{places:X?}");
+    assert_eq!(lines_of_table(&build(&first), table, 0, 4), [LONG; 4]);
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn the_latest_draft_wins_whatever_was_moved_and_whenever_the_game_rebooted() {
 #[test]
 fn space_that_a_line_gives_up_is_free_and_space_that_it_holds_is_not_even_after_a_reboot() {
     let game = playing();
-    let second = json!({"address": game.word("script+12"), "text": LONG.to_uppercase(), "free_space": PADDING});
+    let second = json!({"address": game.word("script+12"), "text": LONG.to_uppercase(), "free_space": PADDING, "free_size": 100});
     write(&game, FIRST, LONG);
     reboot(&game);
     game.refuses("write_text", second.clone(), "TEXT_OVERFLOW");
@@ -68,7 +68,7 @@ fn the_padding_of_a_short_translation_is_not_free_space() {
     let last = game.word("script+24");
     write(&game, last, "Thanks!");
     let refusal = game.refuses("write_text", json!({"address": FIRST, "text": LONG}), "TEXT_OVERFLOW");
-    mentions(refusal, "would do are at 0x088053B0");
+    assert!(!refusal.contains("0x088053B0"), "{refusal}");
     game.refuses("write_text", json!({"address": FIRST, "text": LONG, "free_space": last + 13}), "TEXT_OVERFLOW");
 }
 

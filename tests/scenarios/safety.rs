@@ -116,7 +116,9 @@ fn two_programs_named_eboot_do_not_share_their_notes() {
     let program = server.call("disc", json!({"action": "extract", "path": "EBOOT.BIN"}))["file_path"].take();
     for folder in ["one", "two"] {
         server.call("session", json!({"action": "stop"}));
-        server.world.write(format!("{folder}/EBOOT.BIN"), std::fs::read(text(&program)).unwrap());
+        server
+            .world
+            .write(format!("{folder}/EBOOT.BIN"), [std::fs::read(text(&program)).unwrap(), folder.into()].concat());
         server.call("session", json!({"action": "open", "iso_path": format!("{folder}/EBOOT.BIN")}));
         server.call("symbols", json!({"action": "set", "address": symbol("title"), "name": folder}));
     }

@@ -101,7 +101,9 @@ fn a_string_and_its_tail_do_not_change_each_other_unnoticed() {
     let disc = holding(stored);
     let dumped = dump(&disc, 2);
     for source in ["Good morning", "morning"] {
-        disc.refuses("write_text", sheet(&disc, &dumped, &[(source, "matin")]), "TEXT_OVERFLOW");
+        let mut in_its_own_size = sheet(&disc, &dumped, &[(source, "matin")]);
+        in_its_own_size["grow"] = false.into();
+        disc.refuses("write_text", in_its_own_size, "TEXT_OVERFLOW");
     }
     disc.call("write_text", sheet(&disc, &dumped, &[("Good morning", &longer("Bonjour"))]));
     disc.call("write_text", sheet(&disc, &dumped, &[("morning", "matin")]));

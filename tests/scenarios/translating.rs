@@ -63,12 +63,12 @@ fn the_whole_job_from_a_line_on_screen_to_a_patched_disc() {
 }
 
 #[test]
-fn the_free_space_that_an_overflow_points_to_takes_the_text() {
+fn an_overflow_offers_no_zeros_and_the_free_space_that_the_user_names_takes_the_text() {
     let game = playing();
     let line = game.word("script+8");
     let refusal = game.refuses("write_text", json!({"address": line, "text": LONG}), "TEXT_OVERFLOW");
-    let zeros = &refusal.split_once("would do are at ").unwrap().1[..10];
-    game.call("write_text", json!({"address": line, "text": LONG, "free_space": zeros}));
+    assert_eq!(refusal.matches("0x").count(), 1, "{refusal}");
+    game.call("write_text", json!({"address": line, "text": LONG, "free_space": "0x088053B0"}));
     let dumped = game.call("dump_text", json!({"address": "script+8", "pointers": 6}));
     assert_eq!(items(&column(&dumped["entries"], "text"))[3..], ["光が海をてらした。ありがとう！", LONG]);
     mentions(&dumped["note"], "at indices [5]");
@@ -249,7 +249,7 @@ fn an_encrypted_program_is_named_as_such_and_a_hostile_name_stays_in_the_output_
     world.write("retail.iso", iso);
     let disc = opened(&world, "retail.iso");
     has(&disc.call("disc", json!({"action": "info"})), json!({"encrypted": true}));
-    mentions(disc.refuses("disassemble", json!({"address": "0x08804000"}), "IMAGE_INVALID"), "dump_module");
+    mentions(disc.refuses("disassemble", json!({"address": "0x08804000"}), "IMAGE_INVALID"), "action decrypt");
     let folder = disc.call("disc", json!({"action": "extract"}))["file_path"].take();
     let extracted = std::fs::read_dir(std::path::Path::new(text(&folder)).join("PSP_GAME/USRDIR")).unwrap();
     assert_eq!(extracted.count(), 3);
@@ -280,7 +280,12 @@ fn a_plain_boot_bin_beside_an_encrypted_program_is_patched_and_is_what_boots() {
     );
     world.play().call("write_text", json!({"address": "title", "text": "PHARE"}));
     let built = disc.call("patches", json!({"action": "build"}));
+    mentions(&built["notices"], "is not the project's original");
     assert_eq!(booted(&world, &built["file_path"]).string("title"), "PHARE");
+    has(
+        &opened(&world, text(&built["file_path"])).call("disc", json!({"action": "info"})),
+        json!({"encrypted": false}),
+    );
 }
 
 #[test]

@@ -96,3 +96,7 @@ pub fn translate(world: &World, dumped: &Value, translation: impl Fn(usize, &str
     }
     world.write("sheet.json", sheet.to_string());
 }
+
+pub fn extracted(server: &Server, path: &str) -> Vec<u8> {
+    std::fs::read(text(&server.call("disc", json!({"action": "extract", "path": path}))["file_path"])).unwrap()
+}

@@ -4,6 +4,7 @@
 pub mod coverage;
 pub mod disc;
 pub mod emulator;
+pub mod ferry;
 
 pub use serde_json::{Value, json};
 use std::collections::HashMap;

@@ -32,6 +32,13 @@ pub fn archive(call: &Call, bytes: &[u8], size: u64) -> Result<Option<Proposal>>
         let kinds = [Field::little(4, at), Field::big(4, at), Field::little(2, at)];
         for offset in kinds.into_iter().filter(|kind| at % u64::from(kind.size) == 0) {
             for stride in (u64::from(offset.size)..=LONGEST_STRIDE).step_by(offset.size.into()) {
+                if offset
+                    .from(stride)
+                    .unsigned(bytes)
+                    .is_none_or(|second| Some(second) <= offset.unsigned(bytes) || second >= size)
+                {
+                    continue;
+                }
                 let ends =
                     stated.iter().map(|count| at - at % 4 + count * stride).chain(header_counts(bytes, at, stride));
                 let aligned = ends.flat_map(|end| [end, end.next_multiple_of(16), end.next_multiple_of(2048)]);

@@ -42,10 +42,19 @@ pub fn compression(call: &Call, packed: &[u8], plain: &[u8]) -> Result<Option<Pr
             break;
         }
     }
+    // Where a size ends the stream, a zero that could be a distance is more likely padding than an end mark.
+    found.sort_by_key(|(framing, _)| match &framing.method {
+        Method::Lzss(it) => {
+            it.ends_at_zero && framing.size.is_some() && (it.min_distance > 0 || it.ring_start.is_some())
+        }
+        _ => false,
+    });
     let Some((framing, size)) = found.first() else { return Ok(None) };
     let mut notes = vec![format!("It unpacks to the copy's first {size} bytes.")];
     let differs = |other: &&(Framing, usize)| match (&other.0.method, &framing.method) {
-        (Method::Lzss(theirs), Method::Lzss(ours)) => theirs.long_match == ours.long_match && theirs != ours,
+        (Method::Lzss(theirs), Method::Lzss(ours)) => {
+            theirs.long_match == ours.long_match && theirs.ends_at_zero == ours.ends_at_zero && theirs != ours
+        }
         _ => false,
     };
     if let rivals @ 1.. = found.iter().filter(differs).count() {
@@ -175,7 +184,9 @@ impl Copies<'_> {
             };
             if matches.iter().all(copies_rightly) {
                 let trial = Variant { fill: fill.unwrap_or_default(), ..trial.clone() };
-                found.extend([Variant { ends_at_zero: true, ..trial.clone() }, trial]);
+                let ending = Variant { ends_at_zero: true, ..trial.clone() };
+                let has_end = ending.steps(&self.packed[header..]).any(|step| matches!(step, Step::End));
+                found.extend(has_end.then_some(ending).into_iter().chain([trial]));
             }
             if found.len() >= 16 {
                 break;

@@ -4,7 +4,9 @@ use super::{HEADER, Proposal, header_fields, magic_line, stored_or_given};
 use crate::call::Call;
 use crate::error::Result;
 use crate::media::field::Field;
+use crate::text::Encoding;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Deref;
 
 const LONGEST_STRIDE: u64 = 256;
 /// Every base is tried for a table that starts this early, and only the usual two for one up to the second limit.
@@ -45,42 +47,48 @@ impl Run {
     }
 }
 
-pub fn table(call: &Call, bytes: &[u8], encoding: &crate::text::Encoding) -> Result<Option<Proposal>> {
+pub fn table(call: &Call, bytes: &[u8], encoding: &Encoding) -> Result<Option<Proposal>> {
     let terminator = encoding.terminator();
     let file = File { bytes, unit: encoding.unit_size(), terminator: &terminator };
     let size = bytes.len() as u64;
     let header_values: BTreeSet<_> =
         header_fields(HEADER / 2).filter_map(|it| it.unsigned(bytes)).filter(|it| *it < size).collect();
+    let prefixes = [None, Some(Field::little(1, 0)), Some(Field::little(2, 0)), Some(Field::little(4, 0))];
+    let mut first_texts = [0; 4];
     let mut best: Option<(Column, Run)> = None;
     for at in (0..size.min(STARTS.1)).step_by(2) {
-        if at % 4096 == 0 {
+        let is_early = at < STARTS.0;
+        if is_early || at % 4096 == 0 {
             call.check()?;
         }
-        if best.as_ref().is_some_and(|(_, run)| run.covered() > size - at && at >= STARTS.0) {
+        if best.as_ref().is_some_and(|(_, run)| run.covered() > size - at && !is_early) {
             break;
         }
+        for (text, prefix) in first_texts.iter_mut().zip(prefixes).filter(|(text, _)| is_early && **text < at + 4) {
+            *text = file.first_text(at + 4, prefix);
+        }
         let kinds = [Field::little(4, at), Field::little(2, at), Field::big(4, at), Field::big(2, at)];
-        let prefixes = [None, Some(Field::little(1, 0)), Some(Field::little(2, 0)), Some(Field::little(4, 0))];
-        let is_early = at < STARTS.0;
-        for first in kinds.into_iter().filter(|kind| at % u64::from(kind.size) == 0 || is_early) {
-            for (scale, prefix) in [1, 2, 4].into_iter().flat_map(|scale| prefixes.map(|prefix| (scale, prefix))) {
-                if !is_early && (scale > 1 || prefix.is_some() || first.is_big_endian) {
-                    continue;
-                }
+        let is_usual = |kind: &Field| at % u64::from(kind.size) == 0 && !kind.is_big_endian;
+        for first in kinds.into_iter().filter(|kind| is_early || is_usual(kind)) {
+            let Some(stored) = first.unsigned(bytes).filter(|stored| *stored < size) else { continue };
+            let strides = std::cell::LazyCell::new(|| file.strides(first));
+            let forms = [1, 2, 4].into_iter().flat_map(|scale| (0..prefixes.len()).map(move |index| (scale, index)));
+            for (scale, index) in forms.take(if is_early { usize::MAX } else { 1 }) {
                 let mut bases = vec![Base::At(0), Base::At(at)];
                 if is_early {
-                    let stored = first.unsigned(bytes).unwrap_or_default() * scale;
-                    let from_first_text = file.first_strings(at, prefix).filter_map(|text| text.checked_sub(stored));
-                    bases.extend(
-                        header_values.iter().copied().chain(from_first_text).map(Base::At).chain([Base::OwnField]),
-                    );
+                    let near_text =
+                        (first_texts[index].saturating_sub(2)..first_texts[index] + 6).filter(|at| at % 2 == 0);
+                    let others =
+                        header_values.iter().copied().chain(near_text.filter_map(|at| at.checked_sub(stored * scale)));
+                    bases.extend(others.map(Base::At).chain([Base::OwnField]));
                 }
                 for base in bases {
-                    let column = Column { first, stride: 0, base, scale, prefix };
-                    let found = file
-                        .best_stride(column)
-                        .filter(|(_, run)| best.as_ref().is_none_or(|(_, it)| run.covered() > it.covered()));
-                    best = found.or(best);
+                    let column = Column { first, stride: 0, base, scale, prefix: prefixes[index] };
+                    let is_better = |(_, run): &(Column, Run)| {
+                        best.as_ref().is_none_or(|(_, it)| run.covered() > it.covered())
+                            && file.reads_well(run, encoding)
+                    };
+                    best = file.best_stride(column, &strides).filter(is_better).or(best);
                 }
             }
         }
@@ -132,20 +140,40 @@ impl File<'_> {
         is_one.then_some(u64::from(prefix.size) + stated as u64 + 1)
     }
 
-    /// Where the text after a table that starts here may begin.
-    fn first_strings(&self, table: u64, prefix: Option<Field>) -> impl Iterator<Item = u64> + '_ {
-        let limit = (self.bytes.len() as u64).min(STARTS.1);
-        let is_long = move |at: &u64| self.string_at(*at, prefix, false).is_some_and(|size| size > 6);
-        let first = (table + 4..limit).find(is_long).unwrap_or(limit);
-        (first.saturating_sub(2)..first + 6).filter(|at| at % 2 == 0)
+    /// Nearly any bytes are letters in UTF-16, so there they must be those of a game's text.
+    fn reads_well(&self, run: &Run, encoding: &Encoding) -> bool {
+        let strings = run
+            .strings
+            .iter()
+            .take(50)
+            .flat_map(|(at, size)| self.bytes[*at as usize..].iter().take(*size as usize & !1));
+        self.unit == 1 || crate::text::is_likely_text(encoding, &strings.copied().collect::<Vec<_>>())
     }
 
-    fn best_stride(&self, column: Column) -> Option<(Column, Run)> {
+    fn first_text(&self, from: u64, prefix: Option<Field>) -> u64 {
+        let limit = (self.bytes.len() as u64).min(STARTS.1);
+        (from..limit).find(|at| self.string_at(*at, prefix, false).is_some_and(|size| size > 6)).unwrap_or(limit)
+    }
+
+    /// Each stride at which this field soon has another value that could be an offset, and the record that has it.
+    fn strides(&self, first: Field) -> Vec<(u64, u64)> {
+        let value = |at: u64| first.from(at).unsigned(self.bytes);
+        let second = |stride: u64| {
+            let record = (1..=8).find(|record| ![Some(0), value(0)].contains(&value(record * stride)))?;
+            (value(record * stride)? < self.bytes.len() as u64).then_some((stride, record))
+        };
+        (u64::from(first.size)..=LONGEST_STRIDE).step_by(2).filter_map(second).collect()
+    }
+
+    fn best_stride(&self, column: Column, strides: &impl Deref<Target = Vec<(u64, u64)>>) -> Option<(Column, Run)> {
         let first =
             column.target(self.bytes, 0).filter(|to| *to >= column.first.end() || column.first.at >= STARTS.0)?;
         self.string_at(first, column.prefix, column.first.at >= STARTS.0).filter(|size| *size > 0)?;
-        let strides =
-            (u64::from(column.first.size)..=LONGEST_STRIDE).step_by(2).map(|stride| Column { stride, ..column });
+        let leads_to_text = |(column, record): &(Column, u64)| {
+            column.target(self.bytes, *record).is_some_and(|to| self.string_at(to, column.prefix, true).is_some())
+        };
+        let strides = strides.iter().map(|(stride, record)| (Column { stride: *stride, ..column }, *record));
+        let strides = strides.filter(leads_to_text).map(|(column, _)| column);
         let is_first = |it: &Column| {
             let earlier =
                 it.first.at.checked_sub(it.stride).map(|at| Column { first: Field { at, ..it.first }, ..*it });
@@ -153,7 +181,8 @@ impl File<'_> {
             to.is_none_or(|to| self.string_at(to, it.prefix, true).is_none_or(|size| size == 0))
         };
         let runs = strides.filter(is_first).filter_map(|column| Some((column, self.run(&column)?)));
-        runs.reduce(|best, other| if other.1.covered() > best.1.covered() { other } else { best })
+        // A part of the true stride finds the same strings, with blank records between them.
+        runs.min_by_key(|(_, run)| (std::cmp::Reverse(run.covered()), run.count))
     }
 
     /// `None` unless it is more than chance would give.

@@ -83,7 +83,12 @@ impl App {
             Some(name) => Target::Named(folder.join(files::plain_name(name)?)),
             None => Target::New(folder.join(files::safe_name(&format!("{}-patched", game.id)))),
         };
-        let prepared = self.prepare(call, &game, choice, args.force).map_err(advise)?;
+        // Bytes that are written in place are each checked against the disc, so they may be tried on another.
+        let is_in_place = |it: &Arc<Patch>| {
+            it.replacement.is_none() && it.assembly.is_none() && !it.lines.iter().any(|line| line.is_laid_out)
+        };
+        let takes_other_disc = args.force || choice.0.iter().all(is_in_place);
+        let prepared = self.prepare(call, &game, choice, takes_other_disc).map_err(advise)?;
         if prepared.changes.files.is_empty() {
             call.notice("The patches change nothing on the disc, so none was written.");
             return Ok((Default::default(), prepared.changes.skipped));

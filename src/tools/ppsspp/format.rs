@@ -177,8 +177,8 @@ impl App {
         let before = (1..=20)
             .rev()
             .map(|bits| 1u32 << bits)
-            .find(|size| view.map().is_ok_and(|map| map.room(address - *size) > *size));
-        let before = before.unwrap_or_default();
+            .find(|size| view.map().is_ok_and(|map| map.room(address - *size - 3) > *size + 3));
+        let before = before.map_or(0, |size| size + address.0 % 4);
         let memory = view.read_up_to(address - before, before + LARGEST_STUDIED as u32)?;
         let starts = propose::likely_starts(&packed, &memory, before as usize);
         Ok(Some(starts.into_iter().map(|start| memory[start..].to_vec()).collect()))
