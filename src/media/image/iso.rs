@@ -145,6 +145,8 @@ pub fn rebuild(image: &Blob, changed: &BTreeMap<String, Blob>) -> Result<Blob> {
             end = end.max(new.sector + new.sectors());
         }
     }
+    // Two descriptors may lead to the same folders.
+    let mut updated = HashSet::new();
     for descriptor in (FIRST_DESCRIPTOR..FIRST_DESCRIPTOR + MOST_DESCRIPTORS).map(|sector| sector * SECTOR) {
         let head = image.read(descriptor, SECTOR_COUNT_AT + 4)?;
         if moves.is_empty() || head.get(1..6) != Some(b"CD001") || head[0] == 0xFF {
@@ -156,7 +158,7 @@ pub fn rebuild(image: &Blob, changed: &BTreeMap<String, Blob>) -> Result<Blob> {
         if u32_at(&head, SECTOR_COUNT_AT as usize).is_some_and(|count| u64::from(count) < end) {
             splice.write(descriptor + SECTOR_COUNT_AT, both_orders(end)?);
         }
-        for Record { path, extent, at } in records(image, descriptor)? {
+        for Record { path, extent, at } in records(image, descriptor)?.into_iter().filter(|it| updated.insert(it.at)) {
             // A second listing, such as Joliet's, spells its names in another way.
             let by_extent = || moves.iter().find(|((_, old), _)| *old == extent && head[0] != PRIMARY && old.size > 0);
             if let Some(new) = moves.get(&(path.to_lowercase(), extent)).or_else(|| Some(by_extent()?.1)) {
