@@ -5,7 +5,7 @@ additionalProperties: false
 properties:
   version: {const: 1}
   name: {type: string, description: The original's file name when it was first seen.}
-  fingerprint: {type: string, description: 'Of its parameters, its program, and the names and sizes of its files.'}
+  fingerprint: {type: string, description: 'Of its parameters, its program, and the names, sizes and starts of its files.'}
   checksum:
     description: Of the original, unpacked. A build refuses any other. Remove it to move the project to another disc.
     type: object

@@ -86,11 +86,11 @@ impl Build<'_> {
     }
 
     fn report(&self, placed: &[Placed], updated: &BTreeMap<String, String>) -> Result<()> {
-        if let Some((path, place)) = updated.first_key_value() {
-            let count = updated.len();
-            self.call.notice(format!(
-                "The game's own record of where {count} files lie was updated: {path}'s is at {place}."
-            ));
+        if !updated.is_empty() {
+            let places: Vec<_> = updated.iter().take(3).map(|(path, place)| format!("{path}'s at {place}")).collect();
+            let (count, places) = (updated.len(), places.join(", "));
+            self.call
+                .notice(format!("The game's own record of where {count} files lie was updated, such as {places}."));
         }
         let moved = placed.iter().filter(|it| it.old.sector != it.new.sector && !updated.contains_key(&it.path));
         let moved: BTreeSet<_> = moved.map(|it| &it.path).filter(|path| !PROGRAMS.contains(&path.as_str())).collect();

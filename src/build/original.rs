@@ -88,7 +88,9 @@ impl Original<'_> {
         let others: Vec<_> = others.map(|(_, known)| known).collect();
         match others.is_empty() {
             true => Ok(()),
-            false => Err(self.refusal(&self.checksum(call)?, &others).then("Give that original.")),
+            false => Err(self
+                .refusal(&self.checksum(&call.stage(STAGES[0].0.clone()))?, &others)
+                .then("Give that original.")),
         }
     }
 

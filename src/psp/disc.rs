@@ -61,19 +61,26 @@ impl Disc {
         Err(first_error.unwrap_or(Error::new(Code::ImageInvalid, "the image holds no executable".into())))
     }
 
-    /// Tells one game from another without reading all of it: its parameters, its program, and its files' sizes.
+    /// Tells one game from another without reading all of it: its parameters, its program, and its files' sizes and starts.
     pub fn fingerprint(&self) -> String {
         let own = &self.files[..self.files.len() - if self.kind == Kind::Pbp { self.loose_files().len() } else { 0 }];
         let is_named = matches!(self.kind, Kind::Iso | Kind::Folder | Kind::Pbp);
-        let sizes: BTreeMap<_, _> =
-            own.iter().map(|file| (is_named.then(|| file.path.to_uppercase()), file.size())).collect();
-        let first = self
-            .programs()
-            .first()
-            .and_then(|program| own.iter().find(|file| file.path == program.path))
-            .or(own.first());
-        let program = first.and_then(|file| file.bytes().ok()).unwrap_or_default();
-        digest(format!("{sizes:?} {:?} {}", self.parameters(), digest(&program)).as_bytes())[..32].into()
+        let by_path: BTreeMap<_, _> =
+            own.iter().map(|file| (is_named.then(|| file.path.to_uppercase()), file)).collect();
+        let program = self.programs().into_iter().next().map(|program| program.path);
+        let mut facts = format!("{:?}", self.parameters());
+        for (index, (path, file)) in by_path.into_iter().enumerate() {
+            let is_whole = program.as_ref() == Some(&file.path) || !matches!(self.kind, Kind::Iso | Kind::Folder);
+            let size = if is_whole {
+                64 << 20
+            } else if index < 256 {
+                4096
+            } else {
+                0
+            };
+            facts += &format!("\n{path:?} {} {}", file.size(), digest(&file.content.read(0, size).unwrap_or_default()));
+        }
+        digest(facts.as_bytes())[..32].into()
     }
 }
 

@@ -98,7 +98,9 @@ impl Job<'_> {
         let ends = plan.written.iter().filter_map(|line| Some(line.moved_to?.0 + line.size as u64));
         if let Some(growth) = ends.max().and_then(|end| (end + 1).checked_sub(space.file.size())).filter(|it| *it > 0) {
             let risk = match space.is_program() {
-                true => "A game that starts its heap or overlays at its old end would overwrite them",
+                true => {
+                    "They go after its zeroed data, which the file then stores too, so `moved_to` is no final offset. A game that starts its heap or overlays at its old end would overwrite them"
+                }
                 false => "A game that reads a fixed size would miss them",
             };
             self.call.notice(format!(

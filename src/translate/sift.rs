@@ -50,8 +50,9 @@ pub fn settle_inner_strings<A: Position>(dump: &mut Dump<A>, inner: &BTreeSet<A>
                 let is_stray =
                     string.address.since(outer.address) < SHORTEST_HEAD || head.is_none_or(|it| !reads_well(it));
                 // Code also refers to the data just before a string, such as a table that runs on into it.
-                is_stray
-                    && (outer.referrers.is_empty() || head.is_none_or(|head| head.contains('{') && !has_letters(head)))
+                let is_words = outer.address.is_aligned(4) && string.address.is_aligned(4);
+                let is_table = |head: &str| head.contains('{') && (is_words || !has_letters(head));
+                is_stray && (outer.referrers.is_empty() || head.is_none_or(is_table))
             });
         }
         kept.push(string);

@@ -11,7 +11,7 @@ fn fits(world: &World, format: &str, file: &Value) -> Result<(), String> {
 }
 
 #[track_caller]
-fn assert_all_fit(world: &World, format: &str, text: &[u8]) {
+pub fn assert_all_fit(world: &World, format: &str, text: &[u8]) {
     let values: Vec<Value> = serde_json::Deserializer::from_slice(text).into_iter().map(Result::unwrap).collect();
     assert!(!values.is_empty() && fits(world, format, &json!({"version": 0})).is_err());
     values.iter().for_each(|value| fits(world, format, value).unwrap());

@@ -100,3 +100,38 @@ pub fn translate(world: &World, dumped: &Value, translation: impl Fn(usize, &str
 pub fn extracted(server: &Server, path: &str) -> Vec<u8> {
     std::fs::read(text(&server.call("disc", json!({"action": "extract", "path": path}))["file_path"])).unwrap()
 }
+
+pub fn afs(members: &[&[u8]]) -> Vec<u8> {
+    let mut bytes = [*b"AFS\0", (members.len() as u32).to_le_bytes()].concat();
+    bytes.resize(SECTOR as usize, 0);
+    for (index, member) in members.iter().enumerate() {
+        let pair = [bytes.len(), member.len()].map(|number| (number as u32).to_le_bytes()).concat();
+        bytes[8 + 8 * index..][..8].copy_from_slice(&pair);
+        bytes.extend(*member);
+        bytes.resize(bytes.len().next_multiple_of(SECTOR as usize), 0);
+    }
+    bytes
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
+/// What xdelta3 makes of the original and the patch, if it is installed.
+pub fn patched_by_xdelta3(original: &Path, patch: &Path) -> Option<Vec<u8>> {
+    let output = Command::new("xdelta3").args(["-d", "-c", "-s"]).args([original, patch]).output();
+    skipped_unless(output.is_ok(), "xdelta3, for a part");
+    let output = output.ok()?;
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Some(output.stdout)
+}
+
+/// The demo's program as homebrew, with this much added to tell it from others.
+pub fn homebrew(tail: &[u8]) -> Vec<u8> {
+    let start = position_in_demo(b"\x7FELF");
+    let program = &DEMO_ISO[start..start + 3 * 4096];
+    let offsets = [0x10000, 40, 40, 40, 40, 40, 40, 40, 40 + program.len() as u32].map(u32::to_le_bytes);
+    [b"\0PBP", offsets.as_flattened(), program, tail].concat()
+}

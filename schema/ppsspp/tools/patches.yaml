@@ -5,7 +5,7 @@ description: >-
 toolset: text
 effect: write
 effect_by_action: {list: read, export: read}
-errors: [VERIFY_MISMATCH, WRONG_DISC, TEXT_OVERFLOW]
+errors: [VERIFY_MISMATCH, WRONG_DISC, TEXT_OVERFLOW, TEXT_UNENCODABLE, NEEDS_EMULATOR]
 examples:
   - {action: build}
 input:

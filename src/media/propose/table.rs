@@ -76,8 +76,7 @@ pub fn table(call: &Call, bytes: &[u8], encoding: &Encoding) -> Result<Option<Pr
             for (scale, index) in forms.take(if is_early { usize::MAX } else { 1 }) {
                 let mut bases = vec![Base::At(0), Base::At(at)];
                 if is_early {
-                    let near_text =
-                        (first_texts[index].saturating_sub(2)..first_texts[index] + 6).filter(|at| at % 2 == 0);
+                    let near_text = first_texts[index].saturating_sub(4)..first_texts[index] + 6;
                     let others =
                         header_values.iter().copied().chain(near_text.filter_map(|at| at.checked_sub(stored * scale)));
                     bases.extend(others.map(Base::At).chain([Base::OwnField]));
@@ -93,7 +92,7 @@ pub fn table(call: &Call, bytes: &[u8], encoding: &Encoding) -> Result<Option<Pr
             }
         }
     }
-    Ok(best.map(|(column, run)| file.describe(column, run)))
+    Ok(best.map(|(column, run)| file.describe(column, run)).or_else(|| file.strings_in_a_row(encoding)))
 }
 
 impl Column {
@@ -140,19 +139,37 @@ impl File<'_> {
         is_one.then_some(u64::from(prefix.size) + stated as u64 + 1)
     }
 
-    /// Nearly any bytes are letters in UTF-16, so there they must be those of a game's text.
+    /// Pixels repeat more than letters do. In UTF-16 nearly any bytes are letters, so they must be a language's.
     fn reads_well(&self, run: &Run, encoding: &Encoding) -> bool {
         let strings = run
             .strings
             .iter()
             .take(50)
             .flat_map(|(at, size)| self.bytes[*at as usize..].iter().take(*size as usize & !1));
-        self.unit == 1 || crate::text::is_likely_text(encoding, &strings.copied().collect::<Vec<_>>())
+        let sample: Vec<_> = strings.copied().collect();
+        let repeats = sample.windows(2).filter(|pair| pair[0] == pair[1]).count();
+        2 * repeats < sample.len() && (self.unit == 1 || crate::text::is_likely_text(encoding, &sample))
+    }
+
+    fn strings_in_a_row(&self, encoding: &Encoding) -> Option<Proposal> {
+        let note = "No offsets lead to its strings. Lengthen them only if the game counts its way to each.";
+        let is_row = self.bytes.ends_with(self.terminator) && crate::text::is_likely_text(encoding, self.bytes);
+        is_row.then(|| Proposal {
+            yaml: "table: {}\n".into(),
+            covered: self.bytes.len() as u64,
+            notes: vec![note.into()],
+        })
     }
 
     fn first_text(&self, from: u64, prefix: Option<Field>) -> u64 {
         let limit = (self.bytes.len() as u64).min(STARTS.1);
-        (from..limit).find(|at| self.string_at(*at, prefix, false).is_some_and(|size| size > 6)).unwrap_or(limit)
+        let begins_with_letters = |at: u64| {
+            let rest = self.bytes.get(at as usize + prefix.map_or(0, |it| it.size.into())..).unwrap_or_default();
+            self.is_text(&rest[..rest.len().min(3 * self.unit)])
+        };
+        let is_first =
+            |at: &u64| begins_with_letters(*at) && self.string_at(*at, prefix, false).is_some_and(|size| size > 6);
+        (from..limit).find(is_first).unwrap_or(limit)
     }
 
     /// Each stride at which this field soon has another value that could be an offset, and the record that has it.

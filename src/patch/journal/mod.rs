@@ -172,6 +172,10 @@ impl Journal {
         &self.patches
     }
 
+    pub fn sets(&self) -> &Sets {
+        &self.sets
+    }
+
     pub fn choose(&mut self, sets: Sets) {
         if self.sets != sets {
             self.sets = sets;

@@ -111,7 +111,7 @@ impl App {
                 ..Sheet::new(entries)
             };
             let name = if args.address.is_some() { format!("{:08X}", start.number()) } else { sheet.file.clone() };
-            output.file_path = Some(self.save_sheet(&sheet, &name, args.format)?);
+            output.file_path = Some(self.save_sheet(&sheet, &name, args)?);
         }
         Ok(output)
     }
@@ -167,21 +167,25 @@ impl App {
             let entries = lines.into_iter().map(entry).collect();
             let file = args.file.clone().unwrap_or_default();
             let sheet = Sheet { encoding: output.encoding.clone(), file, ..Sheet::new(entries) };
-            output.file_path = Some(self.save_sheet(&sheet, &sheet.file, args.format)?);
+            output.file_path = Some(self.save_sheet(&sheet, &sheet.file, args)?);
         }
         Ok(output)
     }
 
-    fn save_sheet(&self, sheet: &Sheet, name: &str, format: w::DumpTextArgsFormat) -> Result<String> {
-        let (extension, text) = match format {
+    fn save_sheet(&self, sheet: &Sheet, name: &str, args: &w::DumpTextArgs) -> Result<String> {
+        let (extension, text) = match args.format {
             w::DumpTextArgsFormat::Po => ("po", sheet.to_po()),
             _ => ("json", sheet.to_json()),
         };
         // Its translations may well be longer than its text.
         files::check_readable_size("the dump, once translated,", 3 * text.len())?;
-        let name = name.rsplit("USRDIR/").next().unwrap_or(name).trim_matches('/').chars().take(90).collect::<String>();
-        let name = files::safe_name(&format!("{}.{extension}", if name.is_empty() { "disc" } else { &name }));
-        self.project.save("text", &name, text.as_bytes())
+        let name = name.rsplit("USRDIR/").next().unwrap_or(name).trim_matches('/').chars().take(60).collect::<String>();
+        let set = args.set.iter().map(|set| format!(".{set}")).collect::<String>();
+        let name = files::safe_name(&format!("{}{set}.{extension}", if name.is_empty() { "disc" } else { &name }));
+        // A whole file's sheet is a source, which people commit.
+        let is_source = args.address.is_none() && args.format != w::DumpTextArgsFormat::Inline;
+        let folder = if is_source { self.project.folder("sheets") } else { self.project.output_folder("text") };
+        Ok(files::write_new(&folder.join(name), text.as_bytes())?.display().to_string())
     }
 }
 

@@ -3,6 +3,7 @@
 use super::disc::check_changeable;
 use super::wire as w;
 use super::{App, hexes};
+use crate::bytes::until_nul;
 use crate::call::Call;
 use crate::contract::{Address, Handle, Hex};
 use crate::error::Result;
@@ -14,8 +15,10 @@ use crate::translate::Space;
 use crate::translate::job::Job;
 use crate::translate::sheet::{Entry, Sheet};
 use crate::translate::write::{Plan, Written};
+use std::collections::HashSet;
 
 const MOST_LISTED: usize = 50;
+const TRIAL: &str = "trial";
 
 impl Handle<w::WriteTextArgs> for App {
     fn handle(&self, call: &Call, args: w::WriteTextArgs) -> Result<w::WriteTextOutput> {
@@ -62,7 +65,14 @@ impl Handle<w::WriteTextArgs> for App {
                 let output = report(&plan);
                 // A revised sheet brings all its lines, and each write is a round trip to the emulator.
                 let bytes = live::missing(&mut ram, &plan.bytes)?;
-                let patch = Patch { name, set, ..plan.patch };
+                let mut patch = Patch { name, set, ..plan.patch };
+                if session.is_of_copy() && revises_built_text(&journal, &patch) {
+                    call.notice(format!(
+                        "This text is a translation that a build put here, so the change is only a trial, in the set \
+                         `{TRIAL}`. To keep it, edit its sheet."
+                    ));
+                    patch.set = Some(TRIAL.into());
+                }
                 if patch.lines.is_empty() {
                     // After a reboot the lines are in the journal and not in RAM.
                     ram.write(&bytes)?;
@@ -114,7 +124,11 @@ impl App {
         if args.file.is_some() || args.address.is_some() || args.text.is_some() {
             call.notice("A dump says itself what goes where, so `file`, `address` and `text` were not used.");
         }
-        let path = self.project.input_path(name, &self.project.output_folder("text"))?;
+        let dumps = self.project.output_folder("text");
+        let path = self
+            .project
+            .input_path(name, &dumps)
+            .or_else(|error| self.project.input_path(name, &self.project.folder("sheets")).map_err(|_| error))?;
         let sheet = Sheet::load(&path)?;
         let state = self.project.source_name(&path).map(|name| sheet.state(name));
         if state.is_none() {
@@ -134,6 +148,15 @@ fn name_places(view: &mut View, line: Option<&mut String>, given: &mut Placing) 
             *place = name;
         }
     }
+}
+
+/// Whether a line's supposed original is another line's translation, which the original disc does not have.
+fn revises_built_text(journal: &Journal, patch: &Patch) -> bool {
+    let originals: HashSet<_> = patch.lines.iter().filter_map(|line| line.original_text().map(until_nul)).collect();
+    let earlier = journal.patches().iter().flat_map(|it| &it.patch.lines);
+    let mut translations =
+        earlier.filter(|line| line.original_text().map(until_nul) != Some(until_nul(&line.text.new)));
+    translations.any(|line| !until_nul(&line.text.new).is_empty() && originals.contains(until_nul(&line.text.new)))
 }
 
 fn plan_on_disc(session: &Session, job: &Job) -> Result<Plan<impl Position + use<>>> {
