@@ -54,6 +54,7 @@ properties:
       length: {$ref: '#/$defs/fields', description: 'For each offset, the field with its string''s length.'}
       length_prefix: {$ref: '#/$defs/field', description: 'A length before each string, such as u16.'}
       length_unit: {enum: [1, 2, 4], description: The bytes that one step of a length stands for.}
+      terminated: {type: boolean, description: 'A terminator follows which the length does not count. Default: as it seems.'}
       inline:
         description: 'Text of a fixed size in the record: {at: 4, size: 16}, or a list.'
         anyOf: [{$ref: '#/$defs/stretch'}, {type: array, items: {$ref: '#/$defs/stretch'}}]

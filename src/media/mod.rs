@@ -25,5 +25,5 @@ pub use splice::Splice;
 pub const LARGEST_UNPACKED: usize = 128 << 20;
 
 fn damaged(what: &str, why: impl std::fmt::Display) -> crate::error::Error {
-    error!(ImageInvalid, "the {what} is damaged: {why}")
+    error!(ImageInvalid, "the {what} is damaged: {why}").then("Check the disc, or leave this file alone.")
 }

@@ -45,6 +45,22 @@ pub(super) struct Layers {
     members: Mutex<(HashMap<String, File>, u64)>,
 }
 
+impl Packing {
+    /// Whether these bytes are plainly packed in the same way. Any bytes unpack as LZSS that states no size.
+    pub fn is_form_of(&self, other: &Blob) -> Result<bool> {
+        let Codec::Framed(framing) = &self.codec else { return Ok(false) };
+        let bytes = other.bytes()?;
+        let label =
+            framing.size.iter().chain(&framing.packed_size).map(|field| field.at).min().unwrap_or_default().min(4);
+        let has_label = bytes.starts_with(&self.packed.read(0, label)?);
+        let can_tell = framing.size.is_some() || !matches!(framing.method, pack::Method::Lzss(_));
+        let is_whole = |it: Unpacked| !it.bytes.is_empty() && bytes[it.used..].iter().all(|byte| *byte == 0);
+        Ok(can_tell
+            && has_label
+            && self.codec.unpack(&bytes, None).is_ok_and(|it| it.used > framing.header + 2 && is_whole(it)))
+    }
+}
+
 impl Layers {
     pub fn forget_below(&self, path: &str) {
         self.archives.lock().retain(|known, _| !known.starts_with(path));

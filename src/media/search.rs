@@ -2,6 +2,7 @@
 
 use super::CHUNK;
 use super::disc::{Disc, File};
+use super::tree::Budget;
 use crate::call::Call;
 use crate::error::{Code, Error, Result};
 use crate::memory::{FileOffset, Position};
@@ -10,10 +11,6 @@ use std::ops::Range;
 
 /// How much of a needle is searched for. The rest is compared where that is found.
 const WINDOW: usize = 64;
-/// A search gives up on a file that unpacks to more than this, and so many times its own size.
-const UNPACKED_BUDGET: (u64, u64) = (512 << 20, 64);
-/// What a member counts for at least, so that a great many empty ones use the budget too.
-const MEMBER_COST: u64 = 1024;
 
 pub struct Chunk<'a> {
     pub file: &'a File,
@@ -42,7 +39,7 @@ struct Walk<'a> {
     call: &'a Call,
     overlap: u64,
     search: &'a mut dyn FnMut(Chunk) -> Result<bool>,
-    budget: u64,
+    budget: Budget,
     unreadable: Vec<Error>,
 }
 
@@ -55,13 +52,19 @@ impl Disc {
         overlap: usize,
         mut search: impl FnMut(Chunk) -> Result<bool>,
     ) -> Result<bool> {
-        let mut walk =
-            Walk { disc: self, call, overlap: overlap as u64, search: &mut search, budget: 0, unreadable: Vec::new() };
+        let mut walk = Walk {
+            disc: self,
+            call,
+            overlap: overlap as u64,
+            search: &mut search,
+            budget: Budget::default(),
+            unreadable: Vec::new(),
+        };
         let total = files.iter().map(File::size).sum();
         let mut done = 0;
         let mut flow = Flow::GoOn;
         for file in files.iter().map(|file| self.with_replacement(file.clone())) {
-            walk.budget = UNPACKED_BUDGET.0 + UNPACKED_BUDGET.1 * file.size();
+            walk.budget = Budget::for_stored(file.size());
             if reach == Reach::Inside && files.len() == 1 {
                 // Damage to the one file that was asked for is the answer, and no side note.
                 self.opened(&file)?;
@@ -139,14 +142,7 @@ impl Walk<'_> {
                 self.note(member.err())?;
                 continue;
             };
-            let Some(left) = self.budget.checked_sub(member.size().max(MEMBER_COST)) else {
-                let error = error!(
-                    ImageInvalid,
-                    "{} unpacks to far more than its size, as a decompression bomb would", file.path
-                );
-                return Err(error.then("Search other files by name, or pass inside: false."));
-            };
-            self.budget = left;
+            self.budget.spend(&member)?;
             match self.file(&member)? {
                 Flow::GoOn => {}
                 stop => return Ok(stop),

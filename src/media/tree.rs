@@ -13,6 +13,30 @@ pub enum Node {
     Member(Arc<(File, Arc<Opened>)>, usize),
 }
 
+/// How much more may be unpacked in one walk. Members that share their bytes can come to any size.
+#[derive(Default)]
+pub(super) struct Budget(u64);
+
+impl Budget {
+    /// What a member counts for at least, so that a great many empty ones use it up too.
+    const LEAST_COST: u64 = 1024;
+
+    pub fn for_stored(size: u64) -> Self {
+        Self((512 << 20) + 64 * size)
+    }
+
+    pub fn spend(&mut self, file: &File) -> Result<()> {
+        self.0 = self.0.checked_sub(file.size().max(Self::LEAST_COST)).ok_or_else(|| {
+            error!(
+                ImageInvalid,
+                "{} and its neighbours unpack to far more than their size, as a decompression bomb would", file.path
+            )
+            .then("Name other files, or pass inside: false.")
+        })?;
+        Ok(())
+    }
+}
+
 impl Disc {
     /// The disc's own files in a folder and all below it.
     pub fn in_folder(&self, name: &str) -> Vec<File> {
@@ -68,19 +92,29 @@ impl Disc {
 
     /// Shows `see` each file at or below a path, with its members if it is an archive, or why it cannot be read.
     pub fn visit(&self, call: &Call, name: &str, see: &mut Visitor) -> Result<()> {
-        self.nodes_at(name)?.iter().try_for_each(|node| self.visit_node(call, node, see))
+        let size = |node: &Node| match node {
+            Node::Outermost(file) => file.size(),
+            Node::Member(parent, index) => self.stored_member(&parent.0, &parent.1, *index).size(),
+        };
+        let nodes = self.nodes_at(name)?;
+        let mut budget = Budget::for_stored(nodes.iter().map(size).sum());
+        nodes.iter().try_for_each(|node| self.visit_node(call, node, &mut budget, see))
     }
 
-    fn visit_node(&self, call: &Call, node: &Node, see: &mut Visitor) -> Result<()> {
+    fn visit_node(&self, call: &Call, node: &Node, budget: &mut Budget, see: &mut Visitor) -> Result<()> {
         call.check()?;
         let (file, opened) = match self.unpacked(node).and_then(|file| Ok((self.open_archive(&file)?, file))) {
             Ok((opened, file)) => (file, opened),
             Err(error) => return see(Err(error)),
         };
+        budget.spend(&file)?;
         see(Ok((&file, opened.as_ref())))?;
         let Some(opened) = opened else { return Ok(()) };
         let parent = Arc::new((file, Arc::new(opened)));
-        parent.1.indices().try_for_each(|index| self.visit_node(call, &Node::Member(parent.clone(), index), see))
+        parent
+            .1
+            .indices()
+            .try_for_each(|index| self.visit_node(call, &Node::Member(parent.clone(), index), budget, see))
     }
 }
 

@@ -176,6 +176,10 @@ impl<'a, 'b, S: Space> Layout<'a, 'b, S> {
             free.insert(slot);
         }
         self.remove_taken(&mut free)?;
+        // No line may lie partly in the file and partly past its end.
+        if let Some(last) = self.writer.original.space.room_start().and_then(|start| start.before(1)) {
+            free.remove(last.span(1));
+        }
         for (line, place) in lines.iter().zip(&places) {
             place.inspect(|place| free.remove(place.span(line.stored.len())));
         }
@@ -242,7 +246,10 @@ impl<'a, 'b, S: Space> Layout<'a, 'b, S> {
                 let padding = self.writer.original.read(slot.end, next.since(slot.end))?;
                 slot.end = if padding.iter().all(|byte| *byte == 0) { next } else { slot.end };
             }
-            let is_read_otherwise = pinned.contains(&line.address()) || targets.range(slot.clone()).next().is_some();
+            let is_targeted = [&targets, &self.writer.matches.inner_targets]
+                .iter()
+                .any(|all| all.range(slot.clone()).next().is_some());
+            let is_read_otherwise = pinned.contains(&line.address()) || is_targeted;
             if !is_read_otherwise && self.writer.are_all_pointers_known(line)? {
                 slots.push((index, slot));
             }
@@ -264,7 +271,9 @@ impl<'a, 'b, S: Space> Layout<'a, 'b, S> {
 
     /// What the game's own lines have in common.
     fn alignment(&self) -> u64 {
-        let of_block = self.starts.iter().fold(ALIGNMENT as u64, |all, start| all | start.number());
+        let own = || self.lines.iter().map(Line::address);
+        let block = own().min().zip(own().max()).into_iter().flat_map(|(first, last)| self.starts.range(first..=last));
+        let of_block = block.fold(ALIGNMENT as u64, |all, start| all | start.number());
         if self.room.reuses_slots { 1 << of_block.trailing_zeros() } else { ALIGNMENT as u64 }
     }
 

@@ -44,6 +44,8 @@ pub struct Matches<A> {
     named: HashSet<A>,
     /// The named table's other entries, and what else in the program leads between the first line and the last.
     pub others: Vec<Reference<A>>,
+    /// Where words beside the lines' offsets lead, if not to a line. An empty string may be another's terminator.
+    pub inner_targets: BTreeSet<A>,
 }
 
 impl<A: Position> Matches<A> {
@@ -56,7 +58,7 @@ impl<A: Position> Matches<A> {
         tables: Tables<A>,
     ) -> Result<Self> {
         let by_line = lines.iter().map(|line| (*line, Vec::new())).collect();
-        let mut matches = Self { by_line, named: HashSet::new(), others: Vec::new() };
+        let mut matches = Self { by_line, named: HashSet::new(), others: Vec::new(), inner_targets: BTreeSet::new() };
         for reference in original.space.references(&original.restored, extent)? {
             matches.by_line.get_mut(&reference.to).unwrap_or(&mut matches.others).push(reference);
         }
@@ -71,10 +73,15 @@ impl<A: Position> Matches<A> {
                 }
             }
         }
-        if let (Some(base), Some(first), Some(last)) = (tables.base, lines.first(), lines.last()) {
-            for reference in offsets(call, original, base, &(*first..last.after(1)))? {
-                if !matches.named.contains(&reference.from) {
-                    matches.add(reference);
+        if let (Some(base), Some(first)) = (tables.base, lines.first()) {
+            let found = offsets(call, original, base, &(*first..extent.end))?;
+            let entries: BTreeSet<_> = found.iter().filter(|it| lines.contains(&it.to)).map(|it| it.from).collect();
+            for reference in found.into_iter().filter(|it| !matches.named.contains(&it.from)) {
+                let near = reference.from.before(64).unwrap_or(base)..reference.from.after(64);
+                match matches.by_line.get_mut(&reference.to) {
+                    Some(all) => all.push(reference),
+                    None if entries.range(near).next().is_some() => _ = matches.inner_targets.insert(reference.to),
+                    None => {}
                 }
             }
         }
@@ -92,11 +99,6 @@ impl<A: Position> Matches<A> {
         let starts = adopted.iter().map(|it| it.to).collect();
         adopted.into_iter().for_each(|reference| self.by_line.entry(reference.to).or_default().push(reference));
         starts
-    }
-
-    /// Keeps a reference if it leads to one of the lines.
-    fn add(&mut self, reference: Reference<A>) {
-        self.by_line.entry(reference.to).and_modify(|all| all.push(reference));
     }
 
     /// `remembered` are the words that an earlier translation of the line was reached through.
@@ -172,26 +174,31 @@ impl<S: Space> Neighbours<'_, '_, S> {
     /// Those of a line's matches that stand in a table. Only the shortest stride that gives any counts, since a longer
     /// one can string a header field together with every other entry of the real table.
     fn table_entries<'r>(&mut self, matches: Vec<&'r Reference<S::Address>>) -> Result<Vec<&'r Reference<S::Address>>> {
-        let mut entries = Vec::new();
+        let mut doubtful = Vec::new();
         for stride in (4..=LONGEST_STRIDE).step_by(4) {
+            let (mut entries, mut is_sure) = (Vec::new(), false);
             for reference in &matches {
-                if self.is_entry(reference, stride)? {
-                    entries.push(*reference);
-                }
+                let support = self.support(reference, stride)?;
+                entries.extend((support > 0).then_some(*reference));
+                is_sure |= support > 1;
             }
-            if !entries.is_empty() {
-                break;
+            if is_sure {
+                return Ok(entries);
+            }
+            if doubtful.is_empty() {
+                doubtful = entries;
             }
         }
-        Ok(entries)
+        Ok(doubtful)
     }
 
-    fn is_entry(&mut self, reference: &Reference<S::Address>, stride: u64) -> Result<bool> {
+    /// How many other strings its neighbours lead to, or 0 if that could be chance.
+    fn support(&mut self, reference: &Reference<S::Address>, stride: u64) -> Result<usize> {
         let before = self.run(reference, -(stride as i64))?;
         let after = self.run(reference, stride as i64)?;
         // A header often says where the text begins, just before the first entry says the same.
         if before.is_empty() && after.first().is_some_and(|(_, to)| *to == reference.to) {
-            return Ok(false);
+            return Ok(0);
         }
         let others: BTreeMap<_, _> = before
             .into_iter()
@@ -200,12 +207,12 @@ impl<S: Space> Neighbours<'_, '_, S> {
             .map(|(from, to)| (to, from))
             .collect();
         match others.first_key_value() {
-            None => Ok(false),
+            None => Ok(0),
             // One small number can pass for an offset by chance, and needs more to speak for it.
-            Some((to, from)) if others.len() == 1 && reference.form != Form::Pointer => {
-                Ok(stride == 4 && (self.are_adjacent(reference.to, *to)? || self.original.is_taken(*from)?))
-            }
-            Some(_) => Ok(true),
+            Some((to, from)) if others.len() == 1 && reference.form != Form::Pointer => Ok(usize::from(
+                stride == 4 && (self.are_adjacent(reference.to, *to)? || self.original.is_taken(*from)?),
+            )),
+            Some(_) => Ok(others.len()),
         }
     }
 

@@ -109,7 +109,7 @@ impl<'a, S: Space> Writer<'a, S> {
         }
         match (&pointers.known[..], &pointers.lookalikes[..]) {
             ([], []) => Err(immovable(line.address(), "nothing was found that points at it (offset tables need `base`)")
-                .then("Shorten it, or see what xrefs finds. If it is in bytecode or a row of strings, describe its file with the format tool.")),
+                .then("Shorten it, or see what xrefs finds. For any other kind of table, or bytecode, describe its file with the format tool.")),
             ([], lookalikes) => {
                 let words = excerpt(&format!("{:?}", &lookalikes[..lookalikes.len().min(10)]), 200);
                 let why = format!("the words at {words} have its address, but none is known to be a pointer");

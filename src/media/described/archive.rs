@@ -199,7 +199,7 @@ impl Described {
         let settings = &self.layout.settings;
         let size = self.content.size();
         let is_inside = settings.index.is_none();
-        let own_header = header.get(..start.min(256) as usize).filter(|_| is_inside).unwrap_or_default();
+        let own_header = header.get(..start.min(256) as usize).unwrap_or_default();
         let is_free = |field: &Field| settings.count.and_then(Number::field).is_none_or(|count| count.at != field.at);
         let mut fields: Vec<_> = size_fields(own_header, size).filter(is_free).collect();
         fields.retain(|field| settings.follow.iter().all(|named| named.at != field.at));
@@ -212,7 +212,7 @@ impl Described {
             && (!is_inside || field.from(table_end).end() <= first_data)
             && let Some(offset) = field.unsigned(&self.table.content.read(table_end, field.end())?)
             && let end = self.base + offset * u64::from(settings.scale)
-            && last.is_some_and(|last| (last + 1..=size).contains(&end))
+            && last.is_some_and(|last| (last..=size).contains(&end))
         {
             self.followers.push((field.from(table_end), end, true));
         }

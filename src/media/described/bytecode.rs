@@ -421,7 +421,8 @@ impl Reader<'_> {
                 _ => {}
             }
             let is_end = *purpose == Purpose::Size && counts_no_padding && key != "header";
-            self.texts.links.push(Link { field: *field, from, to, scale: pending.scale.into(), is_end });
+            let is_from_end = matches!(pending.from, Origin::AfterField);
+            self.texts.links.push(Link { field: *field, from, to, scale: pending.scale.into(), is_end, is_from_end });
         }
         let mut seen: HashSet<_> = self.texts.links.iter().map(|link| link.field.at).collect();
         followed.extend(header_fields);

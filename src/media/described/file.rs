@@ -5,7 +5,7 @@ use super::texts::{Text, Texts};
 use crate::error::{Result, excerpt};
 use crate::media::Splice;
 use crate::media::disc::{Disc, File};
-use crate::text::{Encoding, guess};
+use crate::text::{Encoding, guess, is_likely_text};
 use std::collections::{BTreeMap, HashMap};
 
 pub struct DescribedFile<'a> {
@@ -43,6 +43,18 @@ impl<'a> DescribedFile<'a> {
     pub fn text_at(&self, offset: u64) -> Option<(&Text, &[u8])> {
         let text = &self.texts.texts[*self.by_start.get(&offset)?];
         Some((text, part(&self.bytes, text)))
+    }
+
+    /// The start of some text between a table's strings that is none of them.
+    pub fn unreached_text(&self) -> Option<u64> {
+        let pooled = self.texts.texts.iter().filter(|text| !text.referrers.is_empty());
+        let mut taken: Vec<_> = pooled.map(|text| (text.whole.start as usize, text.whole.end as usize)).collect();
+        taken.sort_unstable();
+        let gaps = taken.windows(2).filter_map(|pair| Some((pair[0].1, self.bytes.get(pair[0].1..pair[1].0)?)));
+        let mut texts = gaps.filter(|(_, gap)| {
+            gap.iter().filter(|byte| **byte != 0).count() >= 6 && is_likely_text(&self.encoding, gap)
+        });
+        texts.next().filter(|_| self.description.text_kind() == "table").map(|(start, _)| start as u64)
     }
 
     /// The edits that give these texts, which are by the offsets of the old ones. The result has been read back.

@@ -17,6 +17,8 @@ pub struct Finding<'a> {
     pub count: Option<usize>,
     pub sample: Vec<String>,
     pub is_text: bool,
+    /// Where text lies between a table's strings, and is none of them.
+    pub unreached: Option<u64>,
 }
 
 type EncodingNamed<'a> = &'a dyn Fn(Option<&str>) -> Result<Option<Encoding>>;
@@ -88,11 +90,11 @@ fn examine<'a>(disc: &Disc, file: &'a File, opened: Option<&Opened>, encoding: E
     if let Some(opened) = opened {
         check_rebuilds(file, opened)?;
         let sample = opened.indices().take(SAMPLED).map(|index| opened.steps[index].clone()).collect();
-        return Ok(Finding { file, count: Some(opened.indices().count()), sample, is_text: false });
+        return Ok(Finding { file, count: Some(opened.indices().count()), sample, is_text: false, unreached: None });
     }
     let Some(described) = DescribedFile::open(disc, file, encoding)? else {
         let start = crate::bytes::to_hex(&file.content.read(0, 16)?, " ");
-        return Ok(Finding { file, count: None, sample: vec![start], is_text: false });
+        return Ok(Finding { file, count: None, sample: vec![start], is_text: false, unreached: None });
     };
     let own: BTreeMap<_, _> = described.texts().map(|(text, bytes)| (text.range.start, bytes.to_vec())).collect();
     if !described.splice(&own)?.apply(&file.content)?.equals(&file.content)? {
@@ -101,5 +103,5 @@ fn examine<'a>(disc: &Disc, file: &'a File, opened: Option<&Opened>, encoding: E
     }
     let texts = || described.texts().filter(|(_, bytes)| !bytes.is_empty());
     let sample = texts().take(SAMPLED).map(|(_, bytes)| described.encoding.decode(bytes)).collect();
-    Ok(Finding { file, count: Some(texts().count()), sample, is_text: true })
+    Ok(Finding { file, count: Some(texts().count()), sample, is_text: true, unreached: described.unreached_text() })
 }

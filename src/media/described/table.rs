@@ -29,6 +29,7 @@ pub struct Layout {
     length_prefix: Option<Field>,
     #[serde(default = "one")]
     length_unit: u8,
+    terminated: Option<bool>,
     align: Option<u16>,
     #[serde(default, deserialize_with = "super::optional_list")]
     follow: Option<Vec<Field>>,
@@ -93,7 +94,11 @@ impl Layout {
         let header = &bytes[..bytes.len().min(start.min(256) as usize)];
         let known = [self.start.field(), self.count.and_then(Number::field)];
         let named = self.follow.iter().flatten().copied().chain(self.start.field());
-        let sizes = size_fields(header, texts.size).filter(|it| !known.contains(&Some(*it)));
+        // A file that is padded may state its size without the padding.
+        let is_padded = |end: &u64| *end <= texts.size && bytes[*end as usize..].iter().all(|byte| *byte == 0);
+        let ends = texts.end().into_iter().flat_map(|end| [1, 2, 4, 16].map(|align| end.next_multiple_of(align)));
+        let ends: Vec<_> = ends.filter(is_padded).chain([texts.size]).collect();
+        let sizes = ends.into_iter().flat_map(|end| size_fields(header, end)).filter(|it| !known.contains(&Some(*it)));
         let mut fields: Vec<_> = named.chain(sizes).collect();
         fields.extend(if let Base::At(base) = self.base { base.field() } else { None });
         fields.sort_by_key(|field| field.at);
@@ -135,34 +140,52 @@ impl Reader<'_> {
             self.bytes[text.whole.end as usize..].starts_with(&terminator) && text.range.end == text.whole.end
         };
         let counted = || self.texts.texts.iter().filter(|text| !text.lengths.is_empty());
-        if counted().all(|text| is_followed(text) && !self.by_start.contains_key(&text.whole.end)) {
+        let seems_so = || counted().all(|text| is_followed(text) && !self.by_start.contains_key(&text.whole.end));
+        if self.layout.terminated.unwrap_or_else(seems_so) && counted().all(is_followed) {
             let counted = self.texts.texts.iter_mut().filter(|text| !text.lengths.is_empty());
             counted.for_each(|text| text.whole.end += terminator.len() as u64);
         }
     }
 
-    fn strings_in_a_row(&mut self, mut at: u64, count: Option<u64>) -> Result<(), Misfit> {
+    /// Whether a terminator follows what a prefix counts is decided by which way reads the file better.
+    fn strings_in_a_row(&mut self, start: u64, count: Option<u64>) -> Result<(), Misfit> {
+        let stated = self.layout.terminated.or(self.layout.length_prefix.is_none().then_some(false));
+        let plain = self.row(start, count, stated.unwrap_or(false));
+        let terminated = stated.is_none().then(|| self.row(start, count, true).ok()).flatten();
+        let worth = |texts: &Texts| {
+            let is_clean = |text: &&Text| {
+                let own = &self.bytes[text.range.start as usize..text.range.end as usize];
+                !own.is_empty() && self.encoding.split_string(own).1.is_none()
+            };
+            texts.texts.iter().filter(is_clean).count()
+        };
+        self.texts = match terminated {
+            Some(terminated) if plain.as_ref().ok().is_none_or(|plain| worth(&terminated) >= worth(plain)) => {
+                terminated
+            }
+            _ => plain?,
+        };
+        Ok(())
+    }
+
+    fn row(&self, mut at: u64, count: Option<u64>, adds_terminator: bool) -> Result<Texts, Misfit> {
         let align = self.layout.align.map_or(1, u64::from);
         let data_end = self.bytes.iter().rposition(|byte| *byte != 0).map_or(0, |last| last as u64 + 1);
-        let terminator = self.encoding.terminator();
-        let mut is_terminated = None;
-        while count.map_or(at < data_end, |count| (self.texts.texts.len() as u64) < count) {
-            let index = self.texts.texts.len();
-            let text = self.text_at(at, None, index as u32).filter(|text| text.whole.end > at && index < MOST_TEXTS);
-            let mut text = text.ok_or_else(|| misfit("start", at, format!("string {index} runs past the end")))?;
-            let could_be = || {
-                text.range.end == text.whole.end
-                    && align == 1
-                    && self.bytes[text.whole.end as usize..].starts_with(&terminator)
-            };
-            if *is_terminated.get_or_insert_with(could_be) {
-                text.whole.end = (text.whole.end + terminator.len() as u64).min(self.texts.size);
-            }
-            at = text.whole.end.next_multiple_of(align).min(self.texts.size);
-            self.texts.pads.push(Pad { range: text.whole.end..at, align });
-            self.texts.texts.push(text);
+        let adds_terminator = adds_terminator && self.layout.length_prefix.is_some();
+        let terminator = if adds_terminator { self.encoding.terminator() } else { Vec::new() };
+        let mut texts = Texts { size: self.texts.size, ..Texts::default() };
+        while count.map_or(at < data_end, |count| (texts.texts.len() as u64) < count) {
+            let index = texts.texts.len();
+            let is_whole =
+                |text: &Text| text.whole.end > at && self.bytes[text.whole.end as usize..].starts_with(&terminator);
+            let text = self.text_at(at, None, index as u32).filter(|text| is_whole(text) && index < MOST_TEXTS);
+            let mut text = text.ok_or_else(|| misfit("start", at, format!("string {index} has no proper end")))?;
+            text.whole.end += terminator.len() as u64;
+            at = text.whole.end.next_multiple_of(align).min(texts.size);
+            texts.pads.push(Pad { range: text.whole.end..at, align });
+            texts.texts.push(text);
         }
-        Ok(())
+        Ok(texts)
     }
 
     fn records(&mut self, start: u64, count: Option<u64>) -> Result<(), Misfit> {
@@ -220,10 +243,26 @@ impl Reader<'_> {
             }
         }
         self.take_uncounted_terminators();
+        self.follow_end_mark(count.map(|count| start + count * stride), fixed_base, first_text);
         let seen = alignment(self.by_start.keys().map(|start| start - fixed_base.min(*start))).min(16);
         let align = layout.align.map_or(seen, u64::from).max(layout.scale.into());
         self.texts.settle(self.bytes, align, layout.follow.is_some());
         Ok(())
+    }
+
+    /// A table of offsets alone often has one more than its count, for the end of the last string.
+    fn follow_end_mark(&mut self, table_end: Option<u64>, base: u64, first_text: u64) {
+        let ([field], Some(record), Some(end)) = (&self.layout.offset[..], table_end, self.texts.end()) else { return };
+        let (field, scale) = (field.from(record), u64::from(self.layout.scale));
+        let from = match self.layout.base {
+            Base::Record => record,
+            Base::Field => field.at,
+            _ => base,
+        };
+        let to = field.unsigned(self.bytes).filter(|_| field.end() <= first_text).map(|stored| from + stored * scale);
+        if let Some(to) = to.filter(|to| (end..=self.texts.size).contains(to) && first_text > record) {
+            self.texts.links.push(Link { scale, ..Link::to(to, field, from) });
+        }
     }
 
     /// The field keeps room for a terminator, unless its text fills it.
@@ -245,7 +284,15 @@ impl Reader<'_> {
         record: u32,
         table: std::ops::Range<u64>,
     ) -> Result<(), Misfit> {
+        let size_of = |length: &Field| length.unsigned(self.bytes);
+        // An empty string takes no room, so the next one may begin at the same place.
+        if length.as_ref().and_then(size_of) == Some(0) {
+            return Ok(());
+        }
         if let Some(known) = self.by_start.get(&to).map(|index| &mut self.texts.texts[*index]) {
+            if length.zip(known.lengths.first()).is_some_and(|(ours, (theirs, _))| size_of(&ours) != size_of(theirs)) {
+                return Err(misfit("length", field.at, format!("two strings of different lengths begin at 0x{to:X}")));
+            }
             known.referrers.push(field.at);
             known.lengths.extend(length.map(|length| (length, self.layout.length_unit)));
             return Ok(());

@@ -49,6 +49,8 @@ pub(super) struct Link {
     pub scale: u64,
     /// `to` is the end of something, so padding that appears there comes after it.
     pub is_end: bool,
+    /// The same for `from`.
+    pub is_from_end: bool,
 }
 
 /// Zeros that keep what follows on a multiple of `align`.
@@ -59,7 +61,7 @@ pub(super) struct Pad {
 
 impl Link {
     pub fn to(to: u64, field: Field, from: u64) -> Self {
-        Self { field, from, to, scale: 1, is_end: false }
+        Self { field, from, to, scale: 1, is_end: false, is_from_end: false }
     }
 }
 
@@ -68,6 +70,11 @@ fn overflow(why: String) -> Error {
 }
 
 impl Texts {
+    /// Of the last text.
+    pub(super) fn end(&self) -> Option<u64> {
+        self.texts.iter().map(|text| text.whole.end).max()
+    }
+
     /// Decides how the texts that offsets lead to may grow. With `may_shift`, the user has named every field that
     /// depends on what follows them.
     pub(super) fn settle(&mut self, bytes: &[u8], align: u64, may_shift: bool) {
@@ -173,9 +180,11 @@ impl Texts {
             end = start + entry.len() as u64;
         }
         let shifts = splice.shifts();
-        for Link { field, from, to, scale, is_end } in &self.links {
-            let moved = if *is_end { shifts.moved_end(*to) } else { shifts.moved(*to) };
-            let distance = new_places.get(&field.at).copied().unwrap_or(moved) as i64 - shifts.moved(*from) as i64;
+        for Link { field, from, to, scale, is_end, is_from_end } in &self.links {
+            let moved =
+                |offset: u64, is_end: bool| if is_end { shifts.moved_end(offset) } else { shifts.moved(offset) };
+            let distance = new_places.get(&field.at).copied().unwrap_or(moved(*to, *is_end)) as i64
+                - moved(*from, *is_from_end) as i64;
             let stored =
                 Some(distance).filter(|it| it % *scale as i64 == 0).and_then(|it| field.encode(it / *scale as i64));
             let why = || format!("the {field} cannot hold its new distance of {distance} bytes");

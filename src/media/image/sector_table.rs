@@ -5,12 +5,14 @@
 
 use super::SECTOR;
 use super::iso::{Extent, Placed};
-use crate::bytes::u32_at;
 use crate::error::Result;
+use crate::media::archive::too_large;
+use crate::media::field::Field;
+use aho_corasick::AhoCorasick;
 use std::collections::{BTreeMap, HashMap};
 
-/// How far from a sector's number its size may lie.
-const SIZE_PLACES: [i64; 8] = [4, -4, 8, -8, 12, -12, 16, -16];
+/// How far from a sector's number its size may lie, in numbers.
+const SIZE_PLACES: [i64; 8] = [1, -1, 2, -2, 3, -3, 4, -4];
 const LONGEST_STRIDE: i64 = 272;
 /// A size below this is too common a number to vouch for a sector by itself.
 const TELLING_SIZE: u64 = 256;
@@ -59,31 +61,54 @@ impl<'a> Files<'a> {
         let mut updates = self.path_updates(bytes)?;
         let moved: BTreeMap<_, _> =
             self.0.iter().filter(|(_, it)| it.old != it.new).map(|(at, it)| (*at, *it)).collect();
-        for (word, at) in crate::bytes::words(bytes).zip((0..).step_by(4)) {
-            if let Some(file) = moved.get(&word.into()) {
-                updates.extend(self.entry_update(bytes, at, file));
+        let forms =
+            [(Field::little(4, 0), 1), (Field::big(4, 0), 1), (Field::little(4, 0), SECTOR), (Field::little(2, 0), 1)];
+        for (kind, scale) in forms {
+            let stored = moved.iter().filter_map(|(sector, file)| Some((kind.encode((sector * scale) as i64)?, *file)));
+            let (needles, files): (Vec<_>, Vec<_>) = stored.unzip();
+            let finder = AhoCorasick::new(needles).map_err(|error| error!(Internal, "{error}"))?;
+            for hit in finder.find_overlapping_iter(bytes).filter(|hit| hit.start() % usize::from(kind.size) == 0) {
+                updates.extend(self.entry_update(bytes, hit.start() as i64, (kind, scale), files[hit.pattern()])?);
             }
         }
         Ok(updates)
     }
 
-    fn entry_update(&self, bytes: &[u8], at: i64, file: &'a Placed) -> Option<Update<'a>> {
-        let word = |at: i64| u32_at(bytes, at.try_into().ok()?).map(u64::from);
-        let other_at = |at: i64| self.0.get(&word(at)?).filter(|other| other.path != file.path).map(|it| (at, it.old));
+    /// The entry holds the file's sector times `scale`, in a number of this kind.
+    fn entry_update(
+        &self,
+        bytes: &[u8],
+        at: i64,
+        (kind, scale): (Field, u64),
+        file: &'a Placed,
+    ) -> Result<Option<Update<'a>>> {
+        let word = |at: i64| kind.from(at.try_into().ok()?).unsigned(bytes);
+        let sector = |at: i64| word(at).filter(|value| value % scale == 0).map(|value| value / scale);
+        let other_at =
+            |at: i64| self.0.get(&sector(at)?).filter(|other| other.path != file.path).map(|it| (at, it.old));
         let neighbours = |stride: i64| {
             let side = |step: i64| (1..=3).map_while(move |count| other_at(at + count * step));
             side(stride).chain(side(-stride)).collect::<Vec<_>>()
         };
-        let rows: Vec<_> = (4..=LONGEST_STRIDE).step_by(4).map(|stride| (stride, neighbours(stride))).collect();
+        let is_narrow = kind.size < 4;
         let kinds = [Unit::Bytes, Unit::WholeSectorsInBytes, Unit::Sectors].into_iter();
-        let sizes = kinds.flat_map(|unit| SIZE_PLACES.map(|place| (unit, place)));
+        let sizes = kinds.flat_map(|unit| SIZE_PLACES.map(|place| (unit, place * i64::from(kind.size))));
         let sizes: Vec<_> = sizes.filter(|(unit, place)| word(at + place) == Some(unit.of(file.old))).collect();
+        if is_narrow && sizes.is_empty() {
+            return Ok(None);
+        }
+        let mut rows: Vec<_> = (4..=LONGEST_STRIDE).step_by(4).map(|stride| (stride, neighbours(stride))).collect();
+        // Small numbers agree by chance.
+        rows.retain(|(_, row)| {
+            !is_narrow || row.len() >= 2 && are_distinct(row) && row.iter().any(|(_, it)| it.sectors() > 1)
+        });
         let is_in_a_row = |(unit, place): &&(Unit, i64)| {
             let agrees = |(at, other): &(i64, Extent)| word(at + place) == Some(unit.of(*other));
             rows.iter().any(|(stride, row)| *stride > place.abs() && !row.is_empty() && row.iter().all(agrees))
         };
         let is_telling = |(unit, place): &&(Unit, i64)| {
             *unit == Unit::Bytes
+                && !is_narrow
                 && place.abs() == 4
                 && file.old.size >= TELLING_SIZE
                 && !file.old.size.is_power_of_two()
@@ -95,12 +120,21 @@ impl<'a> Files<'a> {
         // Files of a sector each have numbers that count up, as many other tables do.
         let is_uneven =
             |row: &Vec<(i64, Extent)>| row.iter().any(|(_, other)| other.sector.abs_diff(file.old.sector) > 6);
-        let has_only_sectors = rows.iter().any(|(_, row)| row.len() >= 3 && is_uneven(row) && are_distinct(row));
-        let mut writes = BTreeMap::from([(at as u64, (file.new.sector as u32).to_le_bytes().to_vec())]);
-        for (unit, place) in &known {
-            writes.entry((at + place) as u64).or_insert((unit.of(file.new) as u32).to_le_bytes().to_vec());
+        let has_only_sectors = !is_narrow
+            && scale == 1
+            && rows.iter().any(|(_, row)| row.len() >= 3 && is_uneven(row) && are_distinct(row));
+        if known.is_empty() && !has_only_sectors {
+            return Ok(None);
         }
-        (!known.is_empty() || has_only_sectors).then_some(Update { of: file, writes })
+        let values = known
+            .iter()
+            .map(|(unit, place)| (at + place, unit.of(file.new)))
+            .rev()
+            .chain([(at, file.new.sector * scale)]);
+        let too_far = |value| too_large(format_args!("the game's record of where {} lies", file.path), value);
+        let writes =
+            values.map(|(at, value)| Ok((at as u64, kind.encode(value as i64).ok_or_else(|| too_far(value))?)));
+        Ok(Some(Update { of: file, writes: writes.collect::<Result<_>>()? }))
     }
 
     /// Of names such as `disc0:/sce_lbn0x42_size0x400`.

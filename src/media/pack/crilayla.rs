@@ -128,8 +128,8 @@ pub fn pack(plain: &[u8]) -> Option<Vec<u8>> {
         }
     });
     put(0, 7);
-    // CRI's decoder reads whole words.
-    stream.resize(stream.len().next_multiple_of(4), 0);
+    // CRI's decoder reads whole words, and others read ahead.
+    stream.resize((stream.len() + 4).next_multiple_of(4), 0);
     stream.reverse();
     Some([MAGIC, &(rest.len() as u32).to_le_bytes(), &(stream.len() as u32).to_le_bytes(), &stream, raw].concat())
 }

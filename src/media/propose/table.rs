@@ -5,6 +5,7 @@ use crate::call::Call;
 use crate::error::Result;
 use crate::media::field::Field;
 use crate::text::Encoding;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 
@@ -39,6 +40,8 @@ struct File<'a> {
 struct Run {
     strings: BTreeMap<u64, u64>,
     count: u64,
+    /// How many bytes its strings take. It is kept, since runs are compared often.
+    reach: u64,
 }
 
 impl Run {
@@ -61,8 +64,14 @@ pub fn table(call: &Call, bytes: &[u8], encoding: &Encoding) -> Result<Option<Pr
         if is_early || at % 4096 == 0 {
             call.check()?;
         }
-        if best.as_ref().is_some_and(|(_, run)| run.covered() > size - at && !is_early) {
-            break;
+        if let Some((column, run)) = best.as_ref().filter(|(column, _)| at > column.first.at + column.stride + 16) {
+            if run.reach > size - at && !is_early || 3 * run.reach > size && run.strings.len() >= 5 {
+                break;
+            }
+            // The rest of a table would only be found again.
+            if run.strings.len() >= 16 && at < column.field(run.count).at {
+                continue;
+            }
         }
         for (text, prefix) in first_texts.iter_mut().zip(prefixes).filter(|(text, _)| is_early && **text < at + 4) {
             *text = file.first_text(at + 4, prefix);
@@ -83,8 +92,8 @@ pub fn table(call: &Call, bytes: &[u8], encoding: &Encoding) -> Result<Option<Pr
                 }
                 for base in bases {
                     let column = Column { first, stride: 0, base, scale, prefix: prefixes[index] };
-                    let is_better = |(_, run): &(Column, Run)| {
-                        best.as_ref().is_none_or(|(_, it)| run.covered() > it.covered())
+                    let is_better = |(column, run): &(Column, Run)| {
+                        best.as_ref().is_none_or(|(known, it)| file.worth(column, run) > file.worth(known, it))
                             && file.reads_well(run, encoding)
                     };
                     best = file.best_stride(column, &strides).filter(is_better).or(best);
@@ -137,6 +146,19 @@ impl File<'_> {
         let is_closed = after.is_empty() || after.starts_with(self.terminator) || !before.ends_with(self.terminator);
         let is_one = length > 0 && stated - length <= 4 && is_closed && self.is_text(&counted[..length]);
         is_one.then_some(u64::from(prefix.size) + stated as u64 + 1)
+    }
+
+    /// A part of the true stride, or half of the true field, finds the same strings with more records.
+    fn worth(&self, column: &Column, run: &Run) -> impl Ord + use<> {
+        let is_stated = |value: u64| header_fields(column.first.at).any(|it| it.unsigned(self.bytes) == Some(value));
+        let is_counted = is_stated(run.count) || run.count.is_multiple_of(2) && is_stated(run.count / 2);
+        let has_plain_base = match column.base {
+            Base::At(base) => [0, column.first.at, column.field(run.count).at].contains(&base) || is_stated(base),
+            Base::OwnField => true,
+        };
+        let is_aligned = column.first.at.is_multiple_of(column.first.size.into());
+        let plainness = (column.prefix.map(|it| it.size), is_aligned, column.first.size, Reverse(column.scale));
+        (run.reach, is_counted, has_plain_base, Reverse(run.count), plainness)
     }
 
     /// Pixels repeat more than letters do. In UTF-16 nearly any bytes are letters, so they must be a language's.
@@ -198,13 +220,12 @@ impl File<'_> {
             to.is_none_or(|to| self.string_at(to, it.prefix, true).is_none_or(|size| size == 0))
         };
         let runs = strides.filter(is_first).filter_map(|column| Some((column, self.run(&column)?)));
-        // A part of the true stride finds the same strings, with blank records between them.
-        runs.min_by_key(|(_, run)| (std::cmp::Reverse(run.covered()), run.count))
+        runs.min_by_key(|(column, run)| Reverse(self.worth(column, run)))
     }
 
     /// `None` unless it is more than chance would give.
     fn run(&self, column: &Column) -> Option<Run> {
-        let mut run = Run { strings: BTreeMap::new(), count: 0 };
+        let mut run = Run { strings: BTreeMap::new(), count: 0, reach: 0 };
         let mut first_text = u64::MAX;
         let mut blanks = 0;
         for record in 0.. {
@@ -229,6 +250,7 @@ impl File<'_> {
                 }
             }
         }
+        run.reach = run.covered();
         let pairs = || run.strings.iter().zip(run.strings.keys().skip(1));
         let overlaps = pairs().any(|((start, size), next)| start + size > next + 1);
         let touching = pairs().filter(|((start, size), next)| **next < *start + *size + 16).count();
@@ -252,9 +274,11 @@ impl File<'_> {
         {
             let other = Column { first: Field { at, ..column.first }, ..column };
             let spread = places.iter().map(|place| place.abs_diff(at)).max().unwrap_or_default();
-            let found =
-                self.run(&other).filter(|it| it.count == run.count && spread < column.stride && !places.contains(&at));
+            let found = self
+                .run(&other)
+                .filter(|it| it.count.abs_diff(run.count) < 8 && spread < column.stride && !places.contains(&at));
             if let Some(found) = found.filter(|it| it.strings.keys().any(|start| !run.strings.contains_key(start))) {
+                run.count = run.count.max(found.count.min(run.count + 1));
                 run.strings.extend(found.strings);
                 places.push(at);
             }
@@ -262,7 +286,7 @@ impl File<'_> {
         places.sort_unstable();
         let first_text = run.strings.keys().copied().find(|start| *start > places[0]).unwrap_or(u64::MAX);
         // Blank records at the end are not part of the run.
-        let room = (first_text - places[0]).div_ceil(column.stride);
+        let room = (first_text.saturating_sub(places[0])).div_ceil(column.stride);
         let count = (run.count..=room.min(run.count + 8)).find(|count| is_stated(*count)).unwrap_or(run.count);
         let start = places[0]
             .min(first_text.saturating_sub(count * column.stride))

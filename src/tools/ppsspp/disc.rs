@@ -240,7 +240,7 @@ impl App {
         check_changeable(&file)?;
         // A file that is compressed as a whole may be given packed or unpacked.
         if let Some(inner) = disc.find_unpacked(path).ok().filter(|inner| inner.path != file.path)
-            && inner.packings[0].codec.unpack(&content.bytes()?, None).is_err()
+            && !inner.packings[0].is_form_of(&content)?
         {
             file = inner;
         }
@@ -264,7 +264,11 @@ impl App {
             count: 1,
             size: Some(content.size()),
             patch_id: Some(patch.id),
-            note: Some(format!("Builds put it at {}, which had {old_size} bytes.", file.path)),
+            note: Some(format!(
+                "Builds {} it at {}, which had {old_size} bytes.",
+                if file.packings.is_empty() { "put" } else { "pack it and put" },
+                file.path
+            )),
             ..Default::default()
         })
     }

@@ -50,6 +50,9 @@ impl Handle<w::DumpTextArgs> for App {
         let file = disc.find_unpacked(name)?;
         file.doubt().into_iter().for_each(|doubt| call.notice(doubt));
         let mut space = FileSpace::new(file, drafts).with_symbols(&*self.project.symbols(&session.game_id())?);
+        if args.address.is_none() && !space.is_program() {
+            call.notice("This is all that lies between zeros. Once format has proposed its table, the dump is exact and lines take any length.");
+        }
         let whole =
             w::DumpTextArgs { size: args.size.or(Some(space.size().min(LARGEST_WHOLE) as u32)), ..args.clone() };
         if args.address.is_none() && args.size.is_none() && space.size() > LARGEST_WHOLE {

@@ -61,8 +61,19 @@ impl App {
         }
         let mut output = w::FormatOutput::default();
         let encoding = |name: Option<&str>| name.map(|name| self.project.encoding(name)).transpose();
-        let outcome =
-            survey::survey(call, &disc, wanted, below, &encoding, &mut |Finding { file, count, sample, is_text }| {
+        let outcome = survey::survey(
+            call,
+            &disc,
+            wanted,
+            below,
+            &encoding,
+            &mut |Finding { file, count, sample, is_text, unreached }| {
+                if let Some(offset) = unreached {
+                    output.note.get_or_insert(format!(
+                        "{}+0x{offset:X} reads as text that no record leads to: a column may be missing.",
+                        file.path
+                    ));
+                }
                 output.count += 1;
                 *output.texts.get_or_insert(0) += count.filter(|_| is_text).unwrap_or_default() as u32;
                 if output.files.len() < MOST_LISTED {
@@ -76,7 +87,8 @@ impl App {
                         sample,
                     });
                 }
-            });
+            },
+        );
         output.truncated = output.count as usize > output.files.len();
         match outcome {
             Err(error) if error.code == Code::Cancelled && call.check_cancelled().is_ok() && output.count > 0 => {
@@ -114,6 +126,7 @@ impl App {
                         "It accounts for {}% of the file.",
                         100 * covered.min(file.size()) / file.size().max(1)
                     ));
+                    notes.extend(output.note.clone());
                     notes.push("Widen `files` with * to the others of its kind, and save it.".into());
                     return Ok(w::FormatOutput { yaml: Some(yaml), note: Some(notes.join(" ")), ..output });
                 }
@@ -157,8 +170,9 @@ impl App {
             tables.extend(propose::table(call, &bytes, encoding)?.map(stated));
         }
         tables.sort_by_key(|table| std::cmp::Reverse(table.covered));
+        let filled = bytes.iter().rposition(|byte| *byte != 0).unwrap_or_default() as u64;
         // Any table of strings could pass for an archive, and few archives for text.
-        let is_text = tables.first().is_some_and(|table| 2 * table.covered >= file.size());
+        let is_text = tables.first().is_some_and(|table| 2 * table.covered >= filled && !table.yaml.contains("{}"));
         let archive = propose::archive(call, &bytes, file.size())?;
         tables.splice(if is_text { 1..1 } else { 0..0 }, archive);
         Ok(tables)
