@@ -145,7 +145,7 @@ impl Build<'_> {
 
     /// Other files that the folder has, such as the game's saves, are left alone.
     fn write_folder(&self, image: &Blob, changed: &Files, folder: &Path) -> Result<Product> {
-        let pbp = (self.disc.kind == Kind::Pbp).then(|| (PBP_NAME, &self.disc.image, image));
+        let pbp = (self.disc.kind == Kind::Pbp).then_some((PBP_NAME, &self.disc.image, image));
         let loose = self.disc.loose_files().iter();
         let loose = loose
             .map(|it| (it.path.trim_start_matches("./"), &it.content, changed.get(&it.path).unwrap_or(&it.content)));

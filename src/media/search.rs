@@ -135,7 +135,7 @@ impl Walk<'_> {
                 return self.range(file, 0..file.size());
             }
         };
-        let mut rest = rangemap::RangeSet::from_iter([0..file.size().max(1)]);
+        let mut rest = rangemap::RangeSet::from_iter(std::iter::once(0..file.size().max(1)));
         for index in opened.indices() {
             let member = self.disc.member(file, &opened, index);
             let Ok(member) = member else {

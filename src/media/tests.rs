@@ -218,7 +218,9 @@ fn a_table_that_is_found_from_its_bytes_takes_lines_of_any_length() {
             bytes[8 + stride * number..][..width].copy_from_slice(&offset.to_le_bytes()[..width]);
             bytes.extend(line(&mut random, number).bytes().chain([0]));
         }
-        let proposal = propose::table(&Call::new(FOREGROUND), &bytes, &Encoding::Ascii).unwrap().unwrap();
+        let proposal = propose::layouts(&Call::new(FOREGROUND), &bytes, bytes.len() as u64, &[], &[Encoding::Ascii])
+            .unwrap()
+            .remove(0);
         let disc = disc_of(bytes, &proposal.yaml);
         let file = disc.find("FILE").unwrap();
         let described =

@@ -102,7 +102,7 @@ fn a_string_and_its_tail_do_not_change_each_other_unnoticed() {
     let dumped = dump(&disc, 2);
     for source in ["Good morning", "morning"] {
         let mut in_its_own_size = sheet(&disc, &dumped, &[(source, "matin")]);
-        in_its_own_size["grow"] = false.into();
+        (in_its_own_size["grow"], in_its_own_size["free_space"]) = (false.into(), Value::Null);
         disc.refuses("write_text", in_its_own_size, "TEXT_OVERFLOW");
     }
     disc.call("write_text", sheet(&disc, &dumped, &[("Good morning", &longer("Bonjour"))]));

@@ -1,6 +1,6 @@
 //! Finds an archive's table: offsets at equal steps, with sizes that fill the gaps.
 
-use super::{HEADER, Proposal, header_fields, magic_line, stored_or_given};
+use super::{HEADER, Index, Proposal, header_fields, magic_line, stored_or_given};
 use crate::call::Call;
 use crate::error::Result;
 use crate::media::archive::layout::alignment;
@@ -11,8 +11,12 @@ const LONGEST_STRIDE: u64 = 320;
 const LATEST_START: u64 = 384;
 /// The most that may lie between one member and the next.
 const LONGEST_GAP: u64 = 2048;
-
+/// Of the members' sizes. Small numbers in records of another kind would pass for smaller ones.
+const SMALLEST_MEAN: u64 = 8;
 const MOST_MEMBERS: u64 = 50_000;
+/// Of `Table::weigh`: what a proposal needs, and what leaves no doubt.
+const LEAST_WORTH: i64 = 14;
+const SURE_WORTH: i64 = 22;
 
 #[derive(Clone)]
 struct Table {
@@ -22,12 +26,22 @@ struct Table {
     base: u64,
     /// With what it is multiplied by.
     size: Option<(Field, u64)>,
-    is_counted: bool,
+    lies_apart: bool,
     starts: Vec<u64>,
+    worth: i64,
 }
 
-/// `bytes` are the start of a file of `size` bytes.
-pub fn archive(call: &Call, bytes: &[u8], size: u64) -> Result<Option<Proposal>> {
+pub fn own_table(call: &Call, bytes: &[u8], size: u64) -> Result<Option<Proposal>> {
+    Ok(best_table(call, bytes, size, false)?.map(|table| table.describe(bytes, size)))
+}
+
+pub fn from_index(call: &Call, index: &Index, size: u64) -> Result<Option<Proposal>> {
+    let found = best_table(call, &index.bytes, size, true)?.map(|table| table.describe(&index.bytes, size));
+    Ok(found.map(|found| Proposal { yaml: format!("{}  index: '{}'\n", found.yaml, index.name), ..found }))
+}
+
+/// `bytes` hold the table of a file of `size` bytes: they are its start, unless they lie apart.
+fn best_table(call: &Call, bytes: &[u8], size: u64, lies_apart: bool) -> Result<Option<Table>> {
     let mut best: Option<Table> = None;
     for at in (0..LATEST_START).step_by(2) {
         call.check()?;
@@ -40,18 +54,23 @@ pub fn archive(call: &Call, bytes: &[u8], size: u64) -> Result<Option<Proposal>>
                 if offset.from(stride).unsigned(bytes).is_none_or(|second| second == first || second > size) {
                     continue;
                 }
-                for base in if first == 0 { bases(&header, &counts, at, stride, size) } else { BTreeSet::from([0]) } {
-                    for scale in [1, 2048, 16, 4] {
-                        let blank =
-                            Table { offset, stride, scale, base, size: None, is_counted: false, starts: Vec::new() };
-                        let found = blank.fitted(bytes, size, &counts);
-                        best = found.filter(|it| best.as_ref().is_none_or(|best| it.worth() > best.worth())).or(best);
+                for scale in [1, 2048, 16, 4] {
+                    let blank =
+                        Table { offset, stride, scale, base: 0, lies_apart, size: None, starts: vec![], worth: 0 };
+                    let tried = match first == 0 && !lies_apart {
+                        true if blank.second_follows_first(bytes) => bases(&header, &counts, at, stride, size),
+                        true => continue,
+                        false => BTreeSet::from([0]),
+                    };
+                    for base in tried {
+                        let found = Table { base, ..blank.clone() }.fitted(bytes, size, &counts);
+                        best = found.filter(|it| best.as_ref().is_none_or(|best| it.worth > best.worth)).or(best);
                     }
                 }
             }
         }
     }
-    Ok(best.map(|table| table.describe(bytes, size)))
+    Ok(best.filter(|table| table.worth >= LEAST_WORTH))
 }
 
 /// What offsets that begin at 0 may count from: a number of the header, or the end of a table of some count.
@@ -64,15 +83,33 @@ fn bases(header: &BTreeSet<u64>, counts: &[u64], at: u64, stride: u64, size: u64
 }
 
 impl Table {
-    fn worth(&self) -> impl Ord + use<> {
-        (
-            self.size.is_some(),
-            self.is_counted,
-            self.starts.len(),
-            std::cmp::Reverse(self.stride),
-            self.offset.size,
-            self.base == 0,
-        )
+    /// What speaks for it, less what had to be assumed. Among so many layouts, some fit by chance.
+    fn weigh(&self, bytes: &[u8], size: u64) -> i64 {
+        let count = self.starts.len() as u64;
+        let distinct = self.starts.iter().collect::<BTreeSet<_>>().len() as i64;
+        let is_stated = |value: u64| {
+            let mut fields = header_fields(self.offset.at.min(self.size.map_or(u64::MAX, |(field, _)| field.at)));
+            fields.any(|it| it.is_big_endian == self.offset.is_big_endian && it.unsigned(bytes) == Some(value))
+        };
+        let table_end = self.offset.at + count * self.stride;
+        let first = if self.lies_apart { bytes.len() as u64 } else { self.starts.iter().copied().min().unwrap_or(0) };
+        let between = bytes.get(table_end.min(first) as usize..first as usize).unwrap_or(&[1]);
+        let is_snug = between.iter().skip(4).all(|byte| [0, 0xFF].contains(byte));
+        let states_size = self.size.is_some_and(|(field, _)| field.unsigned(bytes) == Some(size));
+        let signs = [
+            (self.size.is_some(), 4 + 2 * distinct),
+            (true, 2 * distinct),
+            (is_stated(count), 8),
+            (is_snug, 6),
+            (self.offset.size == 2, if self.scale == 2048 { -1 } else { -4 }),
+            (self.size.is_some_and(|(field, _)| field.size != self.offset.size), -4),
+            (self.base > 0, if is_stated(self.base) { -1 } else { -4 }),
+            (self.scale > 1, if self.scale == 2048 { -1 } else { -3 }),
+            (self.stride > 2 * u64::from(self.offset.size), -i64::from(self.stride.ilog2() / 2)),
+            (self.offset.at > HEADER, -2),
+            (states_size, -8),
+        ];
+        signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum()
     }
 
     /// With its members, if they fill the file. It has a count that the header states, or goes on while it climbs.
@@ -81,55 +118,81 @@ impl Table {
         let mut lowest = size;
         for field in (0..MOST_MEMBERS).map(|record| self.offset.from(record * self.stride)) {
             let start = field.unsigned(bytes).map(|stored| self.base + stored * self.scale);
-            let Some(start) = start.filter(|start| (field.end()..=size).contains(start) && field.end() <= lowest)
-            else {
-                break;
-            };
+            let is_after_table = |start: &u64| self.lies_apart || field.end() <= lowest.min(*start);
+            let Some(start) = start.filter(|start| *start <= size && is_after_table(start)) else { break };
             lowest = lowest.min(start);
             starts.push(start);
         }
         let climbing = 1 + starts.windows(2).take_while(|pair| pair[0] <= pair[1]).count();
         let stated = counts.iter().map(|count| (*count as usize, true));
         let tables = stated.chain([(climbing, false)]).filter(|(count, _)| (2..=starts.len()).contains(count));
-        let tables =
-            tables.map(|(count, is_counted)| Self { starts: starts[..count].into(), is_counted, ..self.clone() });
-        tables.filter_map(|table| table.proven(bytes, size, climbing)).max_by_key(Self::worth)
+        let proven = tables.filter_map(|(count, is_counted)| {
+            Self { starts: starts[..count].into(), ..self.clone() }.proven(bytes, size, climbing, is_counted)
+        });
+        proven.max_by_key(|table| table.worth)
     }
 
-    fn proven(mut self, bytes: &[u8], size: u64, climbing: usize) -> Option<Self> {
+    fn proven(mut self, bytes: &[u8], size: u64, climbing: usize, is_counted: bool) -> Option<Self> {
         let table_end = self.offset.at + self.starts.len() as u64 * self.stride;
         let first = *self.starts.iter().min()?;
-        let kinds = [4, 2].into_iter().filter(|width| *width == 4 || self.offset.size == 2);
-        let fields = kinds.flat_map(|width| {
-            let near = (1..=self.stride.min(64) / u64::from(width)).map(move |steps| steps * u64::from(width));
-            let places = near
-                .filter(|step| *step < self.stride)
-                .flat_map(|step| [Some(self.offset.at + step), self.offset.at.checked_sub(step)]);
-            places.flatten().map(move |at| Field { at, size: width, ..self.offset })
-        });
-        let mut sizes = fields.flat_map(|field| [(field, 1), (field, self.scale)]);
-        let found = sizes.find(|(field, scale)| self.fills(bytes, size, *field, *scale));
+        let mut in_order: Vec<_> = self.starts.iter().copied().zip(0..).collect();
+        in_order.sort_unstable();
+        if in_order[in_order.len() - 1].0 - first < SMALLEST_MEAN * (in_order.len() as u64 - 1) {
+            return None;
+        }
+        let align = alignment(self.starts.iter().map(|start| start - self.base));
+        let found = self.size_fields().find(|&field| self.fills(bytes, size, field, &in_order, align));
         self.size = found;
         // Offsets alone prove little, so they must be all that the table holds.
         let is_bare = self.stride <= 2 * u64::from(self.offset.size) && self.offset.at <= 32 && self.base == 0;
         let rest = bytes.get((table_end + self.stride).min(first) as usize..first as usize);
         let is_blank = rest.is_some_and(|gap| gap.iter().all(|it| *it == 0)) && first < table_end + 2 * LONGEST_GAP;
         let is_convincing =
-            is_bare && is_blank && self.starts.len() <= climbing && (self.starts.len() >= 4 || self.is_counted);
-        (self.size.is_some() || is_convincing && self.offset.size == 4).then_some(self)
+            is_bare && is_blank && self.starts.len() <= climbing && (self.starts.len() >= 4 || is_counted);
+        (self.size.is_some() || is_convincing && self.offset.size == 4 && !self.lies_apart)
+            .then(|| Self { worth: self.weigh(bytes, size), ..self })
     }
 
-    /// Whether members of these sizes follow one another to the end of the file, in any order.
-    fn fills(&self, bytes: &[u8], size: u64, field: Field, scale: u64) -> bool {
-        let end = |(start, record): (&u64, u64)| {
-            Some((*start, start + field.from(record * self.stride).unsigned(bytes)? * scale))
-                .filter(|(_, end)| *end <= size)
-        };
-        let Some(ranges) = self.starts.iter().zip(0..).map(end).collect::<Option<BTreeSet<_>>>() else { return false };
-        let ranges: Vec<_> = ranges.into_iter().filter(|(start, end)| start < end).collect();
-        let align = alignment(self.starts.iter().map(|start| start - self.base));
-        let follows = |pair: &[(u64, u64)]| pair[1].0.checked_sub(pair[0].1).is_some_and(|gap| gap <= align);
-        ranges.len() >= 2 && ranges.windows(2).all(follows) && size - ranges[ranges.len() - 1].1 < LONGEST_GAP + HEADER
+    /// The fields near the offset that could be a member's size, each with what it may be multiplied by.
+    fn size_fields(&self) -> impl Iterator<Item = (Field, u64)> {
+        let widths = [4, 2].into_iter().filter(|width| *width == 4 || self.offset.size == 2);
+        let fields = widths.flat_map(move |width| {
+            let near = (u64::from(width)..self.stride.min(68)).step_by(width.into());
+            let places = near.flat_map(move |step| [Some(self.offset.at + step), self.offset.at.checked_sub(step)]);
+            places.flatten().map(move |at| Field { at, size: width, ..self.offset })
+        });
+        fields.flat_map(move |field| [Some((field, self.scale)), (self.scale > 1).then_some((field, 1))]).flatten()
+    }
+
+    /// For offsets that begin at 0. It needs no base, and so spares trying each.
+    fn second_follows_first(&self, bytes: &[u8]) -> bool {
+        let second = self.offset.from(self.stride).unsigned(bytes).unwrap_or_default() * self.scale;
+        let fitting = SMALLEST_MEAN.max(second.saturating_sub(alignment([second].into_iter()) - 1))..=second;
+        self.size_fields().any(|(field, scale)| field.unsigned(bytes).is_some_and(|it| fitting.contains(&(it * scale))))
+    }
+
+    /// Whether members of these sizes follow one another to the end of the file. `in_order` has each start and record.
+    fn fills(
+        &self,
+        bytes: &[u8],
+        size: u64,
+        (field, scale): (Field, u64),
+        in_order: &[(u64, u64)],
+        align: u64,
+    ) -> bool {
+        let (mut last, mut count) = (None::<(u64, u64)>, 0);
+        for &(start, record) in in_order {
+            let end = field.from(record * self.stride).unsigned(bytes).map(|stored| start + stored * scale);
+            let Some(end) = end.filter(|end| *end <= size) else { return false };
+            if start == end || last == Some((start, end)) {
+                continue;
+            }
+            if last.is_some_and(|(_, before)| !(before..=before + align).contains(&start)) {
+                return false;
+            }
+            (last, count) = (Some((start, end)), count + 1);
+        }
+        count >= 2 && last.is_some_and(|(_, end)| size - end < LONGEST_GAP + HEADER)
     }
 
     fn describe(self, bytes: &[u8], size: u64) -> Proposal {
@@ -141,14 +204,16 @@ impl Table {
         let (low, high) = fields.fold((u64::MAX, 0), |(low, high), field| (low.min(field.at), high.max(field.end())));
         let earliest = high.saturating_sub(self.stride).max(is_counted(self.starts.len()).map_or(0, Field::end));
         let name = (earliest..low + self.stride).find_map(|at| self.name_at(bytes, at, low..high));
+        let table_limit = if self.lies_apart { bytes.len() as u64 } else { *self.starts.iter().min().unwrap_or(&0) };
         let start = name
             .as_ref()
             .map_or(low, |name| name.start.min(low))
-            .min(self.starts.iter().min().unwrap_or(&0).saturating_sub(count * self.stride))
+            .min(table_limit.saturating_sub(count * self.stride))
             .max(earliest.min(low));
         let in_record = |field: Field| Field { at: field.at - start, ..field };
 
-        let mut yaml = format!("archive:\n{}  start: 0x{start:X}\n", magic_line(bytes, start));
+        let magic = if self.lies_apart { String::new() } else { magic_line(bytes, start) };
+        let mut yaml = format!("archive:\n{magic}  start: 0x{start:X}\n");
         let counted = stored_or_given(bytes, start, count);
         if counted != count.to_string() {
             yaml += &format!("  count: {counted}\n");
@@ -192,7 +257,7 @@ impl Table {
                 ));
             }
         }
-        Proposal { yaml, covered: size, notes }
+        Proposal { yaml, covered: size, notes, is_sure: self.worth >= SURE_WORTH }
     }
 
     /// The range of the first record's name, if every record has one here.
@@ -204,7 +269,7 @@ impl Table {
                 .map(crate::bytes::until_nul)
                 .is_some_and(|name| name.len() >= 3 && name.iter().all(|byte| *byte >= 0x20))
         };
-        (!numbers.contains(&at) && end >= at + 4 && at % 2 == 0 && (0..self.starts.len() as u64).all(has_name))
+        (!numbers.contains(&at) && end >= at + 4 && at.is_multiple_of(2) && (0..self.starts.len() as u64).all(has_name))
             .then_some(at..end)
     }
 }

@@ -64,7 +64,7 @@ pub fn compression(call: &Call, packed: &[u8], plain: &[u8]) -> Result<Option<Pr
     if (4..framing.header as u64).any(|at| !is_known(at) && packed[at as usize] != 0) {
         notes.push("Other bytes of the header are kept as they are, which is wrong if they are a checksum.".into());
     }
-    Ok(Some(Proposal { yaml: yaml(framing, packed), covered: packed.len() as u64, notes }))
+    Ok(Some(Proposal { yaml: yaml(framing, packed), covered: packed.len() as u64, notes, is_sure: true }))
 }
 
 /// Where the unpacked copy that has the byte at `inside` may begin: there, or where memory has the first few literals.

@@ -60,7 +60,7 @@ pub fn table(call: &Call, bytes: &[u8], encoding: &Encoding) -> Result<Option<Pr
     let mut first_texts = [0; 4];
     let mut best: Option<(Column, Run)> = None;
     for at in (0..size.min(STARTS.1)).step_by(2) {
-        let is_early = at < STARTS.0;
+        let is_early = at < STARTS.0 || header_values.contains(&at);
         if is_early || at % 4096 == 0 {
             call.check()?;
         }
@@ -101,7 +101,7 @@ pub fn table(call: &Call, bytes: &[u8], encoding: &Encoding) -> Result<Option<Pr
             }
         }
     }
-    Ok(best.map(|(column, run)| file.describe(column, run)).or_else(|| file.strings_in_a_row(encoding)))
+    Ok(best.map(|(column, run)| file.describe(column, run)))
 }
 
 impl Column {
@@ -173,16 +173,6 @@ impl File<'_> {
         2 * repeats < sample.len() && (self.unit == 1 || crate::text::is_likely_text(encoding, &sample))
     }
 
-    fn strings_in_a_row(&self, encoding: &Encoding) -> Option<Proposal> {
-        let note = "No offsets lead to its strings. Lengthen them only if the game counts its way to each.";
-        let is_row = self.bytes.ends_with(self.terminator) && crate::text::is_likely_text(encoding, self.bytes);
-        is_row.then(|| Proposal {
-            yaml: "table: {}\n".into(),
-            covered: self.bytes.len() as u64,
-            notes: vec![note.into()],
-        })
-    }
-
     fn first_text(&self, from: u64, prefix: Option<Field>) -> u64 {
         let limit = (self.bytes.len() as u64).min(STARTS.1);
         let begins_with_letters = |at: u64| {
@@ -204,9 +194,14 @@ impl File<'_> {
         (u64::from(first.size)..=LONGEST_STRIDE).step_by(2).filter_map(second).collect()
     }
 
+    fn may_follow_text(&self, column: &Column) -> bool {
+        let at = column.first.at;
+        at >= STARTS.0 || column.base == Base::At(0) && header_fields(at).any(|it| it.unsigned(self.bytes) == Some(at))
+    }
+
     fn best_stride(&self, column: Column, strides: &impl Deref<Target = Vec<(u64, u64)>>) -> Option<(Column, Run)> {
         let first =
-            column.target(self.bytes, 0).filter(|to| *to >= column.first.end() || column.first.at >= STARTS.0)?;
+            column.target(self.bytes, 0).filter(|to| *to >= column.first.end() || self.may_follow_text(&column))?;
         self.string_at(first, column.prefix, column.first.at >= STARTS.0).filter(|size| *size > 0)?;
         let leads_to_text = |(column, record): &(Column, u64)| {
             column.target(self.bytes, *record).is_some_and(|to| self.string_at(to, column.prefix, true).is_some())
@@ -254,16 +249,16 @@ impl File<'_> {
         let pairs = || run.strings.iter().zip(run.strings.keys().skip(1));
         let overlaps = pairs().any(|((start, size), next)| start + size > next + 1);
         let touching = pairs().filter(|((start, size), next)| **next < *start + *size + 16).count();
-        (!overlaps && (run.strings.len() >= 5 || touching >= 1 && column.first.at < HEADER || touching >= 2))
-            .then_some(run)
+        let is_enough = run.strings.len() >= 5 || touching >= 1 && column.first.at < HEADER || touching >= 2;
+        (!overlaps && is_enough && (touching >= 1 || run.strings.len() >= 12)).then_some(run)
     }
 
     fn describe(&self, mut column: Column, mut run: Run) -> Proposal {
         let (bytes, width) = (self.bytes, u64::from(column.first.size));
         let is_stated = |count: u64| header_fields(column.first.at).any(|field| field.unsigned(bytes) == Some(count));
         // Several offsets in a record can pass for a table with as many times the records.
-        let merged =
-            (2..=8).find(|times| run.count % times == 0 && !is_stated(run.count) && is_stated(run.count / times));
+        let merged = (2..=8)
+            .find(|times| run.count.is_multiple_of(*times) && !is_stated(run.count) && is_stated(run.count / times));
         let mut places = vec![column.first.at];
         if let Some(times) = merged {
             places = (0..times).map(|index| column.field(index).at).collect();
@@ -293,7 +288,10 @@ impl File<'_> {
             .max(places[places.len() - 1].saturating_sub(column.stride - width));
         let offsets: Vec<_> = places.iter().map(|at| Field { at: at - start, ..column.first }.to_string()).collect();
 
-        let mut yaml = format!("table:\n{}  start: 0x{start:X}\n", magic_line(bytes, start));
+        // A table after its text moves when the text grows, so the field that leads to it must be known.
+        let leading = header_fields(start).find(|it| first_text == u64::MAX && it.unsigned(bytes) == Some(start));
+        let place = leading.map_or(format!("0x{start:X}"), |field| field.to_string());
+        let mut yaml = format!("table:\n{}  start: {place}\n", magic_line(bytes, start));
         let counted = stored_or_given(bytes, start, count);
         // Without a count, the table ends where its text begins, which holds for other files of its kind too.
         if counted != count.to_string() || start + (count + 1) * column.stride <= first_text {
@@ -316,7 +314,8 @@ impl File<'_> {
         if lengths.len() == places.len() && column.prefix.is_none() {
             yaml += &format!("  length: [{}]\n", lengths.join(", "));
         }
-        Proposal { yaml, covered: run.covered() + count * column.stride, notes: Vec::new() }
+        let is_sure = is_stated(count) || run.strings.len() >= 5;
+        Proposal { yaml, covered: run.covered() + count * column.stride, notes: Vec::new(), is_sure }
     }
 
     /// The field of each record that holds the length of the string which the offset at `at` leads to.

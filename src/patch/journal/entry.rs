@@ -26,7 +26,7 @@ pub enum Action<P> {
     /// With the patch's key.
     Undo(String),
     Redo(String),
-    Amend(String, Amendment),
+    Amend(String, Box<Amendment>),
 }
 
 /// All that can be changed about a patch afterwards.

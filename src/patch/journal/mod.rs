@@ -226,7 +226,7 @@ impl Journal {
     }
 
     pub fn amend(&mut self, call: &Call, order: usize, amendment: Amendment) -> Result<()> {
-        self.append(call, Action::Amend(self.patches[order].patch.key.clone(), amendment.clone()))?;
+        self.append(call, Action::Amend(self.patches[order].patch.key.clone(), amendment.clone().into()))?;
         self.drafts.take();
         amendment.apply(Arc::make_mut(&mut self.patches[order].patch));
         Ok(())

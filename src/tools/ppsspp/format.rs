@@ -8,7 +8,7 @@ use crate::contract::Handle;
 use crate::error::{Code, Result, excerpt};
 use crate::media::described::survey::{self, Finding};
 use crate::media::disc::{Disc, File};
-use crate::media::propose::{self, Proposal};
+use crate::media::propose::{self, Index, Proposal};
 use crate::media::{Blob, LARGEST_UNPACKED};
 use crate::ppsspp::target::Session;
 use crate::project::{descriptions, files};
@@ -117,7 +117,7 @@ impl App {
             }
         };
         let mut first_error = None;
-        for Proposal { yaml, covered, mut notes } in proposals {
+        for Proposal { yaml, covered, mut notes, is_sure } in proposals {
             let encoding = args.encoding.iter().map(|name| format!("encoding: {}\n", quoted(name))).collect::<String>();
             let yaml = format!("files: {}\n{encoding}{yaml}", quoted(&globset::escape(file.described_path())));
             match self.check(call, session, Some((DRAFT, &yaml)), Some(file.described_path())) {
@@ -126,6 +126,7 @@ impl App {
                         "It accounts for {}% of the file.",
                         100 * covered.min(file.size()) / file.size().max(1)
                     ));
+                    notes.extend((!is_sure).then(|| "It may fit by chance: check the samples.".to_owned()));
                     notes.extend(output.note.clone());
                     notes.push("Widen `files` with * to the others of its kind, and save it.".into());
                     return Ok(w::FormatOutput { yaml: Some(yaml), note: Some(notes.join(" ")), ..output });
@@ -161,21 +162,7 @@ impl App {
             Some(name) => vec![self.project.encoding(name)?],
             None => vec![Encoding::Cp932, self.project.encoding("utf-16le")?],
         };
-        let mut tables = Vec::new();
-        for encoding in encodings.iter().filter(|_| file.size() <= LARGEST_STUDIED) {
-            let stated = |table: Proposal| match encodings.len() > 1 && encoding.unit_size() > 1 {
-                true => Proposal { yaml: format!("encoding: {}\n{}", encoding.name(), table.yaml), ..table },
-                false => table,
-            };
-            tables.extend(propose::table(call, &bytes, encoding)?.map(stated));
-        }
-        tables.sort_by_key(|table| std::cmp::Reverse(table.covered));
-        let filled = bytes.iter().rposition(|byte| *byte != 0).unwrap_or_default() as u64;
-        // Any table of strings could pass for an archive, and few archives for text.
-        let is_text = tables.first().is_some_and(|table| 2 * table.covered >= filled && !table.yaml.contains("{}"));
-        let archive = propose::archive(call, &bytes, file.size())?;
-        tables.splice(if is_text { 1..1 } else { 0..0 }, archive);
-        Ok(tables)
+        propose::layouts(call, &bytes, file.size(), &indexes_beside(disc, file)?, &encodings)
     }
 
     /// What the file may be once it is unpacked. An address need not be the copy's very start.
@@ -197,6 +184,14 @@ impl App {
         let starts = propose::likely_starts(&packed, &memory, before as usize);
         Ok(Some(starts.into_iter().map(|start| memory[start..].to_vec()).collect()))
     }
+}
+
+/// Smaller files of the same name, such as DATA.IDX beside DATA.BIN.
+fn indexes_beside(disc: &Disc, file: &File) -> Result<Vec<Index>> {
+    let stem = format!("{}.", file.path.rsplit_once('.').map_or(&*file.path, |(stem, _)| stem));
+    let smaller = disc.files.iter().filter(|other| other.size() < file.size().min(LARGEST_STUDIED));
+    let named = smaller.filter_map(|other| Some((format!("{{name}}.{}", other.path.strip_prefix(&stem)?), other)));
+    named.map(|(name, other)| Ok(Index { name, bytes: other.content.read(0, LARGEST_STUDIED)? })).collect()
 }
 
 fn quoted(text: &str) -> String {
