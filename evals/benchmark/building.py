@@ -42,7 +42,9 @@ def write_disc(path: Path, files: dict[str, Path]) -> None:
     with path.open("wb") as image:
         image.seek(len(head))
         for name, source in files.items():
-            extent = b"".join(struct.pack("<I", n) + struct.pack(">I", n) for n in (image.tell() // SECTOR, source.stat().st_size))
+            extent = b"".join(
+                struct.pack("<I", n) + struct.pack(">I", n) for n in (image.tell() // SECTOR, source.stat().st_size)
+            )
             entry = b"\0" + extent + bytes(14) + bytes([len(name)]) + name.encode() + bytes(1 - len(name) % 2)
             head[record : record + 1 + len(entry)] = bytes([1 + len(entry)]) + entry
             record += 1 + len(entry)
@@ -54,7 +56,11 @@ def write_disc(path: Path, files: dict[str, Path]) -> None:
 
 
 def serve(program: Path, folder: Path) -> McpServer:
-    environment = {**os.environ, "PPSSPP_DFX_PROJECT_ROOT": str(folder), "PPSSPP_DFX_SESSIONS_PATH": str(folder / "s.json")}
+    environment = {
+        **os.environ,
+        "PPSSPP_DFX_PROJECT_ROOT": str(folder),
+        "PPSSPP_DFX_SESSIONS_PATH": str(folder / "s.json"),
+    }
     server = McpServer(program, environment, folder)
     server.call("session", action="open", iso_path="game.iso")
     return server
@@ -107,8 +113,8 @@ def large_build(program: Path, folder: Path, order: list[str], parts: Path) -> N
         sheet.write_text(sheet.read_text().replace('"translation": "', '"translation": "Well, ', 1))
 
     copy = timed(lambda: subprocess.run(["cp", "--reflink=never", disc, built], check=True), forget)
-    print(f"\n{' before '.join(order)}; a plain copy takes {copy:.2f} s\n\n| Build | Time | Times the copy | Packed | Memory |")
-    print("|---|---|---|---|---|")
+    print(f"\n{' before '.join(order)}; a plain copy takes {copy:.2f} s\n")
+    print("| Build | Time | Times the copy | Packed | Memory |\n|---|---|---|---|---|")
     for name, prepare in [
         ("In a fresh clone", lambda: forget("seen", "packed")),
         ("With the original's checksum known", lambda: forget("packed")),
@@ -116,7 +122,10 @@ def large_build(program: Path, folder: Path, order: list[str], parts: Path) -> N
         ("After an edit to one line", edit_one_line),
     ]:
         seconds = timed(build, prepare)
-        print(f"| {name} | {seconds:.2f} s | {seconds / copy:.2f} | {reports[-1].split()[3]} | {peaks[-1]:.0f} MB |", flush=True)
+        print(
+            f"| {name} | {seconds:.2f} s | {seconds / copy:.2f} | {reports[-1].split()[3]} | {peaks[-1]:.0f} MB |",
+            flush=True,
+        )
 
     ours, theirs, applied = folder / "built.xdelta", folder / "theirs.xdelta", folder / "applied.iso"
     subprocess.run(["xdelta3", "-d", "-s", disc, ours, applied], check=True)
@@ -124,7 +133,8 @@ def large_build(program: Path, folder: Path, order: list[str], parts: Path) -> N
     applied.unlink()
     encoding = timed(lambda: subprocess.run(["xdelta3", "-e", "-f", "-s", disc, built, theirs], check=True), runs=1)
     sizes = [path.stat().st_size / MEGABYTE for path in (built, ours, theirs)]
-    print(f"\nThe disc has {sizes[0]:.0f} MB and our patch {sizes[1]:.1f}. xdelta3 -e takes {encoding:.1f} s for {sizes[2]:.1f} MB.")
+    print(f"\nThe disc has {sizes[0]:.0f} MB and our patch {sizes[1]:.1f}.")
+    print(f"xdelta3 -e takes {encoding:.1f} s for {sizes[2]:.1f} MB.")
 
 
 def crilayla(program: Path, folder: Path, name: str, plain: bytes) -> None:
@@ -171,7 +181,9 @@ def main() -> None:
     chance = random.Random(1)
     scripts = [script(chance) for _ in range(SCRIPTS)]
     sources = b"".join(path.read_bytes() for path in sorted((ROOT / "src").rglob("*.rs")))
-    print("| CRILAYLA of | Bytes | Ours | cricodecs' | We pack | It packs | We unpack | It unpacks |\n" + "|---" * 8 + "|")
+    print(
+        "| CRILAYLA of | Bytes | Ours | cricodecs' | We pack | It packs | We unpack | It unpacks |\n" + "|---" * 8 + "|"
+    )
     for name, plain in [("Scripts", b"".join(scripts)), ("Source code", sources), ("A program", program.read_bytes())]:
         with tempfile.TemporaryDirectory() as folder:
             crilayla(program, Path(folder), name, plain)

@@ -13,6 +13,8 @@ const LATEST_START: u64 = 384;
 const LONGEST_GAP: u64 = 2048;
 /// Of the members' sizes. Small numbers in records of another kind would pass for smaller ones.
 const SMALLEST_MEAN: u64 = 8;
+/// So many members in a row are no chance.
+const TELLING_CHAIN: u64 = 6;
 const MOST_MEMBERS: u64 = 50_000;
 /// Of `Table::weigh`: what a proposal needs, and what leaves no doubt.
 const LEAST_WORTH: i64 = 14;
@@ -57,9 +59,13 @@ fn best_table(call: &Call, bytes: &[u8], size: u64, lies_apart: bool) -> Result<
                 for scale in [1, 2048, 16, 4] {
                     let blank =
                         Table { offset, stride, scale, base: 0, lies_apart, size: None, starts: vec![], worth: 0 };
-                    let tried = match first == 0 && !lies_apart {
-                        true if blank.second_follows_first(bytes) => bases(&header, &counts, at, stride, size),
-                        true => continue,
+                    let is_relative = first == 0 && !lies_apart;
+                    let chained = if is_relative { blank.chained_records(bytes) } else { TELLING_CHAIN };
+                    let counts: Vec<_> =
+                        counts.iter().copied().filter(|count| chained == TELLING_CHAIN || *count == chained).collect();
+                    let tried = match is_relative {
+                        true if counts.is_empty() && chained < TELLING_CHAIN => continue,
+                        true => bases(&header, &counts, at, stride, size),
                         false => BTreeSet::from([0]),
                     };
                     for base in tried {
@@ -164,11 +170,19 @@ impl Table {
         fields.flat_map(move |field| [Some((field, self.scale)), (self.scale > 1).then_some((field, 1))]).flatten()
     }
 
-    /// For offsets that begin at 0. It needs no base, and so spares trying each.
-    fn second_follows_first(&self, bytes: &[u8]) -> bool {
-        let second = self.offset.from(self.stride).unsigned(bytes).unwrap_or_default() * self.scale;
-        let fitting = SMALLEST_MEAN.max(second.saturating_sub(alignment([second].into_iter()) - 1))..=second;
-        self.size_fields().any(|(field, scale)| field.unsigned(bytes).is_some_and(|it| fitting.contains(&(it * scale))))
+    /// How many of the first members follow one another. It needs no base, and so spares trying each.
+    fn chained_records(&self, bytes: &[u8]) -> u64 {
+        let value = |field: Field, record: u64| field.from(record * self.stride).unsigned(bytes);
+        let chain = |(field, scale): (Field, u64)| {
+            let leads_on = |record: &u64| {
+                let [start, next] = [*record, record + 1].map(|it| value(self.offset, it).map(|it| it * self.scale));
+                let end = start.zip(value(field, *record)).map(|(start, size)| start + size * scale);
+                let gap = next.zip(end).and_then(|(next, end)| next.checked_sub(end));
+                gap.is_some_and(|gap| gap < alignment(next.into_iter())) && next >= Some(SMALLEST_MEAN)
+            };
+            1 + (0..TELLING_CHAIN - 1).take_while(leads_on).count() as u64
+        };
+        self.size_fields().map(chain).max().unwrap_or_default()
     }
 
     /// Whether members of these sizes follow one another to the end of the file. `in_order` has each start and record.

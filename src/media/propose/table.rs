@@ -34,6 +34,9 @@ struct File<'a> {
     /// Of a character: 2 for UTF-16.
     unit: usize,
     terminator: &'a [u8],
+    /// From each byte: how far the next terminator is, and how many letters and signs follow to the end.
+    lengths: Vec<u16>,
+    signs: Vec<u32>,
 }
 
 /// The strings that a column leads to, by their start, and how many records it has.
@@ -52,7 +55,7 @@ impl Run {
 
 pub fn table(call: &Call, bytes: &[u8], encoding: &Encoding) -> Result<Option<Proposal>> {
     let terminator = encoding.terminator();
-    let file = File { bytes, unit: encoding.unit_size(), terminator: &terminator };
+    let file = File::new(bytes, encoding.unit_size(), &terminator);
     let size = bytes.len() as u64;
     let header_values: BTreeSet<_> =
         header_fields(HEADER / 2).filter_map(|it| it.unsigned(bytes)).filter(|it| *it < size).collect();
@@ -116,35 +119,44 @@ impl Column {
     }
 }
 
-impl File<'_> {
-    fn is_text(&self, bytes: &[u8]) -> bool {
-        let is_sign = |unit: &&[u8]| matches!(crate::bytes::little_endian(unit), 0x0A | 0x20..=0x7E | 0x80..=0xFE | 0x100..=0xFFFE);
+impl<'a> File<'a> {
+    fn new(bytes: &'a [u8], unit: usize, terminator: &'a [u8]) -> Self {
+        let (mut lengths, mut signs) = (vec![u16::MAX; bytes.len() + unit], vec![0; bytes.len() + unit]);
+        for (at, character) in bytes.windows(unit).enumerate().rev() {
+            let code = crate::bytes::little_endian(character);
+            lengths[at] = if character == terminator { 0 } else { lengths[at + unit].saturating_add(unit as u16) };
+            signs[at] = signs[at + unit] + u32::from(matches!(code, 0x0A | 0x20..=0x7E | 0x80..=0xFE | 0x100..=0xFFFE));
+        }
+        Self { bytes, unit, terminator, lengths, signs }
+    }
+
+    fn is_text(&self, at: usize, size: usize) -> bool {
+        let size = size.min(self.bytes.len().saturating_sub(at));
+        let signs = || (self.signs[at] - self.signs[at + size - size % self.unit]) as usize;
         // A private encoding has letters everywhere, and gives itself away by its terminator.
-        self.terminator.iter().any(|byte| *byte != 0)
-            || 4 * bytes.chunks(self.unit).filter(is_sign).count() * self.unit >= 3 * bytes.len()
+        size == 0 || self.terminator.iter().any(|byte| *byte != 0) || 4 * signs() * self.unit >= 3 * size
     }
 
     /// The size of the string here with its prefix and terminator, if it is one. It is 0 for an empty one.
     fn string_at(&self, at: u64, prefix: Option<Field>, needs_boundary: bool) -> Option<u64> {
         let (before, rest) = self.bytes.split_at_checked(at as usize)?;
-        let length_of = |rest: &[u8]| {
-            let mut units = rest[..rest.len().min(LONGEST_STRING)].chunks_exact(self.unit);
-            units.position(|unit| unit == self.terminator).map(|count| count * self.unit)
-        };
+        let length_from = |at: usize| Some(usize::from(*self.lengths.get(at)?)).filter(|it| *it < LONGEST_STRING);
+        let follows_terminator = || before.len().checked_sub(self.unit).is_some_and(|at| self.lengths[at] == 0);
         let Some(prefix) = prefix else {
-            if needs_boundary && !before.ends_with(self.terminator) && before.last() != Some(&0) {
+            if needs_boundary && !follows_terminator() && before.last() != Some(&0) {
                 return None;
             }
-            let length = length_of(rest)?;
-            return self.is_text(&rest[..length]).then_some(if length == 0 { 0 } else { (length + self.unit) as u64 });
+            let length = length_from(before.len())?;
+            let size = if length == 0 { 0 } else { (length + self.unit) as u64 };
+            return self.is_text(before.len(), length).then_some(size);
         };
+        let start = before.len() + usize::from(prefix.size);
         let stated = prefix.unsigned(rest)? as usize;
-        let counted = rest.get(prefix.size.into()..)?.get(..stated).filter(|_| stated <= LONGEST_STRING)?;
-        let length = length_of(counted).unwrap_or(stated);
+        (stated <= LONGEST_STRING && start + stated <= self.bytes.len()).then_some(())?;
+        let length = length_from(start).unwrap_or(stated).min(stated);
         // Unlike a plain string's first letter, a real length ends at a terminator or at the next length.
-        let after = &rest[usize::from(prefix.size) + length..];
-        let is_closed = after.is_empty() || after.starts_with(self.terminator) || !before.ends_with(self.terminator);
-        let is_one = length > 0 && stated - length <= 4 && is_closed && self.is_text(&counted[..length]);
+        let is_closed = start + length == self.bytes.len() || self.lengths[start + length] == 0 || !follows_terminator();
+        let is_one = length > 0 && stated - length <= 4 && is_closed && self.is_text(start, length);
         is_one.then_some(u64::from(prefix.size) + stated as u64 + 1)
     }
 
@@ -175,10 +187,8 @@ impl File<'_> {
 
     fn first_text(&self, from: u64, prefix: Option<Field>) -> u64 {
         let limit = (self.bytes.len() as u64).min(STARTS.1);
-        let begins_with_letters = |at: u64| {
-            let rest = self.bytes.get(at as usize + prefix.map_or(0, |it| it.size.into())..).unwrap_or_default();
-            self.is_text(&rest[..rest.len().min(3 * self.unit)])
-        };
+        let begins_with_letters =
+            |at: u64| self.is_text(at as usize + prefix.map_or(0, |it| it.size.into()), 3 * self.unit);
         let is_first =
             |at: &u64| begins_with_letters(*at) && self.string_at(*at, prefix, false).is_some_and(|size| size > 6);
         (from..limit).find(is_first).unwrap_or(limit)
