@@ -112,6 +112,11 @@ impl Call {
         Self { cancellation: Arc::new(cancellation), ..self.clone() }
     }
 
+    /// The same call, for a trial whose notices are of no use to the caller.
+    pub fn without_notices(&self) -> Self {
+        Self { notices: Arc::default(), ..self.clone() }
+    }
+
     pub fn handle(&self) -> CallHandle {
         CallHandle(Arc::downgrade(&self.cancellation))
     }

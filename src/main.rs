@@ -10,6 +10,7 @@ mod cli;
 mod contract;
 #[cfg(test)]
 mod fixtures;
+mod font;
 mod mcp;
 mod media;
 mod memory;

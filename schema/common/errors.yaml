@@ -176,7 +176,7 @@ TEXT_OVERFLOW:
   next: Shorten it, or write it to its file with grow.
 TEXT_UNENCODABLE:
   meaning: The encoding lacks some characters.
-  next: Replace them, or add them to the table.
+  next: Replace them, or have the font tool fit the game's font to them.
 ROUTINE_FAILED:
   meaning: A routine of the game did not return when it was called on a copy of memory.
   next: Check its address and arguments with a trace of a real call.

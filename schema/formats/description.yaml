@@ -6,7 +6,7 @@ description: >-
 type: object
 required: [files]
 additionalProperties: false
-anyOf: [{required: [compression]}, {required: [archive]}, {required: [table]}, {required: [bytecode]}]
+anyOf: [{required: [compression]}, {required: [archive]}, {required: [table]}, {required: [bytecode]}, {required: [font]}, {required: [box]}]
 not: {required: [table, bytecode]}
 properties:
   version: {const: 1, description: 'May be left out.'}
@@ -14,6 +14,7 @@ properties:
     description: 'The end of each path that it describes. * is any part of one step, and ** any number of steps.'
     anyOf: [{type: string}, {type: array, minItems: 1, items: {type: string}}]
   encoding: {type: string, description: Of the text. A standard name or a table's.}
+  speakers: {type: object, additionalProperties: {type: string}, description: 'Names for the numbers of speakers: {1: Mina}.'}
   compression: {$ref: '#/$defs/compression'}
   archive:
     type: object
@@ -54,6 +55,7 @@ properties:
       length: {$ref: '#/$defs/fields', description: 'For each offset, the field with its string''s length.'}
       length_prefix: {$ref: '#/$defs/field', description: 'A length before each string, such as u16.'}
       length_unit: {enum: [1, 2, 4], description: The bytes that one step of a length stands for.}
+      speaker: {$ref: '#/$defs/field', description: The number of whoever says the record's text.}
       terminated: {type: boolean, description: 'A terminator follows which the length does not count. Default: as it seems.'}
       inline:
         description: 'Text of a fixed size in the record: {at: 4, size: 16}, or a list.'
@@ -81,7 +83,110 @@ properties:
         description: 'The operands of each opcode, or of a range such as 0x10-0x1F.'
         additionalProperties: {$ref: '#/$defs/operands'}
       other: {$ref: '#/$defs/operands', description: The operands of any other opcode.}
+  font:
+    type: object
+    description: >-
+      `files` is the file with the glyphs, or a list of its pages, and `encoding` that of the text. A PGF needs nothing
+      else. Any other needs cell, and one of ranges, range_table, list and characters. A field is written `u16 at 2`, and
+      a place may be a number or a field of the file.
+    additionalProperties: false
+    properties:
+      cell: {$ref: '#/$defs/size', description: 'Of a glyph, such as [16, 16].'}
+      pixels:
+        type: object
+        description: Not needed for a GIM, TIM2, PNG or BMP.
+        additionalProperties: false
+        properties:
+          at: {$ref: '#/$defs/number', description: 'Where the pixels, or a picture file, start.'}
+          format:
+            enum: [index1, index2, index4, index8, '565', '5551', '4444', '888', '8888', 565, 5551, 4444, 888, 8888, dxt1, dxt3, dxt5]
+            description: Of raw pixels.
+          width: {type: integer, minimum: 1, maximum: 4096, description: 'Of the atlas. Without it, cells lie one after another.'}
+          height: {type: integer, minimum: 1, maximum: 65535, description: 'Of the atlas. Default: as the glyphs need.'}
+          row_bits: {type: integer, minimum: 1, maximum: 131072, description: 'From one row to the next. Default: whole bytes.'}
+          stride: {type: integer, minimum: 1, maximum: 65536, description: 'The bytes from one cell to the next, if they do not touch.'}
+          swizzled: {type: boolean}
+          high_bit_first: {type: boolean, description: The left pixel is in a byte's high bits.}
+          flipped: {type: boolean, description: The last row comes first.}
+          palette: {$ref: '#/$defs/number', description: 'Where it lies. Default: shades of grey.'}
+          palette_format: {enum: ['565', '5551', '4444', '8888', 565, 5551, 4444, 8888]}
+      origin: {type: array, minItems: 2, maxItems: 2, items: {type: integer, minimum: 0, maximum: 4096}, description: 'Of an atlas''s first cell. Default [0, 0].'}
+      step: {$ref: '#/$defs/size', description: 'From one of its cells to the next. Default: cell.'}
+      columns: {type: integer, minimum: 1, maximum: 4096, description: 'Of its cells. Default: as many as fit.'}
+      ranges: {$ref: '#/$defs/ranges', description: 'The codes of the cells in order, such as [0x20-0x7E, 0x8140-0x9FFC].'}
+      trail: {$ref: '#/$defs/ranges', description: 'The second bytes that have a cell in a range. Default: those of the encoding.'}
+      range_table:
+        type: object
+        description: Ranges that the game stores.
+        required: [at, count, stride, first, last]
+        additionalProperties: false
+        properties:
+          file: {type: string, description: If it is another.}
+          at: {$ref: '#/$defs/number'}
+          count: {$ref: '#/$defs/number'}
+          stride: {type: integer, minimum: 1, maximum: 4096}
+          first: {$ref: '#/$defs/field', description: The first code of a record's range.}
+          last: {$ref: '#/$defs/field'}
+          glyph: {$ref: '#/$defs/field', description: 'Its first cell. Default: the next.'}
+      list:
+        type: object
+        description: A record for each glyph. If it is sorted it stays so.
+        required: [at, count, code]
+        additionalProperties: false
+        properties:
+          file: {type: string, description: If it is another.}
+          at: {$ref: '#/$defs/number'}
+          count: {$ref: '#/$defs/number', description: 'Such as u32 at 4, which is kept up to date.'}
+          room: {type: integer, minimum: 1, maximum: 65536, description: 'How many glyphs the list, widths and pixels have room for. Default: count.'}
+          stride: {type: integer, minimum: 1, maximum: 65536, description: 'The size of a record. Default: that of its fields.'}
+          code: {$ref: '#/$defs/field', description: Such as u16.}
+          glyph: {$ref: '#/$defs/field', description: 'Its cell. Default: the record''s number.'}
+      characters: {type: string, description: Those of the cells in order.}
+      unicode: {type: boolean, description: 'The codes are Unicode''s although the text is not. Otherwise 0x82A0 is the bytes 82 A0.'}
+      written_as: {$ref: '#/$defs/field', description: 'How text stores a code if not so, such as u16.'}
+      widths:
+        type: object
+        description: A record for each cell.
+        required: [at, width]
+        additionalProperties: false
+        properties:
+          file: {type: string, description: If it is another.}
+          at: {$ref: '#/$defs/number'}
+          count: {type: integer, minimum: 1, description: If only the first cells have one.}
+          stride: {type: integer, minimum: 1, maximum: 65536}
+          width: {$ref: '#/$defs/field', description: Such as u8.}
+      advance: {type: integer, minimum: 1, maximum: 256, description: 'Of a glyph with no width. Default: the cell''s.'}
+      half_advance: {type: integer, minimum: 1, maximum: 256, description: 'The same, for codes of one byte.'}
+      spacing: {type: integer, minimum: -64, maximum: 64, description: What the game adds to each advance.}
+      space: {type: integer, minimum: 0, maximum: 256, description: 'The advance of a space, if the game needs no glyph for it.'}
+      spare: {$ref: '#/$defs/ranges', description: 'The only codes that may be given to new letters. Default: blank cells, then ideographs, other letters and rare signs.'}
+      keep: {type: string, description: Characters that the game shows although no sheet has them.}
+      local: {type: boolean, description: '`files` is a PGF in the project, such as a copy of the firmware''s.'}
+  box:
+    type: object
+    description: >-
+      Where text is shown. `files` names the disc files or the sheets whose lines it shows; a sheet's `box` column
+      overrides that. Builds wrap to it, and checks measure against it.
+    additionalProperties: false
+    properties:
+      font: {type: string, description: 'The name of its font''s description. Without one, width counts letters.'}
+      only: {type: array, items: {type: string}, description: 'The contexts of its lines, such as [op 0x02] or [column 1].'}
+      width: {type: integer, minimum: 1, maximum: 65535, description: In pixels.}
+      lines: {type: integer, minimum: 1, maximum: 1000, description: On a page.}
+      line_height: {type: integer, minimum: 1, maximum: 512, description: 'Default: the font''s.'}
+      new_line: {type: string, minLength: 1, description: 'As a sheet has it, such as ''{FE}'' or ''[br]''. Default: a line feed.'}
+      new_page: {type: string, minLength: 1, description: 'The same. Without it, a full box is a problem.'}
+      wrap: {type: boolean, description: 'Default: unless it has one line.'}
+      bytes: {type: integer, minimum: 1, description: What the game's buffer holds of a line.}
+      inserts:
+        type: object
+        description: 'What the game fills in, as its pixels or its longest value: {''[name]'': Wolfgang, ''%d'': 24}.'
+        additionalProperties: {anyOf: [{type: string, maxLength: 256}, {type: integer, minimum: 0, maximum: 65535}]}
+      codes: {type: array, items: {type: string}, description: 'Regular expressions for control codes that look like text, such as ''<[^>]+>''.'}
+      optional: {type: array, items: {type: string, minLength: 1}, description: Codes that a translation may add or leave out.}
 $defs:
+  size: {type: array, minItems: 2, maxItems: 2, items: {type: integer, minimum: 1, maximum: 256}}
+  ranges: {type: array, maxItems: 10000, items: {type: [string, integer]}}
   field: {type: string, pattern: '^\s*[ui](8|16|24|32)(be|le)?( +at +(0[xX][0-9A-Fa-f]+|[0-9]+))?\s*$'}
   fields: {anyOf: [{$ref: '#/$defs/field'}, {type: array, items: {$ref: '#/$defs/field'}}]}
   number: {anyOf: [{type: integer, minimum: 0, maximum: 4294967295}, {$ref: '#/$defs/field'}]}
@@ -135,6 +240,7 @@ $defs:
         - {type: integer, minimum: 0, description: 'So many bytes, which stay as they are.'}
         - {$ref: '#/$defs/field', description: 'A number that stays as it is, such as u16.'}
         - {enum: [text], description: A string with its terminator.}
+        - {enum: [speaker], description: 'The same, being the name of whoever speaks.'}
         - {enum: [rest], description: Whatever is left of the instruction's size.}
         - $ref: '#/$defs/operand'
   operand:
@@ -146,6 +252,7 @@ $defs:
       unit: {enum: [1, 2, 4], description: The bytes that one step of that length stands for.}
       terminated: {type: boolean, description: A terminator follows which the length does not count.}
       align: {type: integer, minimum: 1, maximum: 2048, description: Zeros pad the text to a multiple of this.}
+      speaker: {$ref: '#/$defs/field', description: 'Who says the text of this instruction or, if it has none, what follows.'}
       jump: {$ref: '#/$defs/field', description: Leads to an instruction.}
       string: {$ref: '#/$defs/field', description: Leads to a string that lies apart from the code.}
       offset: {$ref: '#/$defs/field', description: Leads anywhere else in the file.}

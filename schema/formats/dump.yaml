@@ -15,10 +15,15 @@ properties:
     items:
       type: object
       required: [place]
-      additionalProperties: false
+      description: Other keys are kept as they are. `box` names the line's text box.
       properties:
         place: {type: string}
         budget: {type: integer, minimum: 0, description: 'Bytes that fit in its place, without the terminator.'}
         referrers: {type: array, items: {type: string}}
+        limit: {type: integer, minimum: 0, description: 'The most bytes, where its field has a fixed size.'}
+        speaker: {type: string}
+        context: {type: string}
         text: {type: string, description: The game's text. Leave it as it is.}
         translation: {type: string, description: Empty if the line is not translated.}
+        notes: {type: string}
+        old_source: {type: string, description: 'What the translation was made for. Until this is removed, the line is not built.'}

@@ -42,6 +42,27 @@ properties:
             additionalProperties: false
             properties: {file: {type: string}, source: {type: string}}
           assembly: {type: string, description: The project's file that each build assembles into the program.}
+          glyphs: {type: string, description: The project's file whose glyphs each build draws into a font.}
+          picture:
+            description: A picture of the disc, and the project's PNG or lettering for it.
+            type: object
+            required: [file, layout, source]
+            additionalProperties: false
+            properties:
+              file: {type: string}
+              source: {type: string}
+              is_lettering: {type: boolean}
+              new_palette: {type: boolean}
+              layout:
+                type: object
+                additionalProperties: false
+                properties:
+                  at: {type: integer}
+                  index: {type: integer}
+                  swizzled: {type: boolean}
+                  flipped: {type: boolean}
+                  alpha: {enum: [stored, half, ignored]}
+                  raw: {type: object, required: [format, width, height, row_bits]}
           replaces: {type: array, items: {type: string}, description: 'The sorted keys of the patches whose translations its writer knew it replaced.'}
           writes: {$ref: '#/$defs/changes', description: Whatever is not a translation.}
           taken_back: {$ref: '#/$defs/changes', description: These remove replaced translations from RAM.}
@@ -59,6 +80,7 @@ $defs:
       file: {type: string, description: Absent for RAM.}
       read_as: {type: string, description: The encoding of the game's text.}
       encoding: {type: string, description: That of the translations.}
+      fitted: {type: string, description: 'The table that stood in for that, since letters were added to a font.'}
       base: {type: string}
       table: {type: string}
       pointers: {type: integer}

@@ -338,6 +338,7 @@ TextEntry:
     file: {type: string, description: 'If it is not the file that was asked for, nor that of the entry before.'}
     text: {type: string}
     translation: {type: string, description: 'The one that stands, in a described file.'}
+    speaker: {type: string}
     budget: {type: integer, format: uint32, description: 'Bytes that fit in its place, without the terminator.'}
     fixed: {type: boolean, description: 'In a described file: the budget is a limit.'}
     referrers: {type: array, items: {$ref: '#/$defs/Hex'}}
@@ -501,3 +502,69 @@ FrameSummary:
     max_busy_us: {type: integer, format: uint64}
     overruns: {type: integer, format: uint32, description: Frames in which the game never waited.}
     host_ms: {type: number}
+Label:
+  type: object
+  properties:
+    x: {type: integer, format: uint32, minimum: 0, maximum: 65535}
+    y: {type: integer, format: uint32, minimum: 0, maximum: 65535}
+    width: {type: integer, format: uint32, minimum: 1, maximum: 65535}
+    height: {type: integer, format: uint32, minimum: 1, maximum: 65535}
+    fill: {type: string, maxLength: 16, description: 'a colour, transparent, or rows or columns to carry on the sides'}
+    text: {type: string, maxLength: 2000}
+    face: {type: string, maxLength: 4096, description: 'sans, bold, condensed, mono, or a TTF, OTF or BDF'}
+    size: {type: integer, format: uint32, minimum: 4, maximum: 400, description: 'default: as fits'}
+    colour: {type: string, maxLength: 16, description: '#RRGGBB or #RRGGBBAA; default white'}
+    outline: {type: string, maxLength: 16, description: a colour}
+    outline_width: {type: integer, format: uint32, minimum: 1, maximum: 16}
+    align: {type: string, enum: [left, centre, center, right]}
+    smooth: {type: boolean}
+DiscPicture:
+  type: object
+  required: [number, width, height, format]
+  properties:
+    number: {type: integer, format: uint32, description: On the contact sheet.}
+    file: {type: string, description: Absent for a texture that no file was found for.}
+    index: {type: integer, format: uint32}
+    address: {$ref: '#/$defs/Hex', description: Its offset in the file.}
+    width: {type: integer, format: uint32}
+    height: {type: integer, format: uint32}
+    format: {type: string, description: 'Of its pixels, after the kind of its file unless they are raw.'}
+    stride: {type: integer, format: uint32}
+    swizzled: {type: boolean}
+    palette: {$ref: '#/$defs/Hex'}
+    palette_format: {type: string}
+    texture: {$ref: '#/$defs/Hex', description: Where the game has it.}
+NewLine:
+  type: object
+  required: [translation]
+  properties:
+    row: {type: integer, format: uint32, minimum: 1}
+    source: {type: string, maxLength: 65536, description: 'in place of row: every line with this text'}
+    translation: {type: string, maxLength: 65536}
+    notes: {type: string, maxLength: 4096}
+SheetLine:
+  type: object
+  required: [row, source]
+  properties:
+    sheet: {type: string, description: If it is not that of the line before.}
+    row: {type: integer, format: uint32, description: 'Among the sheet''s lines, from 1.'}
+    speaker: {type: string}
+    context: {type: string}
+    source: {type: string}
+    translation: {type: string}
+    old_source: {type: string}
+    notes: {type: string}
+    limit: {type: integer, format: uint32, description: In bytes.}
+ProblemKind:
+  type: string
+  enum: [placeholders, too_long, control_codes, missing_glyph, too_wide, too_many_lines, glossary, changed_source, untranslated]
+Problem:
+  type: object
+  required: [kind, row, place, detail]
+  properties:
+    kind: {$ref: '#/$defs/ProblemKind'}
+    sheet: {type: string, description: If it is not that of the problem before.}
+    row: {type: integer, format: uint32}
+    place: {type: string}
+    detail: {type: string}
+    translation: {type: string, description: Its start.}

@@ -1,11 +1,13 @@
 //! Turns the original disc and the project's sources into the patched disc and a patch for players.
 
+mod art;
 mod assembly;
 mod follow;
 mod original;
 mod output;
 mod sheets;
 
+pub use art::apply_art;
 pub use assembly::assemble_source;
 pub use original::Original;
 pub use output::{Product, Target};

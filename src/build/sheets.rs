@@ -6,8 +6,11 @@ use crate::media::disc::Disc;
 use crate::patch::{Journal, Patch, Placing, Recorded, Sets};
 use crate::project::{Project, files};
 use crate::text::Encoding;
+use crate::translate::glossary::Glossary;
 use crate::translate::job::Job;
-use crate::translate::sheet::{Entry, Sheet};
+use crate::translate::script::{Part, Script};
+use crate::translate::sheet::Entry;
+use crate::translate::typeset::Typesetting;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -23,13 +26,16 @@ pub fn with_edited_sheets(
     let mut latest = Vec::from_iter(by_sheet.into_values());
     latest.sort_by_key(|patch| patch.order);
     let sets = journal.sets().clone();
+    let patches: Vec<_> = journal.standing().cloned().collect();
+    let typesetting = Typesetting::load(call, project, &disc.descriptions, Some(disc), &patches)?;
     let mut absent = Vec::new();
     for patch in &latest {
         let Some(path) = patch.sheet_path() else { continue };
         if files::expand(&project.root, path).exists() {
             // Another language's lines must not make this one's look new.
             journal.choose(Sets::named(patch.set.as_deref()));
-            let revision = revision(call, project, game, disc, &journal, patch).map_err(|error| error.about(path))?;
+            let revision = revision(call, (project, game, disc), &typesetting, &journal, patch)
+                .map_err(|error| error.about(path))?;
             revision.into_iter().for_each(|revision| _ = journal.push(revision));
         } else {
             absent.push(path);
@@ -49,9 +55,8 @@ pub fn with_edited_sheets(
 /// What a sheet says now that its latest patch does not.
 fn revision(
     call: &Call,
-    project: &Project,
-    game: &str,
-    disc: &Disc,
+    (project, game, disc): (&Project, &str, &Disc),
+    typesetting: &Typesetting,
     journal: &Journal,
     latest: &Patch,
 ) -> Result<Option<Patch>> {
@@ -59,9 +64,14 @@ fn revision(
         return Ok(None);
     };
     let path = &earlier.path;
-    let mut sheet = Sheet::load(&project.source_path(path)?)?;
-    let state = sheet.state(path.clone());
-    sheet.take_back_emptied(earlier);
+    let script = Script { parts: vec![Part::load(project, journal, &project.source_path(path)?)?] };
+    if !typesetting.is_empty() {
+        script.check(call, project, typesetting, &Glossary::default())?.warning(&script).inspect(|it| call.notice(it));
+    }
+    let mut setter = script.parts[0].setter(project, typesetting)?;
+    let mut sheet = setter.set_all(call)?;
+    let state = sheet.state(path.clone(), &setter.codes);
+    sheet.take_back_emptied(earlier, |text| setter.as_the_game_has_it(text));
     let undone = undone_lines(project, journal, path)?;
     let is_undone =
         |entry: &&mut Entry| !undone.is_empty() && undone.contains(&(entry.text.clone(), entry.translation.clone()));
@@ -75,8 +85,10 @@ fn revision(
     if since.filter(|it| it.path == *path).any(|it| it.digest == state.digest) {
         return Ok(None);
     }
-    call.notice(format!("{path} has been edited since it was written, and is built as it is now."));
-    let given = Placing { sheet: Some(state), force: placing.force, ..Placing::default() };
+    call.notice(format!(
+        "{path} has been edited since it was written, or its box or font has, and is built as it is now."
+    ));
+    let given = Placing { sheet: Some(state), force: placing.force, fitted: setter.fitted, ..Placing::default() };
     let job = Job { call, project, game, journal, sheet: &sheet, is_single: false, given, remembered: placing.clone() };
     if job.entries().0.is_empty() {
         call.notice(format!("{path} has no translations now, so those of patch {} are used.", latest.id));
@@ -93,7 +105,7 @@ fn undone_lines(project: &Project, journal: &Journal, path: &str) -> Result<Hash
         let mut pairs = HashSet::new();
         for (patch, placing) in patches.iter().filter_map(|it| Some((&it.patch, it.patch.placing.as_ref()?))) {
             let old = project.encoding(&placing.read_as)?;
-            let new = project.encoding(placing.encoding.as_ref().unwrap_or(&placing.read_as))?;
+            let new = project.encoding(placing.written_in().unwrap_or(&placing.read_as))?;
             let read = |encoding: &Encoding, bytes: &[u8]| encoding.decode(encoding.split_string(bytes).0);
             pairs.extend(
                 patch

@@ -1,10 +1,10 @@
-//! `emuprobe build`: the patched disc and its xdelta, with no emulator.
+//! `emuprobe build` and `emuprobe check`, which work on a project with no emulator.
 
 use super::{Options, say};
 use crate::build::STAGES;
 use crate::call::Call;
 use crate::error::Result;
-use crate::tools::{BuildRequest, Family};
+use crate::tools::{BuildRequest, CheckRequest, Family};
 use parking_lot::Mutex;
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
@@ -26,6 +26,18 @@ pub fn run<F: Family>(options: &Options, request: &BuildRequest) -> Result<()> {
     if is_terminal {
         _ = writeln!(std::io::stderr());
     }
-    call.notices().iter().for_each(|notice| _ = writeln!(std::io::stderr(), "Note: {notice}"));
+    say_notices(&call);
     outcome.map(say)
+}
+
+/// True if it found nothing.
+pub fn check<F: Family>(options: &Options, request: &CheckRequest) -> Result<bool> {
+    let call = Call::new(TIME_LIMIT);
+    let outcome = F::check(&*options.app::<F>()?, &call, request);
+    say_notices(&call);
+    outcome.inspect(|(report, _)| say(report)).map(|(_, is_clean)| is_clean)
+}
+
+fn say_notices(call: &Call) {
+    call.notices().iter().for_each(|notice| _ = writeln!(std::io::stderr(), "Note: {notice}"));
 }

@@ -12,7 +12,7 @@ use crate::contract::{Catalog, Evidence, Policy, surface};
 use crate::error::{Error, Result};
 use crate::mcp::client::{Client, own_command};
 use crate::project::{Project, files, settings};
-use crate::tools::{App, BuildRequest, Family};
+use crate::tools::{App, BuildRequest, CheckRequest, Family};
 use clap::{Parser, Subcommand};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -49,6 +49,8 @@ enum Command<Simulator: clap::Args> {
     Call(call::Arguments),
     /// Build the patched disc and its xdelta from the project, with no emulator
     Build(BuildRequest),
+    /// List the lines that are untranslated or do not fit; fails if there are any
+    Check(CheckRequest),
     /// Translate a line of the built-in game, as an agent would
     Demo,
     /// Check the configuration and the emulator
@@ -93,6 +95,7 @@ pub fn main<F: Family>() -> ExitCode {
         Command::Serve => done(options.app::<F>().and_then(|app| crate::mcp::serve(&app))),
         Command::Call(arguments) => done(call::run::<F>(&options, &arguments)),
         Command::Build(request) => done(build::run::<F>(&options, &request)),
+        Command::Check(request) => build::check::<F>(&options, &request),
         Command::Demo => done(demo::<F>(&options)),
         Command::Doctor => doctor::<F>(&options),
         Command::Init => done(init::run(&options)),

@@ -10,9 +10,11 @@ pub mod field;
 pub mod image;
 pub mod nested;
 pub mod pack;
+pub mod pictures;
 pub mod propose;
 pub mod rebuild;
 pub mod search;
+pub mod sightings;
 mod splice;
 #[cfg(test)]
 mod tests;

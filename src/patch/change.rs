@@ -1,5 +1,6 @@
 //! What a patch is made of. These types are also the journal's format, which schema/formats/journal.yaml describes.
 
+use super::pictures::PictureEdit;
 use super::{Placing, Replacement};
 use crate::bytes::without_0x;
 use crate::memory::{FileOffset, RamAddress};
@@ -31,6 +32,11 @@ pub struct Patch {
     /// A file of the project, which each build assembles into the program.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub assembly: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<PictureEdit>,
+    /// A file of the project, whose glyphs each build draws into a font.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub glyphs: Option<String>,
     /// The keys of the patches whose translations its writer knew it replaced. Version 1 did not record them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaces: Option<Vec<String>>,
@@ -52,8 +58,13 @@ impl Patch {
     /// Where it begins, for a person to read.
     pub fn place(&self) -> String {
         let first = self.writes.first().or(self.lines.first().map(|line| &line.text));
-        let whole_file = || self.replacement.as_ref().map(|it| it.file.clone()).or(self.assembly.clone());
-        first.map(|change| change.site.to_string()).or_else(whole_file).unwrap_or_default()
+        first.map(|change| change.site.to_string()).or(self.whole_file().cloned()).unwrap_or_default()
+    }
+
+    /// The file that it is about, if it is carried out by builds alone and has no bytes of its own.
+    pub fn whole_file(&self) -> Option<&String> {
+        let of_disc = self.replacement.as_ref().map(|it| &it.file).or(self.picture.as_ref().map(|it| &it.file));
+        of_disc.or(self.assembly.as_ref()).or(self.glyphs.as_ref())
     }
 
     /// The path of the sheet that its lines came from.

@@ -31,7 +31,7 @@ pub fn cwcheat(call: &Call, game: &str, disc: Option<&Disc>, patches: &[Arc<Patc
     let mut latest = latest.iter().peekable();
     for patch in patches {
         let mut changes: Vec<&Change> = patch.writes.iter().collect();
-        if patch.replacement.is_some() || patch.assembly.is_some() {
+        if patch.whole_file().is_some() {
             skipped.push(Skipped { patch_id: patch.id, place: patch.place(), reason: ONLY_RAM.into() });
         }
         while let Some(line) = latest.next_if(|line| Arc::ptr_eq(&line.draft.patch, patch)) {

@@ -9,6 +9,7 @@ mod journal;
 mod latest;
 pub mod live;
 pub mod locate;
+pub mod pictures;
 mod placing;
 mod replacements;
 

@@ -14,6 +14,9 @@ pub struct Placing {
     /// That of the translations, if it was named.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub encoding: Option<String>,
+    /// The table that stood in for that, since letters were added to a font.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fitted: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -29,6 +32,13 @@ pub struct Placing {
     pub force: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sheet: Option<SheetState>,
+}
+
+impl Placing {
+    /// The name of the translations' encoding, if it is not the game's.
+    pub fn written_in(&self) -> Option<&String> {
+        self.fitted.as_ref().or(self.encoding.as_ref())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +59,6 @@ pub struct SheetState {
     /// Of its translations, so that saving it in another way changes nothing.
     pub digest: String,
     pub entries: usize,
-    /// The ranges of the entries that had a translation.
+    /// The ranges of the entries that had a translation, in the order of their places.
     pub filled: Vec<(usize, usize)>,
 }

@@ -1,18 +1,16 @@
 //! The descriptions of a game's private formats, in the project's `formats/`.
 
 use super::manifest::Script;
-use super::yaml::Document;
-use super::{FOLDER, Project, files, schemas};
+use super::{FOLDER, Project, documents, files, schemas};
 use crate::call::{BACKGROUND, Call};
-use crate::error::{Error, Result, excerpt, suggestion};
+use crate::error::{Error, Result, suggestion};
 use crate::media::described::{Description, Descriptions, Source};
 use crate::media::pack::External;
-use jsonschema::error::ValidationErrorKind;
 use serde_json::{Value, json};
-use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock};
 
+const LISTED_APART: [&str; 2] = ["font", "box"];
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| schemas::named("description"));
 static VALIDATOR: LazyLock<Option<jsonschema::Validator>> = LazyLock::new(|| jsonschema::validator_for(&SCHEMA).ok());
 
@@ -32,13 +30,8 @@ impl Project {
 
     fn description(self: &Arc<Self>, name: &str, text: String) -> Result<Description> {
         let source = Source { name: format!("{FOLDER}/formats/{name}"), text };
-        let document = Value::Object(Document::parse(Path::new(&source.name), source.text.clone())?.root);
-        if let Some(version) = document.get("version").filter(|version| version.as_u64() > Some(1)) {
-            return Err(files::newer_format(Path::new(&source.name), version));
-        }
-        if let Some(error) = VALIDATOR.as_ref().and_then(|validator| validator.iter_errors(&document).last()) {
-            return Err(explain(&source, &error));
-        }
+        let document = documents::checked(&source, VALIDATOR.as_ref());
+        let document = document.map_err(|error| error.then("The format tool's action help lists the settings."))?;
         Description::new(source, &document, &|name| self.packer(name))
     }
 
@@ -56,45 +49,40 @@ impl Project {
     }
 }
 
-fn explain(source: &Source, error: &jsonschema::ValidationError) -> Error {
-    let path = error.instance_path().to_string();
-    let mut keys: Vec<&str> = path.split('/').skip(1).collect();
-    let place = keys.join(".");
-    let why = match error.kind() {
-        ValidationErrorKind::AdditionalProperties { unexpected } => {
-            keys.extend(unexpected.first().map(String::as_str));
-            format!("`{}` is no setting", keys.join("."))
-        }
-        ValidationErrorKind::Required { property } => {
-            format!("{} needs {property}", if place.is_empty() { "a description" } else { &place })
-        }
-        _ if place.is_empty() => "a description has a compression, an archive, or one of table and bytecode".into(),
-        _ => format!("`{place}` cannot be {}", excerpt(&error.instance().to_string(), 80)),
-    };
-    source.wrong(&keys, why).then("The format tool's action help lists the settings.")
-}
-
-/// Every setting on a line, from the schema.
-pub fn reference() -> String {
+/// Every setting on a line, from the schema: those of a font or a box, or else all the others.
+pub fn reference(section: Option<&str>) -> String {
     fn list(node: &Value, indent: usize, text: &mut String) {
         let resolved = |node: &Value| node["$ref"].as_str().and_then(|path| SCHEMA.pointer(&path[1..])).cloned();
         for (name, setting) in node["properties"].as_object().into_iter().flatten() {
             let target = resolved(setting).unwrap_or(setting.clone());
-            let choices = target["enum"]
-                .as_array()
-                .map(|all| Vec::from_iter(all.iter().map(|it| it.to_string().replace('"', ""))));
+            let choices = target["enum"].as_array().map(|all| {
+                // YAML may read a name of digits as a number, which the schema then lists too.
+                let is_spelled_too = |it: &&Value| it.is_number() && all.contains(&it.to_string().into());
+                Vec::from_iter(all.iter().filter(|it| !is_spelled_too(it)).map(|it| it.to_string().replace('"', "")))
+            });
             let about = setting["description"].as_str().or(target["description"].as_str()).unwrap_or_default();
             let choices = choices.map(|all| format!("{}. ", all.join(" | "))).unwrap_or_default();
             *text += &format!("{:indent$}{name}: {choices}{about}\n", "");
+            if indent == 0 && LISTED_APART.contains(&name.as_str()) {
+                *text += &format!("  Action help with the name {name} lists its settings.\n");
+                continue;
+            }
             // A small mapping has its example, and a section that is used twice is listed once.
             if !about.contains('{') && (indent == 0 || resolved(setting).is_none()) {
                 list(&target, indent + 2, text);
             }
         }
     }
-    let mut text = format!("{}\n", SCHEMA["description"].as_str().unwrap_or_default());
+    let mut text = String::new();
+    if let Some(section) = section.filter(|name| LISTED_APART.contains(name)) {
+        let own = &SCHEMA["properties"][section];
+        text += &format!("{section}: {}\n", own["description"].as_str().unwrap_or_default());
+        list(own, 2, &mut text);
+        return text;
+    }
+    text += &format!("{}\n", SCHEMA["description"].as_str().unwrap_or_default());
     list(&SCHEMA, 0, &mut text);
-    text += "An operand is a number of bytes, a kind such as u16, text, rest, or a mapping such as {jump: i16, from: next}:\n";
+    text += "An operand is a number of bytes, a kind such as u16, text, speaker (a name as text), rest, or a mapping such as {jump: i16, from: next}:\n";
     list(&SCHEMA["$defs"]["operand"], 2, &mut text);
     text
 }

@@ -2,6 +2,7 @@
 
 pub mod addresses;
 pub mod descriptions;
+mod documents;
 pub mod files;
 pub mod games;
 pub mod manifest;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub const FOLDER: &str = ".ppsspp-dfx";
+const DEEPEST_BASE: usize = 4;
 
 pub struct Project {
     pub root: PathBuf,
@@ -139,6 +141,11 @@ impl Project {
 
     /// A standard encoding, or a `.tbl` file by name or path.
     pub fn encoding(&self, name: &str) -> Result<Encoding> {
+        self.encoding_below(name, 0)
+    }
+
+    /// `depth` counts the tables that are based on this one.
+    fn encoding_below(&self, name: &str, depth: usize) -> Result<Encoding> {
         if let Some(standard) = Encoding::named(name) {
             return Ok(standard);
         }
@@ -148,22 +155,24 @@ impl Project {
                 let standard = Encoding::STANDARD.map(|encoding| encoding.name().to_owned()).join(", ");
                 bail!(ArgsInvalid, "`{name}` is none of {standard}, and {FOLDER}/tables has no {file}")
             }
-            path => load_table(&path?, &file),
+            _ if depth > DEEPEST_BASE => bail!(ConfigInvalid, "{file} is its own base"),
+            path => self.load_table(&path?, &file, depth),
         }
     }
 
     pub fn tables(&self) -> Result<Vec<Encoding>> {
         let mut names: Vec<String> = files::names_in(&self.folder("tables"));
         names.retain(|name| name.to_lowercase().ends_with(".tbl"));
-        names.iter().map(|name| load_table(&self.folder("tables").join(name), name)).collect()
+        names.iter().map(|name| self.load_table(&self.folder("tables").join(name), name, 0)).collect()
+    }
+
+    fn load_table(&self, path: &Path, name: &str, depth: usize) -> Result<Encoding> {
+        let source = files::read_text(path)?.unwrap_or_default();
+        Ok(Encoding::Table(Arc::new(Table::parse(name, &source, &|base| self.encoding_below(base, depth + 1))?)))
     }
 }
 
 /// A game lying in a home or root folder does not own all of that.
 pub fn is_too_wide(folder: &Path) -> bool {
     folder.parent().is_none() || std::env::home_dir().is_some_and(|home| home.starts_with(folder))
-}
-
-fn load_table(path: &Path, name: &str) -> Result<Encoding> {
-    Ok(Encoding::Table(Arc::new(Table::parse(name, &files::read_text(path)?.unwrap_or_default())?)))
 }

@@ -133,7 +133,7 @@ mod tests {
             hits.iter().map(|(search, at)| (search.name(), *at)).collect::<Vec<_>>(),
             [("relative 16-bit あ-ん".into(), 10)]
         );
-        let table = Table::parse("t", &hits[0].0.table(&memory[10..])).unwrap();
-        assert_eq!(Encoding::Table(table.into()).decode(&stored(&[2, 31])), "うみ");
+        let table = Table::of(&hits[0].0.table(&memory[10..])).unwrap();
+        assert_eq!(table.decode(&stored(&[2, 31])), "うみ");
     }
 }

@@ -181,8 +181,39 @@ impl Encoding {
         (is_shown.then(|| character.into()), size, 0)
     }
 
+    /// Whether this character has the same bytes whatever follows it.
+    pub fn stands_alone(&self, character: char) -> bool {
+        character != '{' && !matches!(self, Self::Table(table) if table.leads.contains(&character))
+    }
+
+    /// How many bytes of arguments follow, if a table has these bytes as a control code.
+    pub fn control_arguments(&self, bytes: &[u8]) -> Option<usize> {
+        let Self::Table(table) = self else { return None };
+        table.entry_at(bytes).filter(|(key, entry)| *key == bytes && entry.is_control).map(|(_, entry)| entry.arguments)
+    }
+
+    /// Whether these bytes are one code, and neither the start of a longer one nor the end of a string.
+    pub fn is_one_code(&self, bytes: &[u8]) -> bool {
+        let is_lead =
+            || (0x40..=0xFE).step_by(0x30).any(|next| self.next_character(&[bytes, &[next]].concat()).1 > bytes.len());
+        let is_known = !matches!(self, Self::Table(table) if table.base.is_none());
+        !bytes.is_empty()
+            && self.split_string(bytes).1.is_none()
+            && (!is_known || self.next_character(bytes).1 == bytes.len() && !is_lead())
+    }
+
+    /// Whether text that was read in `other` can be written in this.
+    pub fn covers(&self, other: &Self) -> bool {
+        match (self, other) {
+            _ if self.name() == other.name() => true,
+            (_, Self::Ascii) => self.encode("Az09 ").is_ok_and(|bytes| bytes == b"Az09 "),
+            (Self::Table(table), _) => table.base.as_ref().is_some_and(|base| base.name() == other.name()),
+            _ => false,
+        }
+    }
+
     /// The bytes of the first character or escape, and the length of its text.
-    fn next_bytes(&self, text: &str) -> Option<(Vec<u8>, usize)> {
+    pub fn next_bytes(&self, text: &str) -> Option<(Vec<u8>, usize)> {
         let digits =
             text.strip_prefix('{').map(|rest| rest.split_at(rest.find(|c: char| !c.is_ascii_hexdigit()).unwrap_or(0)));
         if let Some(escape) =
@@ -196,7 +227,13 @@ impl Encoding {
             first.encode_utf16(&mut [0; 2]).iter().flat_map(|unit| to_bytes(*unit)).collect()
         };
         let bytes = match self {
-            Self::Table(table) => return table.key_for(text).or_else(|| table.base.as_ref()?.next_bytes(text)),
+            Self::Table(table) => {
+                let in_base =
+                    || table.base.as_ref()?.next_bytes(text).filter(|(bytes, _)| !table.shadows(bytes, first));
+                let is_listed = first != '{' && !table.leads.contains(&first);
+                return table.key_for(if is_listed { &text[..first.len_utf8()] } else { text }).or_else(in_base);
+            }
+            Self::Cp932 | Self::EucJp | Self::Gbk if first.is_ascii() => vec![first as u8],
             Self::Ascii => vec![u8::try_from(first).ok().filter(u8::is_ascii)?],
             Self::Utf8 => first.to_string().into_bytes(),
             Self::Utf16Le => units(u16::to_le_bytes),
@@ -225,9 +262,9 @@ mod tests {
     #[test]
     fn any_bytes_decode_to_text_that_encodes_to_them_again() {
         let table = "00=t\n01=h\n02=th\n03=the\n04=t\n0506=h\n$07=[wait],1\n*08\n09={\n0A=41}\n0B={name}\n0C=\n/FF";
-        let table = Encoding::Table(Arc::new(Table::parse("test.tbl", table).unwrap()));
+        let table = Table::of(table).unwrap();
         let mut random = fastrand::Rng::with_seed(5);
-        let based = Encoding::Table(Arc::new(Table::parse("based.tbl", "@base=cp932\n$02=a,1\n03=A\n8140=_").unwrap()));
+        let based = Table::of("@base=cp932\n$02=a,1\n03=A\n8140=_").unwrap();
         for encoding in Encoding::STANDARD.into_iter().chain([table, based]) {
             for round in 0..300 {
                 let most = if round % 2 == 0 { 13 } else { 255 };

@@ -2,6 +2,7 @@
 
 mod encoding;
 pub mod file;
+pub mod grid;
 mod guess;
 pub mod po;
 pub mod strings;

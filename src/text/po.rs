@@ -6,11 +6,15 @@ use crate::error::{Result, excerpt};
 pub struct Message {
     /// Written as `#.` lines, which PO editors keep.
     pub notes: Vec<String>,
+    /// The translator's own.
+    pub comments: Vec<String>,
     pub context: String,
     pub source: String,
     pub translation: String,
     /// Marked by an editor as not yet checked.
     pub is_fuzzy: bool,
+    /// The source that a fuzzy translation was made for.
+    pub previous: String,
 }
 
 pub fn write(messages: &[Message]) -> String {
@@ -19,8 +23,11 @@ pub fn write(messages: &[Message]) -> String {
         format!("\"{}\"", escaped.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t"))
     };
     let entry = |message: &Message| {
-        let notes: String =
-            message.notes.iter().map(|note| format!("#. {}\n", note.replace(['\n', '\r'], " "))).collect();
+        let marked = message.comments.iter().map(|it| ("#", it)).chain(message.notes.iter().map(|it| ("#.", it)));
+        let mut notes: String =
+            marked.map(|(mark, note)| format!("{mark} {}\n", note.replace(['\n', '\r'], " "))).collect();
+        notes.extend(message.is_fuzzy.then_some("#, fuzzy\n"));
+        notes.extend((!message.previous.is_empty()).then(|| format!("#| msgid {}\n", quoted(&message.previous))));
         let context =
             if message.context.is_empty() { String::new() } else { format!("msgctxt {}\n", quoted(&message.context)) };
         format!("{notes}{context}msgid {}\nmsgstr {}\n", quoted(&message.source), quoted(&message.translation))
@@ -41,8 +48,11 @@ pub fn parse(name: &str, source: &str) -> Result<Vec<Message>> {
         if let Some(comment) = line.strip_prefix('#') {
             if comment.starts_with('~') {
                 // The comments so far were an obsolete entry's.
-                message.is_fuzzy = false;
-                message.notes.clear();
+                message = Message::default();
+            }
+            message.comments.extend(comment.strip_prefix(' ').map(String::from));
+            if let Some(previous) = comment.strip_prefix('|').filter(|rest| !rest.contains("msgctxt")) {
+                message.previous.extend(previous.find('"').and_then(|start| unquote(&previous[start..])));
             }
             message.notes.extend(comment.strip_prefix('.').map(|note| note.trim().to_owned()));
             message.is_fuzzy |= comment.starts_with(',') && comment.contains("fuzzy");

@@ -1,10 +1,11 @@
 //! `.tbl` files: `HEX=text`, `/HEX` to end a string, `*HEX` for a line break, `$HEX=text,N` for a code with arguments.
-//! `@base=cp932` leaves all other bytes to a standard encoding.
+//! `@base=cp932` leaves all other bytes to another encoding or table.
 
 use super::Encoding;
 use crate::bytes::{from_hex, to_hex};
 use crate::error::{Result, excerpt};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use unicode_normalization::UnicodeNormalization;
 
 #[derive(Clone, Default)]
 pub struct Table {
@@ -18,24 +19,38 @@ pub struct Table {
     terminators: Vec<Vec<u8>>,
     longest_key: usize,
     pub(super) longest_text: usize,
+    /// The first characters of texts that have more.
+    pub(super) leads: HashSet<char>,
+    /// The keys of the table that this one is based on, which it may give other texts.
+    inherited: HashSet<Vec<u8>>,
 }
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Entry {
     pub text: String,
     pub arguments: usize,
+    pub is_control: bool,
 }
 
 impl Table {
-    pub fn parse(name: &str, source: &str) -> Result<Self> {
+    /// `named` gives the encoding that `@base` names.
+    pub fn parse(name: &str, source: &str, named: &dyn Fn(&str) -> Result<Encoding>) -> Result<Self> {
         let mut table = Self { name: name.into(), ..Self::default() };
         for (line, number) in source.lines().zip(1..) {
             // Only the start is trimmed: `20= ` is the space.
             let line = line.trim_start();
             if let Some(base) = line.strip_prefix("@base=") {
-                let unknown =
-                    || error!(ConfigInvalid, "{name} line {number}: `{}` is no standard encoding", excerpt(base, 40));
-                table.base = Some(Box::new(Encoding::named(base.trim()).ok_or_else(unknown)?));
+                let wrong = |why: &str| error!(ConfigInvalid, "{name} line {number}: {why}");
+                match named(base.trim()).map_err(|error| wrong(&error.cause))? {
+                    Encoding::Table(_) if !table.entries.is_empty() => {
+                        return Err(wrong("a base table must come first"));
+                    }
+                    Encoding::Table(base) => {
+                        let inherited = base.entries.keys().cloned().collect();
+                        table = Self { name: name.into(), inherited, ..Self::clone(&base) };
+                    }
+                    standard => table.base = Some(Box::new(standard)),
+                }
             }
             if line.is_empty() || line.starts_with(['#', ';', '(', '[', '{', '@']) || line.starts_with("//") {
                 continue;
@@ -64,10 +79,20 @@ impl Table {
             }
             _ => (text, 0),
         };
-        let mut entry = Entry { text: text.replace("\\n", "\n"), arguments: arguments.into() };
+        let mut entry = Entry { text: text.replace("\\n", "\n"), arguments: arguments.into(), is_control: false };
         if mark == Some('$') && entry.text.starts_with(char::is_alphanumeric) {
             self.bare_labels.push((entry.text.clone(), key.clone()));
             entry.text = format!("[{}]", entry.text);
+        }
+        let is_bracketed =
+            entry.text.len() > 2 && entry.text.starts_with(['[', '<', '{']) && entry.text.ends_with([']', '>', '}']);
+        entry.is_control = mark.is_some() || is_bracketed;
+        if self.inherited.remove(&key) {
+            let old = self.entries.remove(&key).map(|old| old.text).unwrap_or_default();
+            // A letter and its full-width form may share a glyph.
+            if self.keys.get(&old) == Some(&key) && !are_forms_of_one(&old, &entry.text) {
+                self.keys.remove(&old);
+            }
         }
         if entry.text.len() > 256 {
             return Err("the text is longer than 256 bytes".into());
@@ -79,10 +104,16 @@ impl Table {
             self.terminators.push(key.clone());
         }
         if !entry.text.is_empty() {
-            self.keys.entry(entry.text.clone()).or_insert(key.clone());
+            let known = self.keys.entry(entry.text.clone()).or_insert(key.clone());
+            if self.inherited.contains(known) {
+                known.clone_from(&key);
+            }
         }
+        let mut characters = entry.text.chars();
+        self.leads.extend(characters.next().filter(|_| characters.next().is_some()));
         self.longest_key = self.longest_key.max(key.len());
         self.longest_text = self.longest_text.max(entry.text.len());
+        self.leads.extend(self.bare_labels.last().and_then(|(label, _)| label.chars().next()));
         self.entries.insert(key, entry);
         Ok(())
     }
@@ -105,7 +136,15 @@ impl Table {
         if let Some((label, key)) = bare.find(|(_, key)| has_arguments(key)) {
             return Some((key.clone(), label.len()));
         }
-        (1..=self.longest_text).rev().find_map(|length| Some((self.keys.get(text.get(..length)?)?.clone(), length)))
+        (1..=self.longest_text.min(text.len()))
+            .rev()
+            .find_map(|length| Some((self.keys.get(text.get(..length)?)?.clone(), length)))
+    }
+
+    /// Whether the bytes that the base has for this character now stand for something else.
+    pub(super) fn shadows(&self, bytes: &[u8], character: char) -> bool {
+        let is_other = |entry: &Entry| !are_forms_of_one(character.encode_utf8(&mut [0; 4]), &entry.text);
+        !character.is_control() && self.entries.get(bytes).is_some_and(is_other)
     }
 
     /// For sheets that were dumped before labels had brackets. `None` if it would read them no differently.
@@ -140,22 +179,42 @@ impl Table {
     }
 }
 
+fn are_forms_of_one(one: &str, other: &str) -> bool {
+    one.nfkc().eq(other.nfkc())
+}
+
+#[cfg(test)]
+impl Table {
+    pub fn of(source: &str) -> Result<Encoding> {
+        let named = |name: &str| Encoding::named(name).map_or_else(|| Self::of("41=A\n42=B\n/FF"), Ok);
+        Ok(Encoding::Table(Self::parse("t.tbl", source, &named)?.into()))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
+    fn a_character_whose_code_was_given_to_another_cannot_be_written() {
+        let over_standard = Table::of("@base=cp932\n8D60=é\n8260=A").unwrap();
+        assert_eq!(over_standard.encode("éAＡ").unwrap(), b"\x8D\x60\x82\x60\x82\x60");
+        assert!(over_standard.encode("港").is_err());
+        let over_table = Table::of("@base=other\n41=é\n50=B").unwrap();
+        assert_eq!((over_table.encode("éB").unwrap(), over_table.terminator()), (vec![0x41, 0x50], vec![0xFF]));
+        assert!(over_table.encode("A").is_err());
+    }
+
+    #[test]
     fn entries_of_every_kind_are_read() {
-        let table =
-            Table::parse("t", "# letters\n\n0a=A\n8140=あ\n20= \n3D==\n$F0=[colour],1\n*FE\n/FF=[end]\n").unwrap();
-        let encoding = Encoding::Table(table.into());
+        let encoding = Table::of("# letters\n\n0a=A\n8140=あ\n20= \n3D==\n$F0=[colour],1\n*FE\n/FF=[end]\n").unwrap();
         let (text, end) = encoding.split_string(b"\x0A\x20\x81\x40\xF0\xFF\xFE\x3D\xFF\x0A");
         assert_eq!((encoding.decode(text).as_str(), end), ("A あ[colour]{FF}\n=", Some(&b"\xFF"[..])));
     }
 
     #[test]
     fn a_control_code_keeps_its_zero_argument_and_no_word_passes_for_it() {
-        let encoding = Encoding::Table(Table::parse("t", "@base=cp932\n$02=colour,1\n$03=wait\n5C=¥").unwrap().into());
+        let encoding = Table::of("@base=cp932\n$02=colour,1\n$03=wait\n5C=¥").unwrap();
         let (text, _) = encoding.split_string(b"\x02\0\x83\x5Ca\x03\x5C\0b");
         assert_eq!(encoding.decode(text), "[colour]{00}ソa[wait]¥");
         assert_eq!(encoding.encode("A colourful wait").unwrap(), b"A colourful wait");
@@ -169,7 +228,7 @@ mod tests {
         for (source, expected) in
             [("41=A\n41=B", "line 2, `41=B`: 41 is already \"A\""), ("\n\n1=A", "line 3"), ("41 = A", "spaces around")]
         {
-            let cause = Table::parse("t.tbl", source).err().unwrap().cause;
+            let cause = Table::of(source).err().unwrap().cause;
             assert!(cause.contains(expected), "{cause}");
         }
     }

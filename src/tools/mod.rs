@@ -3,5 +3,5 @@
 mod common;
 mod ppsspp;
 
-pub use common::{App, BuildRequest, Caller, Family};
+pub use common::{App, BuildRequest, Caller, CheckRequest, Family};
 pub use ppsspp::Ppsspp;

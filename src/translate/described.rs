@@ -23,6 +23,8 @@ pub struct Line {
     pub translation: Option<String>,
     /// Its record's number, or its instruction's opcode.
     pub label: u32,
+    pub speaker: String,
+    pub context: String,
     /// The bytes that it has, or that its field holds.
     pub budget: u64,
     pub is_fixed: bool,
@@ -93,6 +95,8 @@ pub fn dump(
                 text: String::new(),
                 translation: None,
                 label: text.label,
+                speaker: described.speaker(text),
+                context: described.context(text),
                 budget,
                 is_fixed,
                 referrers,
@@ -109,7 +113,7 @@ pub fn dump(
     for (line, (bytes, draft)) in lines.iter_mut().zip(stored) {
         line.text = encoding.decode(&bytes);
         let Some(draft) = draft else { continue };
-        let name = draft.patch.placing.as_ref().and_then(|placing| placing.encoding.as_deref());
+        let name = draft.patch.placing.as_ref().and_then(|placing| placing.written_in().map(String::as_str));
         if let Some(name) = name.filter(|name| !written_in.contains_key(name)) {
             written_in.insert(name, project.encoding(name)?);
         }

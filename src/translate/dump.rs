@@ -39,6 +39,8 @@ pub struct FoundString<A> {
     /// Where the game has the line, if this is a translation that was moved. Unlike `address`, it never changes.
     pub home: A,
     pub text: String,
+    /// The game's own text and its size, if this is a translation.
+    pub original: Option<(String, usize)>,
     /// Its bytes, without the terminator.
     pub budget: usize,
     /// Its first place in the table.
@@ -93,7 +95,11 @@ pub fn dump<S: Space>(
         string.referrers = pointers.known.iter().map(|reference| reference.from).collect();
         string.referrers.dedup();
         string.lookalikes = pointers.lookalikes;
-        string.home = line_translated_at(&mut original, string.address)?.unwrap_or(string.address);
+        let Some(home) = line_translated_at(&mut original, string.address)? else { continue };
+        let draft = drafts.taken(&original.space.site(string.address)?, 1).next();
+        let own = draft.and_then(|(_, draft)| draft.original_text()).map(|text| dump.encoding.split_string(text).0);
+        string.home = home;
+        string.original = own.filter(|own| !own.is_empty()).map(|own| (dump.encoding.decode(own), own.len()));
     }
     sift::settle_inner_strings(&mut dump, &inner);
     if is_program {
@@ -128,6 +134,7 @@ impl<A: Position> Dump<A> {
             self.strings.push(FoundString {
                 address,
                 home: address,
+                original: None,
                 text,
                 budget,
                 index,

@@ -61,7 +61,7 @@ impl Job<'_> {
     pub(super) fn encodings(&self, placing: &Placing) -> Result<(Option<Encoding>, Option<Encoding>)> {
         let named = |name: Option<&String>| name.map(|name| self.project.encoding(name)).transpose();
         let dumped = Some(&self.sheet.encoding).filter(|it| !it.is_empty());
-        Ok((named(dumped.or(placing.encoding.as_ref()))?, named(placing.encoding.as_ref())?))
+        Ok((named(dumped.or(placing.encoding.as_ref()))?, named(placing.written_in())?))
     }
 
     pub fn plan_in_ram<S: Space>(

@@ -2,17 +2,22 @@
 //!
 //! All of it works on a [`Space`], which is either a game's RAM or one file of its disc.
 
+pub mod check;
 pub mod described;
 pub mod dump;
 mod file_space;
 mod fit;
+pub mod glossary;
 pub mod job;
 mod layout;
 mod line;
 mod original;
+pub mod played;
 mod pointers;
 mod pool;
 pub mod program;
+pub mod review;
+pub mod script;
 mod sharing;
 pub mod sheet;
 mod sift;
@@ -20,6 +25,7 @@ mod space;
 #[cfg(test)]
 mod tests;
 mod to_file;
+pub mod typeset;
 pub mod write;
 mod writer;
 

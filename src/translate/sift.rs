@@ -24,6 +24,7 @@ pub fn add_inner_strings<A: Position>(dump: &mut Dump<A>, matches: &mut Matches<
         Some(FoundString {
             address: *start,
             home: *start,
+            original: None,
             text,
             budget: tail.len(),
             index: None,

@@ -114,6 +114,7 @@ impl Mapping {
         let table = self.optional(sheet.table.as_ref()).unwrap_or_default();
         Ok(Sheet {
             version: sheet.version,
+            format: sheet.format,
             encoding: sheet.encoding.clone(),
             file: self.path.clone(),
             base: self.optional(Some(&sheet.base))?.unwrap_or_default(),

@@ -1,6 +1,6 @@
 description: >-
   Dumps, in address order, the strings of a range (size) or a pointer table (pointers) with byte budgets and referrers. Odd bytes read {F040},
-  so it is lossless. With only file, dumps all of it, or all described files in that folder or archive. json and po make a file to translate and pass to write_text.
+  so it is lossless. With only file, dumps all of it, or all described files in that folder or archive. The other formats make a sheet to translate and pass to write_text, keeping earlier translations.
 toolset: text
 effect: read
 errors: []
@@ -16,7 +16,8 @@ input:
     base: {$ref: '#/$defs/Address', description: added to each word}
     file: {type: string, maxLength: 512, description: a disc file; address is then an offset}
     encoding: {type: string, maxLength: 256}
-    format: {type: string, enum: [inline, json, po], default: inline}
+    format: {type: string, enum: [inline, json, po, csv, xlsx], default: inline}
+    sheet: {type: string, maxLength: 4096, description: an earlier dump to bring up to date}
     set: {type: string, maxLength: 64, description: show this set's translations}
     session_id: {type: string}
 output:

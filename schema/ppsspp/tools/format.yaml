@@ -1,7 +1,7 @@
 description: >-
   Describes a game's private archive, compression, string table or bytecode in YAML, so that paths reach inside it and
-  its text takes any length. propose works out a table from file, or an LZSS variant from file and its unpacked copy.
-  check tries yaml (default: all saved) on the disc; save checks and keeps it. help lists the settings.
+  its text takes any length; or a font or text box. propose works out a table from file, or an LZSS variant from file and its
+  unpacked copy. check tries yaml (default: all saved); save checks and keeps it. help lists the settings, or with name those of font or box.
 toolset: text
 effect: read
 effect_by_action: {save: write}

@@ -18,6 +18,8 @@ input:
     tiles: {type: integer, format: uint32, minimum: 1, maximum: 4096}
     swizzled: {type: boolean, default: false}
     high_bit_first: {type: boolean, default: false}
+    flipped: {type: boolean, default: false, description: the last row comes first}
+    ignore_alpha: {type: boolean, description: 'default: if it is 0 all over'}
     palette: {$ref: '#/$defs/Address', description: 'default: greys'}
     palette_format: {type: string, enum: ['565', '5551', '4444', '8888'], default: '8888'}
     zoom: {type: integer, format: uint32, minimum: 1, maximum: 16, default: 1}

@@ -13,7 +13,7 @@ input:
   properties:
     address: {$ref: '#/$defs/Address'}
     text: {type: string, x-may-be-empty: true, maxLength: 65536}
-    dump: {type: string, maxLength: 4096, description: a json or po file from dump_text}
+    dump: {type: string, maxLength: 4096, description: a sheet from dump_text}
     encoding: {type: string, maxLength: 256, description: 'default: that of the old text'}
     free_space: {$ref: '#/$defs/Address'}
     free_size: {type: integer, format: uint32, minimum: 1, maximum: 268435456}

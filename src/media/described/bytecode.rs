@@ -1,12 +1,12 @@
 //! The `bytecode` section: instructions that follow one another, with text and jumps among their operands.
 
-use super::texts::{Link, MOST_TEXTS, Pad, Text, Texts};
+use super::operand::{Operand, Origin, Purpose};
+use super::texts::{Link, MOST_TEXTS, Pad, Speaker, Text, Texts};
 use super::{Misfit, one};
 use crate::bytes::parse_integer;
 use crate::media::field::{Field, Number, size_fields};
 use crate::text::Encoding;
 use serde::Deserialize;
-use serde_json::Value;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 #[derive(Deserialize)]
@@ -45,113 +45,6 @@ impl TryFrom<String> for Opcodes {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(try_from = "Value")]
-enum Operand {
-    Skip(u64),
-    /// Up to the end that the instruction's `size` gave.
-    Rest,
-    Text {
-        length: Option<Field>,
-        unit: u8,
-        is_terminated: bool,
-        align: u16,
-    },
-    Distance {
-        field: Field,
-        purpose: Purpose,
-        from: Origin,
-        scale: u16,
-    },
-    Repeat {
-        count: Number,
-        each: Vec<Operand>,
-    },
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Purpose {
-    Jump,
-    String,
-    Size,
-    /// Any other place in the file.
-    Offset,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Origin {
-    File,
-    Start,
-    Instruction,
-    Field,
-    AfterField,
-    Next,
-    #[serde(untagged)]
-    At(Number),
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Spelled {
-    text: Option<Field>,
-    jump: Option<Field>,
-    string: Option<Field>,
-    size: Option<Field>,
-    offset: Option<Field>,
-    repeat: Option<Number>,
-    #[serde(default)]
-    each: Vec<Operand>,
-    from: Option<Origin>,
-    #[serde(default = "one")]
-    scale: u16,
-    #[serde(default = "one")]
-    unit: u8,
-    #[serde(default = "one")]
-    align: u16,
-    #[serde(default)]
-    terminated: bool,
-}
-
-impl TryFrom<Value> for Operand {
-    type Error = String;
-
-    fn try_from(value: Value) -> Result<Self, String> {
-        let terminated = |align| Self::Text { length: None, unit: 1, is_terminated: true, align };
-        match &value {
-            Value::String(word) if word == "text" => return Ok(terminated(1)),
-            Value::String(word) if word == "rest" => return Ok(Self::Rest),
-            Value::String(kind) => return Ok(Self::Skip(Field::try_from(kind.clone())?.size.into())),
-            Value::Number(size) => {
-                return size.as_u64().map(Self::Skip).ok_or_else(|| format!("{size} is no number of bytes"));
-            }
-            _ if value["text"] == "terminated" => {
-                return Ok(terminated(value["align"].as_u64().unwrap_or(1).clamp(1, 2048) as u16));
-            }
-            _ => {}
-        }
-        let it = Spelled::deserialize(&value).map_err(|error| error.to_string())?;
-        let distances = [
-            (it.jump, Purpose::Jump),
-            (it.string, Purpose::String),
-            (it.size, Purpose::Size),
-            (it.offset, Purpose::Offset),
-        ];
-        let distances: Vec<_> = distances.into_iter().filter_map(|(field, purpose)| Some((field?, purpose))).collect();
-        match (it.text, it.repeat, &distances[..]) {
-            (Some(_), None, []) => {
-                Ok(Self::Text { length: it.text, unit: it.unit, is_terminated: it.terminated, align: it.align })
-            }
-            (None, Some(count), []) if !it.each.is_empty() => Ok(Self::Repeat { count, each: it.each }),
-            (None, None, &[(field, purpose)]) => {
-                let usual = if purpose == Purpose::Size { Origin::Instruction } else { Origin::File };
-                Ok(Self::Distance { field, purpose, from: it.from.unwrap_or(usual), scale: it.scale })
-            }
-            _ => Err(format!("{value} must have one of text, jump, string, size, offset, or repeat with each")),
-        }
-    }
-}
-
 /// A distance whose origin may not be known until its instruction has been read.
 struct Pending {
     field: Field,
@@ -162,6 +55,7 @@ struct Pending {
     instruction: u64,
     next: u64,
     label: u32,
+    speaker: Option<Speaker>,
 }
 
 struct Reader<'a> {
@@ -176,6 +70,8 @@ struct Reader<'a> {
     key: String,
     stated_end: Option<u64>,
     steps_left: usize,
+    /// The one that this instruction names, and the one that an earlier one has left standing.
+    speakers: (Option<Speaker>, Option<Speaker>),
 }
 
 impl Layout {
@@ -192,6 +88,7 @@ impl Layout {
             key: "header".into(),
             stated_end: None,
             steps_left: 4 * bytes.len() + 1024,
+            speakers: (None, None),
         };
         reader.operands(&self.header)?;
         reader.end_instruction(0);
@@ -228,7 +125,7 @@ impl Layout {
     }
 
     fn read_instruction(&self, reader: &mut Reader) -> Result<(), Misfit> {
-        let first_pending = reader.pending.len();
+        let (first_pending, first_text) = (reader.pending.len(), reader.texts.texts.len());
         (reader.instruction, reader.key, reader.stated_end) = (reader.at, "opcode".into(), None);
         let opcode = reader.number(self.opcode)?.1 as u32;
         let mut known = self.ops.iter().filter(|(Opcodes(first, last, _), _)| (*first..=*last).contains(&opcode));
@@ -254,6 +151,7 @@ impl Layout {
             );
         }
         reader.end_instruction(first_pending);
+        reader.name_speaker(first_pending, first_text);
         Ok(())
     }
 }
@@ -312,12 +210,29 @@ impl Reader<'_> {
         self.pending[first_pending..].iter_mut().for_each(|pending| pending.next = self.at);
     }
 
+    fn name_speaker(&mut self, first_pending: usize, first_text: usize) {
+        let own = self.speakers.0.take();
+        let is_name = |text: &Text| matches!(own, Some(Speaker::Named(start)) if start == text.range.start);
+        let texts =
+            self.texts.texts[first_text..].iter_mut().filter(|text| !is_name(text)).map(|text| &mut text.speaker);
+        let strings = self.pending[first_pending..].iter_mut().filter(|it| it.purpose == Purpose::String);
+        let said = texts.chain(strings.map(|it| &mut it.speaker)).map(|speaker| *speaker = own.or(self.speakers.1));
+        if said.count() == 0 {
+            self.speakers.1 = own.or(self.speakers.1);
+        }
+    }
+
     fn operands(&mut self, operands: &[Operand]) -> Result<(), Misfit> {
         for operand in operands {
             self.steps_left =
                 self.steps_left.checked_sub(1).ok_or_else(|| self.misfit("a repeat does not end".into()))?;
             match operand {
                 Operand::Skip(size) => self.skip(*size)?,
+                Operand::Speaker(Some(kind)) => self.speakers.0 = Some(Speaker::Number(self.number(*kind)?.1)),
+                Operand::Speaker(None) => {
+                    self.speakers.0 = Some(Speaker::Named(self.at));
+                    self.text(None, 1, true, 1)?;
+                }
                 Operand::Rest => {
                     let size = self.stated_end.and_then(|end| end.checked_sub(self.at));
                     self.skip(
@@ -339,6 +254,7 @@ impl Reader<'_> {
                         instruction,
                         next: self.at,
                         label,
+                        speaker: None,
                     };
                     if *purpose == Purpose::Size {
                         self.stated_end = pending.ends(self.bytes, 0).map(|(_, to)| to);
@@ -412,9 +328,9 @@ impl Reader<'_> {
                     if index == self.texts.texts.len() {
                         let text = Text::terminated(self.bytes, to, self.encoding, pending.label)
                             .filter(|_| !(start..self.at).contains(&to));
-                        self.texts.texts.push(
-                            text.ok_or_else(|| misfit(format!("no string lies apart from the code at 0x{to:X}")))?,
-                        );
+                        let text =
+                            text.ok_or_else(|| misfit(format!("no string lies apart from the code at 0x{to:X}")))?;
+                        self.texts.texts.push(Text { speaker: pending.speaker, ..text });
                     }
                     self.texts.texts[index].referrers.push(field.at);
                 }

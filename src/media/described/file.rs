@@ -1,7 +1,7 @@
 //! One file's text, as its description finds it.
 
 use super::Description;
-use super::texts::{Text, Texts};
+use super::texts::{Speaker, Text, Texts};
 use crate::error::{Result, excerpt};
 use crate::media::Splice;
 use crate::media::disc::{Disc, File};
@@ -43,6 +43,26 @@ impl<'a> DescribedFile<'a> {
     pub fn text_at(&self, offset: u64) -> Option<(&Text, &[u8])> {
         let text = &self.texts.texts[*self.by_start.get(&offset)?];
         Some((text, part(&self.bytes, text)))
+    }
+
+    /// Empty if the description does not say.
+    pub fn speaker(&self, text: &Text) -> String {
+        match text.speaker {
+            Some(Speaker::Number(number)) => self.description.speaker(number),
+            Some(Speaker::Named(start)) => {
+                self.text_at(start).map(|(_, name)| self.encoding.decode(name)).unwrap_or_default()
+            }
+            None => String::new(),
+        }
+    }
+
+    /// What a translator can tell its use by.
+    pub fn context(&self, text: &Text) -> String {
+        match (self.description.text_kind(), text.column) {
+            ("bytecode", _) => format!("op 0x{:02X}", text.label),
+            (_, 0) => format!("record {}", text.label),
+            (_, column) => format!("record {}, column {column}", text.label),
+        }
     }
 
     /// The start of some text between a table's strings that is none of them.

@@ -4,6 +4,7 @@ mod archive;
 mod bytecode;
 mod compression;
 mod file;
+mod operand;
 pub mod survey;
 mod table;
 pub mod texts;
@@ -28,8 +29,10 @@ pub struct Descriptions(pub Vec<Description>);
 
 pub struct Description {
     pub source: Arc<Source>,
-    patterns: Vec<String>,
-    files: GlobSet,
+    pub patterns: Vec<String>,
+    /// For the sections that other layers read.
+    document: Value,
+    pub files: GlobSet,
     pub encoding: Option<String>,
     compression: Option<Layer<Codec>>,
     archive: Option<Layer<Arc<archive::Layout>>>,
@@ -129,6 +132,7 @@ impl Description {
         let text = table.or(bytecode).transpose()?;
         Ok(Self {
             encoding: document["encoding"].as_str().map(String::from),
+            document: document.clone(),
             source,
             patterns,
             files,
@@ -140,6 +144,31 @@ impl Description {
 
     pub fn names(&self, file: &File) -> bool {
         self.files.is_match(file.described_path()) || self.files.is_match(&file.path)
+    }
+
+    /// That of its file, without the folder and the extension.
+    pub fn name(&self) -> &str {
+        let name = self.source.name.rsplit('/').next().unwrap_or_default();
+        name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    }
+
+    pub fn has_layers(&self) -> bool {
+        self.compression.is_some() || self.archive.is_some() || self.text.is_some()
+    }
+
+    pub fn has_layers_alone(&self) -> bool {
+        self.document["font"].is_null() && self.document["box"].is_null()
+    }
+
+    pub fn section<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        Ok(section(&self.source, &self.document, key)?.map(|layer| layer.layout))
+    }
+
+    /// The name that `speakers` has for this number, or else the number.
+    pub fn speaker(&self, number: u64) -> String {
+        let mut known = self.document["speakers"].as_object().into_iter().flatten();
+        let found = known.find(|(key, _)| parse_integer(key) == Some(number as i64));
+        found.and_then(|(_, name)| name.as_str()).map_or(number.to_string(), String::from)
     }
 
     /// The text in `bytes`, which are the contents of the file at `path`.

@@ -27,7 +27,7 @@ type EncodingNamed<'a> = &'a dyn Fn(Option<&str>) -> Result<Option<Encoding>>;
 pub fn survey(
     call: &Call,
     disc: &Disc,
-    wanted: &[Description],
+    wanted: &[&Description],
     below: Option<&str>,
     encoding: EncodingNamed,
     found: &mut dyn FnMut(Finding),

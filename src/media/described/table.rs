@@ -1,6 +1,6 @@
 //! The `table` section: records that hold or lead to text, or strings that follow one another.
 
-use super::texts::{Link, MOST_TEXTS, Pad, Room, Text, Texts};
+use super::texts::{Link, MOST_TEXTS, Pad, Room, Speaker, Text, Texts};
 use super::{Misfit, one, one_or_more};
 use crate::media::archive::layout::alignment;
 use crate::media::field::{Field, Number, size_fields};
@@ -31,6 +31,7 @@ pub struct Layout {
     length_unit: u8,
     terminated: Option<bool>,
     align: Option<u16>,
+    speaker: Option<Field>,
     #[serde(default, deserialize_with = "super::optional_list")]
     follow: Option<Vec<Field>>,
 }
@@ -217,8 +218,15 @@ impl Reader<'_> {
             if record + stride > self.texts.size {
                 return Err(misfit("count", record, format!("record {index} lies past the end")));
             }
-            for Inline { at, size } in &layout.inline {
+            let speaker = layout.speaker.and_then(|field| field.from(record).unsigned(self.bytes)).map(Speaker::Number);
+            let label = |texts: &mut [Text], column: usize| {
+                let column = if layout.offset.len() + layout.inline.len() > 1 { column + 1 } else { 0 };
+                texts.iter_mut().for_each(|text| (text.column, text.speaker) = (column, speaker));
+            };
+            for (Inline { at, size }, column) in layout.inline.iter().zip(layout.offset.len()..) {
+                let earlier = self.texts.texts.len();
                 self.inline(record + u64::from(*at), (*size).into(), index as u32);
+                label(&mut self.texts.texts[earlier..], column);
             }
             for (column, field) in layout.offset.iter().map(|field| field.from(record)).enumerate() {
                 let from = match layout.base {
@@ -236,7 +244,9 @@ impl Reader<'_> {
                 let length = layout.length.get(column).map(|length| length.from(record));
                 // A last offset may only mark the end of the text before it.
                 if to != self.texts.size {
+                    let earlier = self.texts.texts.len();
                     self.add(field, to, length, index as u32, start..record + stride)?;
+                    label(&mut self.texts.texts[earlier..], column);
                 }
                 self.texts.links.push(Link { scale: layout.scale.into(), ..Link::to(to, field, from) });
                 first_text = if to > record { first_text.min(to) } else { first_text };

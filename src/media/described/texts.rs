@@ -25,8 +25,18 @@ pub struct Text {
     pub room: Room,
     /// Its record, or its instruction's opcode.
     pub label: u32,
+    /// Which of a record's texts it is, from 1. It is 0 where there are no others.
+    pub column: usize,
+    pub speaker: Option<Speaker>,
     /// The fields that lead to it.
     pub referrers: Vec<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Speaker {
+    Number(u64),
+    /// The start of the text that is the name.
+    Named(u64),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -219,7 +229,16 @@ impl Texts {
 
 impl Text {
     pub(super) fn new(range: Range<u64>, whole: Range<u64>, label: u32) -> Self {
-        Self { range, whole, lengths: Vec::new(), room: Room::Flows, label, referrers: Vec::new() }
+        Self {
+            range,
+            whole,
+            lengths: Vec::new(),
+            room: Room::Flows,
+            label,
+            column: 0,
+            speaker: None,
+            referrers: Vec::new(),
+        }
     }
 
     /// The text that ends with its terminator, if one comes.

@@ -155,7 +155,8 @@ impl<'a> File<'a> {
         (stated <= LONGEST_STRING && start + stated <= self.bytes.len()).then_some(())?;
         let length = length_from(start).unwrap_or(stated).min(stated);
         // Unlike a plain string's first letter, a real length ends at a terminator or at the next length.
-        let is_closed = start + length == self.bytes.len() || self.lengths[start + length] == 0 || !follows_terminator();
+        let is_closed =
+            start + length == self.bytes.len() || self.lengths[start + length] == 0 || !follows_terminator();
         let is_one = length > 0 && stated - length <= 4 && is_closed && self.is_text(start, length);
         is_one.then_some(u64::from(prefix.size) + stated as u64 + 1)
     }

@@ -193,6 +193,11 @@ impl Journal {
         self.patches.iter().rfind(|it| !it.is_undone && it.patch.sheet_path() == Some(path)).map(|it| &it.patch)
     }
 
+    /// The same as those of `drafts`, without the cost of indexing every line.
+    pub fn replacements(&self) -> super::Replacements {
+        super::Replacements::of(&Vec::from_iter(self.standing().cloned()))
+    }
+
     pub fn drafts(&self) -> &Drafts {
         self.drafts.get_or_init(|| {
             let mut drafts = Drafts::default();

@@ -30,6 +30,10 @@ impl Sets {
         self.0.is_empty()
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.0.iter()
+    }
+
     pub fn include(&self, patch: &Patch) -> bool {
         patch.set.as_ref().is_none_or(|set| self.0.contains(set))
     }

@@ -210,6 +210,7 @@ impl Breakpoints<'_, '_> {
         // A game in a window that is left to run may quit as its player wishes.
         let holds_exit = !hooks.is_empty() || state.traits.is_headless;
         let mut hooks = [hooks, &state.taps.hooks(&state.layout)].concat();
+        hooks.extend(self.cpu.debugger.text_tap.lock().watched.as_ref().map(|(address, _)| Hook::at(*address, None)));
         if holds_exit {
             hooks.extend(state.exits().map(|address| Hook::at(address, None)));
         }

@@ -26,7 +26,7 @@ impl System<'_, '_> {
             bail!(HardwareRenderer, "PPSSPP draws with a hardware renderer, which leaves an old picture in VRAM");
         }
         let texture = Texture::plain(format, SCREEN.0, SCREEN.1, stride);
-        let mut picture = texture.decode(&self.cpu.memory().read_up_to(address, texture.size_in_bytes())?);
+        let mut picture = texture.decode(&self.cpu.memory().read_up_to(address, texture.size_in_bytes() as u32)?);
         // A frame buffer's alpha is the stencil.
         picture.pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
         Ok(picture)

@@ -48,6 +48,7 @@ mod step;
 mod stop;
 mod system_call;
 mod taps;
+mod text_tap;
 
 pub use breakpoints::{Breakpoint, Place, Watch};
 pub use clock::{Clock, FRAME_USEC};
@@ -79,6 +80,7 @@ pub struct Debugger {
     visitors: AtomicUsize,
     seen: Mutex<Seen>,
     pub events: events::Log,
+    pub text_tap: Mutex<text_tap::TextTap>,
 }
 
 /// What was last known, for those who must not wait or ask.
@@ -161,6 +163,7 @@ impl Debugger {
             visitors: AtomicUsize::new(0),
             seen: Mutex::default(),
             events: events::Log::default(),
+            text_tap: Mutex::default(),
         });
         debugger.monitor();
         debugger

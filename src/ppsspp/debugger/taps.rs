@@ -122,6 +122,7 @@ impl Tapping<'_, '_> {
     }
 
     pub(super) fn serve_taps(&mut self, stop: &Stop) -> Result<()> {
+        self.serve_text_tap(stop)?;
         if self.cpu.state.taps.calls.iter().any(|call| call.returns_to == stop.pc) {
             let thread = self.cpu.context().evaluate("threadid")?;
             let finished = self

@@ -69,7 +69,7 @@ impl Machine {
             };
             for x in left..right.min(480) {
                 let texel = texture.pixel(
-                    self.bytes(registers.texture_address(0), texture.size_in_bytes()),
+                    self.bytes(registers.texture_address(0), texture.size_in_bytes() as u32),
                     u + x - left,
                     v + y - top,
                 );
@@ -102,7 +102,7 @@ impl Machine {
             match (command >> 24, registers.texture(0, &[])) {
                 (LOAD_PALETTE, _) => emit(record::PALETTE, &self.palette(&registers)),
                 (DRAW, Some(texture)) => {
-                    emit(record::TEXTURE, self.bytes(registers.texture_address(0), texture.size_in_bytes()))
+                    emit(record::TEXTURE, self.bytes(registers.texture_address(0), texture.size_in_bytes() as u32))
                 }
                 _ => {}
             }

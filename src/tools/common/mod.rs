@@ -10,6 +10,7 @@ use crate::patch::Journals;
 use crate::project::{Project, settings};
 use crate::session::jobs::Jobs;
 use crate::session::{Session, Sessions, Target};
+use crate::translate::check::Kind;
 use serde_json::{Map, Value, json};
 use std::sync::{Arc, Weak};
 use std::time::Instant;
@@ -34,6 +35,27 @@ pub struct BuildRequest {
     pub force: bool,
 }
 
+#[derive(clap::Args)]
+pub struct CheckRequest {
+    /// The original disc. Without it, fonts have the widths that the project last noted
+    pub disc: Option<String>,
+    /// The sets of patches to include, beside the patches that are in none
+    #[arg(long, value_name = "LIST")]
+    pub set: Option<String>,
+    /// Kinds of problem that are not listed and do not fail the check
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = kind_of_problem())]
+    pub ignore: Vec<Kind>,
+    /// Also write a page for a reviewer
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<std::path::PathBuf>,
+}
+
+fn kind_of_problem() -> impl clap::builder::TypedValueParser<Value = Kind> {
+    use clap::builder::TypedValueParser;
+    clap::builder::PossibleValuesParser::new(<Kind as strum::VariantNames>::VARIANTS)
+        .try_map(|name| name.parse::<Kind>())
+}
+
 /// One emulator's tools, with the state that they keep between calls. A server offers one family.
 pub trait Family: Default + Send + Sync + 'static {
     type Target: Target;
@@ -49,6 +71,8 @@ pub trait Family: Default + Send + Sync + 'static {
     fn demo(call: Caller, say: fn(String)) -> Result<()>;
     /// Builds a disc with no session. Returns what to tell the user.
     fn build(app: &App<Self>, call: &Call, request: &BuildRequest) -> Result<String>;
+    /// Checks the translation with no session. Returns the report, and whether it found nothing.
+    fn check(app: &App<Self>, call: &Call, request: &CheckRequest) -> Result<(String, bool)>;
     /// True if nothing failed. Warnings do not count.
     fn doctor(app: &App<Self>, say: fn(String)) -> Result<bool>;
 }

@@ -3,7 +3,7 @@
 use super::App;
 use super::patches::{check_choice, warn_of_clashes};
 use super::wire as w;
-use crate::build::{Build, Changes, Original, Product, Target, with_edited_sheets};
+use crate::build::{Build, Changes, Original, Product, Target, apply_art, with_edited_sheets};
 use crate::call::Call;
 use crate::error::{Code, Error, Result};
 use crate::media::checksum::Checksum;
@@ -43,6 +43,7 @@ impl App {
         Replacements::of(chosen).apply(&self.project, &mut disc)?;
         let refreshed = journal.map(|journal| with_edited_sheets(call, &self.project, &game.id, &disc, journal));
         let patches = refreshed.unwrap_or_else(|| Ok(chosen.into()))?;
+        apply_art(call, &self.project, &mut disc, &patches)?;
         Ok((disc, patches))
     }
 
@@ -84,12 +85,13 @@ impl App {
             None => Target::New(folder.join(files::safe_name(&format!("{}-patched", game.id)))),
         };
         // Bytes that are written in place are each checked against the disc, so they may be tried on another.
-        let is_in_place = |it: &Arc<Patch>| {
-            it.replacement.is_none() && it.assembly.is_none() && !it.lines.iter().any(|line| line.is_laid_out)
-        };
+        let is_in_place = |it: &Arc<Patch>| it.whole_file().is_none() && !it.lines.iter().any(|line| line.is_laid_out);
         let takes_other_disc = args.force || choice.0.iter().all(is_in_place);
+        let has_sources = choice.0.iter().any(|patch| patch.whole_file().is_some());
         let prepared = self.prepare(call, &game, choice, takes_other_disc).map_err(advise)?;
-        if prepared.changes.files.is_empty() {
+        if prepared.changes.files.is_empty() && has_sources {
+            call.notice("The sources change nothing, so the disc is a copy of the original.");
+        } else if prepared.changes.files.is_empty() {
             call.notice("The patches change nothing on the disc, so none was written.");
             return Ok((Default::default(), prepared.changes.skipped));
         }
@@ -112,14 +114,18 @@ impl App {
         Ok((output, prepared.changes.skipped))
     }
 
+    /// A relative path starts at the working directory.
+    pub(super) fn game_on_command_line(&self, name: &str) -> Result<Game> {
+        let here = std::path::absolute(name).ok().filter(|path| path.exists());
+        Game::find(&self.project, &here.map_or(name.into(), |path| path.display().to_string()))
+    }
+
     pub(super) fn build_without_session(&self, call: &Call, request: &BuildRequest) -> Result<String> {
         if self.gate.policy().read_only {
             bail!(PolicyDenied, "--read-only forbids a build");
         }
         let absolute = |path: &std::path::Path| std::path::absolute(path).map_err(Error::file(path));
-        let given = std::path::Path::new(&request.disc);
-        let name = if given.exists() { absolute(given)?.display().to_string() } else { request.disc.clone() };
-        let game = Game::find(&self.project, &name)?;
+        let game = self.game_on_command_line(&request.disc)?;
         let mut journal = self.journals.read(call, &self.project, &game.id)?;
         if journal.patches().is_empty() {
             let disc = game.disc(&self.project)?;

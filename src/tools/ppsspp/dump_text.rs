@@ -6,8 +6,7 @@ use crate::call::Call;
 use crate::contract::{Handle, Hex, to_value};
 use crate::error::Result;
 use crate::memory::{FileOffset, Position};
-use crate::patch::{Drafts, Sets};
-use crate::project::files;
+use crate::patch::{Journal, Sets};
 use crate::text::Encoding;
 use crate::translate::dump::{self, Extent, FoundString};
 use crate::translate::sheet::{Entry, Sheet};
@@ -24,7 +23,7 @@ impl Handle<w::DumpTextArgs> for App {
         journal.choose(Sets::named(args.set.as_deref()));
         let drafts = journal.drafts();
         if let Some(mut view) = view {
-            return self.dump(call, &mut view.ram()?, drafts, None, &args);
+            return self.dump(call, &mut view.ram()?, &journal, None, &args);
         }
         let name = args.file.as_deref().unwrap_or_default();
         let disc = session.disc_to_read(&drafts.replacements)?;
@@ -34,6 +33,7 @@ impl Handle<w::DumpTextArgs> for App {
             let found = described::dump(call, &self.project, (&disc, drafts), name, self.given_encoding(&args)?)?;
             if let Some((lines, encoding)) = found {
                 return self.dump_described(
+                    (call, &journal),
                     lines,
                     &encoding,
                     disc.find_unpacked(name).ok().map(|file| file.path),
@@ -61,7 +61,11 @@ impl Handle<w::DumpTextArgs> for App {
                 LARGEST_WHOLE >> 20
             ));
         }
-        self.dump(call, &mut space, drafts, Some(FileOffset(0)), if args.address.is_none() { &whole } else { &args })
+        let args = w::DumpTextArgs {
+            file: Some(space.file.path.clone()),
+            ..if args.address.is_none() { whole } else { args }
+        };
+        self.dump(call, &mut space, &journal, Some(FileOffset(0)), &args)
     }
 }
 
@@ -74,7 +78,7 @@ impl App {
         &self,
         call: &Call,
         space: &mut S,
-        drafts: &Drafts,
+        journal: &Journal,
         usual_base: Option<S::Address>,
         args: &w::DumpTextArgs,
     ) -> Result<w::DumpTextOutput> {
@@ -85,7 +89,7 @@ impl App {
             (None, Some(size)) => Extent::Bytes(size as usize),
             (None, None) => Extent::OneString,
         };
-        let dump = dump::dump(call, space, drafts, (start, extent), base, self.given_encoding(args)?)?;
+        let dump = dump::dump(call, space, journal.drafts(), (start, extent), base, self.given_encoding(args)?)?;
         let entries = inline_entries(dump.strings.iter().map(|string| w::TextEntry {
             address: Hex::of(string.address),
             text: string.text.clone(),
@@ -103,7 +107,7 @@ impl App {
             note: (!dump.notes.is_empty()).then(|| dump.notes.join(" ")),
             file_path: None,
         };
-        if args.format != w::DumpTextArgsFormat::Inline || output.truncated {
+        if args.format != w::DumpTextArgsFormat::Inline || args.sheet.is_some() || output.truncated {
             let entries = dump.strings.into_iter().map(|string| sheet_entry(space, string)).collect::<Result<_>>()?;
             let sheet = Sheet {
                 encoding: output.encoding.clone(),
@@ -114,7 +118,7 @@ impl App {
                 ..Sheet::new(entries)
             };
             let name = if args.address.is_some() { format!("{:08X}", start.number()) } else { sheet.file.clone() };
-            output.file_path = Some(self.save_sheet(&sheet, &name, args)?);
+            output.file_path = Some(self.save_sheet((call, journal), sheet, &name, args)?);
         }
         Ok(output)
     }
@@ -122,6 +126,7 @@ impl App {
     /// `own_path` is that of the file that was asked for, unless it is a folder.
     fn dump_described(
         &self,
+        context: (&Call, &Journal),
         mut lines: Vec<described::Line>,
         encoding: &Encoding,
         own_path: Option<String>,
@@ -138,6 +143,7 @@ impl App {
             file: (last_file.replace(&line.place.file) != Some(&line.place.file)).then(|| line.place.file.clone()),
             text: line.text.clone(),
             translation: line.translation.clone(),
+            speaker: Some(line.speaker.clone()).filter(|speaker| !speaker.is_empty()),
             budget: line.budget as u32,
             fixed: line.is_fixed.then_some(true),
             index: Some(line.label),
@@ -155,7 +161,7 @@ impl App {
             ),
             file_path: None,
         };
-        if args.format != w::DumpTextArgsFormat::Inline || output.truncated {
+        if args.format != w::DumpTextArgsFormat::Inline || args.sheet.is_some() || output.truncated {
             let entry = |line: described::Line| Entry {
                 place: if own_path.as_ref() == Some(&line.place.file) {
                     line.place.offset.to_string()
@@ -164,31 +170,19 @@ impl App {
                 },
                 budget: line.budget as u32,
                 referrers: line.referrers.iter().map(|at| FileOffset(*at).to_string()).collect(),
+                limit: line.is_fixed.then_some(line.budget as u32),
+                speaker: line.speaker,
+                context: line.context,
                 text: line.text,
                 translation: line.translation.unwrap_or_default(),
+                ..Entry::default()
             };
             let entries = lines.into_iter().map(entry).collect();
-            let file = args.file.clone().unwrap_or_default();
-            let sheet = Sheet { encoding: output.encoding.clone(), file, ..Sheet::new(entries) };
-            output.file_path = Some(self.save_sheet(&sheet, &sheet.file, args)?);
+            let file = own_path.clone().or(args.file.clone()).unwrap_or_default();
+            let sheet = Sheet { encoding: output.encoding.clone(), file: file.clone(), ..Sheet::new(entries) };
+            output.file_path = Some(self.save_sheet(context, sheet, &file, args)?);
         }
         Ok(output)
-    }
-
-    fn save_sheet(&self, sheet: &Sheet, name: &str, args: &w::DumpTextArgs) -> Result<String> {
-        let (extension, text) = match args.format {
-            w::DumpTextArgsFormat::Po => ("po", sheet.to_po()),
-            _ => ("json", sheet.to_json()),
-        };
-        // Its translations may well be longer than its text.
-        files::check_readable_size("the dump, once translated,", 3 * text.len())?;
-        let name = name.rsplit("USRDIR/").next().unwrap_or(name).trim_matches('/').chars().take(60).collect::<String>();
-        let set = args.set.iter().map(|set| format!(".{set}")).collect::<String>();
-        let name = files::safe_name(&format!("{}{set}.{extension}", if name.is_empty() { "disc" } else { &name }));
-        // A whole file's sheet is a source, which people commit.
-        let is_source = args.address.is_none() && args.format != w::DumpTextArgsFormat::Inline;
-        let folder = if is_source { self.project.folder("sheets") } else { self.project.output_folder("text") };
-        Ok(files::write_new(&folder.join(name), text.as_bytes())?.display().to_string())
     }
 }
 
@@ -203,11 +197,16 @@ fn inline_entries(entries: impl Iterator<Item = w::TextEntry>) -> Vec<w::TextEnt
 }
 
 fn sheet_entry<S: Space>(space: &mut S, string: FoundString<S::Address>) -> Result<Entry> {
+    let (text, budget, translation) = match string.original {
+        Some((own, size)) => (own, size, string.text),
+        None => (string.text, string.budget, String::new()),
+    };
     Ok(Entry {
         place: space.name(string.home)?,
-        budget: string.budget as u32,
+        budget: budget as u32,
         referrers: string.referrers.iter().map(ToString::to_string).collect(),
-        text: string.text,
-        translation: String::new(),
+        text,
+        translation,
+        ..Entry::default()
     })
 }

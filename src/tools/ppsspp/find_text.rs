@@ -52,7 +52,7 @@ impl Needle {
                     Some(self.around(
                         bytes,
                         offset,
-                        &Encoding::Table(Table::parse("", &table).ok()?.into()),
+                        &Encoding::Table(Table::parse("", &table, &|_| Ok(Encoding::Ascii)).ok()?.into()),
                         Some(table),
                     ))
                 };

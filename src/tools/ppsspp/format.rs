@@ -6,6 +6,7 @@ use super::wire as w;
 use crate::call::Call;
 use crate::contract::Handle;
 use crate::error::{Code, Result, excerpt};
+use crate::media::described::Description;
 use crate::media::described::survey::{self, Finding};
 use crate::media::disc::{Disc, File};
 use crate::media::propose::{self, Index, Proposal};
@@ -13,6 +14,8 @@ use crate::media::{Blob, LARGEST_UNPACKED};
 use crate::ppsspp::target::Session;
 use crate::project::{descriptions, files};
 use crate::text::Encoding;
+use crate::translate::script::Script;
+use crate::translate::typeset::Typesetting;
 
 const MOST_LISTED: usize = 12;
 const DRAFT: &str = "draft.yaml";
@@ -26,7 +29,7 @@ impl Handle<w::FormatArgs> for App {
         let file_name =
             |name: &str| files::plain_name(name.trim_end_matches(".yaml")).map(|name| format!("{name}.yaml"));
         let output = match args.request()? {
-            Help => w::FormatOutput { yaml: Some(descriptions::reference()), ..Default::default() },
+            Help => w::FormatOutput { yaml: Some(descriptions::reference(args.name.as_deref())), ..Default::default() },
             Propose { file } => self.propose(call, &*session()?, &file, &args)?,
             Check => {
                 let name = args.name.as_deref().map(file_name).transpose()?;
@@ -59,7 +62,11 @@ impl App {
         if wanted.is_empty() {
             bail!(ArgsInvalid, "the project has no descriptions, and no `yaml` was given");
         }
-        let mut output = w::FormatOutput::default();
+        let mut output = self.check_fonts_and_boxes(call, session, &disc, wanted)?;
+        let wanted = &Vec::from_iter(wanted.iter().filter(|it| it.has_layers()));
+        if wanted.is_empty() {
+            return Ok(output);
+        }
         let encoding = |name: Option<&str>| name.map(|name| self.project.encoding(name)).transpose();
         let outcome = survey::survey(
             call,
@@ -97,6 +104,58 @@ impl App {
             }
             outcome => outcome.map(|()| output),
         }
+    }
+
+    /// A font is read whole, and shown if it is all that is checked.
+    fn check_fonts_and_boxes(
+        &self,
+        call: &Call,
+        session: &Session,
+        disc: &Disc,
+        wanted: &[Description],
+    ) -> Result<w::FormatOutput> {
+        let mut output = w::FormatOutput::default();
+        if wanted.iter().all(Description::has_layers_alone) {
+            return Ok(output);
+        }
+        let journal = self.journals.read(call, &self.project, &session.game_id())?.scratch();
+        let typesetting = Typesetting::load(call, &self.project, &disc.descriptions, Some(disc), &[])?;
+        let is_wanted = |name: &str| wanted.iter().any(|it| it.name() == name);
+        let mut add = |path: &str, format: &str, count: usize, sample| {
+            output.files.push(w::DescribedFile {
+                path: path.into(),
+                format: format.into(),
+                size: 0,
+                count: Some(count as u32),
+                sample,
+            });
+        };
+        for font in typesetting.fonts.iter().filter(|font| is_wanted(&font.spec.name)) {
+            let shown = (wanted.len() == 1).then(|| self.show_font(call, font, None, 0)).transpose()?;
+            add(
+                &font.spec.name,
+                "font",
+                font.font.glyphs.len(),
+                shown.into_iter().filter_map(|it| it.characters).collect(),
+            );
+        }
+        let script = Script::load(call, &self.project, &journal)?;
+        for text_box in typesetting.boxes.iter().filter(|it| is_wanted(&it.name)) {
+            let mut lines = Vec::new();
+            for part in &script.parts {
+                let mut setter = part.setter(&self.project, &typesetting)?;
+                for (_, entry) in part.entries() {
+                    lines.extend(
+                        setter.rulers(entry)?.text_box.filter(|it| it.name == text_box.name).map(|_| &entry.text),
+                    );
+                }
+            }
+            if lines.is_empty() {
+                call.notice(format!("No line of the project's sheets is in the box {} yet.", text_box.name));
+            }
+            add(&text_box.name, "box", lines.len(), lines.iter().take(3).map(|text| excerpt(text, 60)).collect());
+        }
+        Ok(w::FormatOutput { count: output.files.len() as u32, ..output })
     }
 
     fn propose(&self, call: &Call, session: &Session, name: &str, args: &w::FormatArgs) -> Result<w::FormatOutput> {

@@ -44,7 +44,7 @@ impl Handle<w::ScreenshotArgs> for App {
 
 impl App {
     /// A GE dump and the frame in which it ended.
-    fn record(&self, call: &Call, session_id: &Option<String>) -> Result<(Vec<u8>, u64)> {
+    pub(super) fn record(&self, call: &Call, session_id: &Option<String>) -> Result<(Vec<u8>, u64)> {
         let session = self.sessions.get(call, session_id)?;
         let mut cpu = session.debugger()?.drive(call)?;
         Ok((cpu.frames()?.record_frame()?, cpu.stop()?.frame))
@@ -194,7 +194,7 @@ impl Handle<w::ViewImageArgs> for App {
                 height * args.zoom
             );
         }
-        let wanted = tile.size_in_bytes().checked_mul(tiles).filter(|size| *size <= 64 << 20);
+        let wanted = (tile.size_in_bytes() as u32).checked_mul(tiles).filter(|size| *size <= 64 << 20);
         let wanted = wanted.ok_or_else(|| error!(ArgsInvalid, "the tiles would take more than 64 MiB"))?;
         let session = self.sessions.get(call, &args.session_id)?;
         let palette_format = format(args.palette_format.to_string())?;
@@ -207,16 +207,25 @@ impl Handle<w::ViewImageArgs> for App {
             }
         };
         tile.palette = palette.map(|bytes| Palette::new(&bytes, palette_format, None));
-        let picture = Picture::from_fn(width, height, |x, y| {
+        let mut picture = Picture::from_fn(width, height, |x, y| {
             let index = y / cell_height * GRID_COLUMNS + x / cell_width;
             match (x % cell_width, y % cell_height) {
                 (x, y) if x >= args.width || y >= args.height => GRID_LINE,
                 (x, y) => {
-                    tile.pixel(bytes.get(index as usize * tile.size_in_bytes() as usize..).unwrap_or_default(), x, y)
+                    let y = if args.flipped { args.height - 1 - y } else { y };
+                    tile.pixel(bytes.get(index as usize * tile.size_in_bytes()..).unwrap_or_default(), x, y)
                 }
             }
-        })
-        .zoomed(args.zoom);
+        });
+        let mut own = picture.pixels.iter().filter(|pixel| **pixel != GRID_LINE);
+        let is_blank = own.clone().all(|pixel| pixel[3] == 0) && own.any(|pixel| *pixel != [0; 4]);
+        if is_blank && args.ignore_alpha.is_none() {
+            call.notice("Its alpha is 0 all over, and is ignored.");
+        }
+        if args.ignore_alpha.unwrap_or(is_blank) {
+            picture.pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
+        }
+        let picture = picture.zoomed(args.zoom);
         let (file_path, _) = show::picture(&self.project, call, "images", &name, &picture)?;
         Ok(w::ViewImageOutput {
             file_path,

@@ -15,7 +15,9 @@ mod events;
 mod extract;
 mod file_memory;
 mod find_text;
+mod font;
 mod format;
+mod gallery;
 mod graphics;
 mod input;
 mod logs;
@@ -23,20 +25,25 @@ mod memory;
 mod origin;
 mod patches;
 mod perf;
+mod picture;
+mod played;
 mod probes;
+mod proof;
 mod query;
 mod read_memory;
 mod references;
 mod replay;
+mod save_sheet;
 mod scan;
 mod session;
+mod sheet;
 mod show;
 mod step;
 mod symbols;
 mod trace;
 mod write_text;
 
-use super::{BuildRequest, Caller, Family};
+use super::{BuildRequest, Caller, CheckRequest, Family};
 use crate::call::Call;
 use crate::contract::{Address, Catalog, Hex};
 use crate::error::Result;
@@ -57,6 +64,7 @@ type App = super::App<Ppsspp>;
 #[derive(Default)]
 pub struct Ppsspp {
     probes: probes::Probes,
+    last_listing: gallery::LastListing,
 }
 
 impl Family for Ppsspp {
@@ -89,6 +97,10 @@ impl Family for Ppsspp {
 
     fn build(app: &App, call: &Call, request: &BuildRequest) -> Result<String> {
         app.build_without_session(call, request)
+    }
+
+    fn check(app: &App, call: &Call, request: &CheckRequest) -> Result<(String, bool)> {
+        app.check_without_session(call, request)
     }
 
     fn doctor(app: &App, say: fn(String)) -> Result<bool> {

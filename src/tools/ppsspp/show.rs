@@ -5,7 +5,7 @@ use crate::call::Call;
 use crate::contract::Hex;
 use crate::error::Result;
 use crate::memory::{Position, RamAddress, Span};
-use crate::picture::Picture;
+use crate::picture::{Picture, gallery};
 use crate::ppsspp::debugger::{Reason, Registers, StackFrame, Stop};
 use crate::ppsspp::link::events as ev;
 use crate::ppsspp::target::{Names, View};
@@ -14,6 +14,9 @@ use crate::psp::disassembly;
 use crate::psp::layout::Named;
 use crate::psp::mips::{Instruction, Jump, Target};
 use std::collections::BTreeMap;
+
+/// Of a side of a picture. Clients refuse or shrink larger ones.
+const LARGEST_SHOWN: u32 = 2000;
 
 /// With the target's name in place of its address, and an import stub's after its `syscall`.
 pub fn code(names: &Names, instruction: Instruction) -> String {
@@ -127,4 +130,13 @@ pub fn picture(project: &Project, call: &Call, kind: &str, name: &str, picture: 
         call.attach_png(on_grey);
     }
     Ok(saved)
+}
+
+/// Saves a PNG at its true size, and shows it enlarged. Returns the file's path.
+pub fn zoomed(project: &Project, call: &Call, kind: &str, name: &str, picture: &Picture, zoom: u32) -> Result<String> {
+    let zoom = zoom.min(LARGEST_SHOWN / picture.width.max(picture.height).max(1));
+    let shown =
+        if zoom > 0 { picture.zoomed(zoom) } else { gallery::thumbnail(picture, (LARGEST_SHOWN, LARGEST_SHOWN)) };
+    call.attach_png(shown.flattened().png()?);
+    project.save(kind, &format!("{name}.png"), &picture.png()?)
 }

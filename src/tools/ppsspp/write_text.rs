@@ -7,13 +7,17 @@ use crate::bytes::until_nul;
 use crate::call::Call;
 use crate::contract::{Address, Handle, Hex};
 use crate::error::Result;
+use crate::media::described::Description;
 use crate::memory::Position;
 use crate::patch::live::{self, Ram};
 use crate::patch::{Amendment, FreeSpace, Journal, Patch, Placing, Sets};
 use crate::ppsspp::target::{Session, View};
 use crate::translate::Space;
+use crate::translate::glossary::Glossary;
 use crate::translate::job::Job;
+use crate::translate::script::{Part, Script, sheet_path};
 use crate::translate::sheet::{Entry, Sheet};
+use crate::translate::typeset::Typesetting;
 use crate::translate::write::{Plan, Written};
 use std::collections::HashSet;
 
@@ -25,7 +29,7 @@ impl Handle<w::WriteTextArgs> for App {
         if args.pointers.is_some() && args.table.is_none() {
             bail!(ArgsInvalid, "`pointers` needs `table`");
         }
-        let (mut sheet, mut given) = self.sheet_to_write(call, &args)?;
+        let (mut sheet, path, mut given) = self.sheet_to_write(call, &args)?;
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = sheet.file.is_empty().then(|| session.hold(call)).transpose()?;
         if let Some(view) = &mut view {
@@ -33,16 +37,31 @@ impl Handle<w::WriteTextArgs> for App {
         }
         let game = session.game_id();
         let mut journal = self.journals.edit(call, &self.project, &game)?;
-        let earlier = given.sheet.as_ref().and_then(|sheet| journal.last_of_sheet(&sheet.path)).cloned();
-        let set = if args.set.is_some() {
-            Sets::one(args.set.as_deref())?
-        } else {
-            earlier.as_ref().and_then(|it| it.set.clone())
+        let earlier = path.as_ref().and_then(|path| journal.last_of_sheet(path)).cloned();
+        let set = match (&args.set, &earlier) {
+            (None, Some(earlier)) => earlier.set.clone(),
+            (None, None) => path.as_ref().and_then(|path| Sheet::dumped_for(&self.project, path.as_ref())),
+            _ => Sets::one(args.set.as_deref())?,
         };
         journal.choose(Sets::named(set.as_deref()));
         let name = args.name.clone().or(earlier.as_ref().and_then(|it| it.name.clone()));
         let remembered = earlier.and_then(|it| it.placing.clone()).unwrap_or_default();
         let is_single = args.dump.is_none();
+        let typesetting = self.typesetting(call, &session, &journal)?;
+        if !is_single {
+            let placing = Some(Placing {
+                encoding: given.encoding.clone().or(remembered.encoding.clone()),
+                ..Placing::default()
+            });
+            let script = Script {
+                parts: vec![Part { path: path.clone().unwrap_or_default(), placing, ..Part::unsaved(sheet) }],
+            };
+            self.warn_of_problems(call, &script, &typesetting, &journal)?;
+            let mut setter = script.parts[0].setter(&self.project, &typesetting)?;
+            sheet = setter.set_all(call)?;
+            given =
+                Placing { sheet: path.map(|path| sheet.state(path, &setter.codes)), fitted: setter.fitted, ..given };
+        }
         let job = Job {
             call,
             project: &self.project,
@@ -90,7 +109,12 @@ impl Handle<w::WriteTextArgs> for App {
         };
         drop(view);
         match added {
-            Ok(patch) => output.patch_id = patch.id,
+            Ok(patch) => {
+                output.patch_id = patch.id;
+                // Only now is the game's own text known.
+                let parts = is_single.then(|| Part::of_patch(&self.project, &patch, |_| true)).transpose()?.flatten();
+                self.warn_of_problems(call, &Script { parts: Vec::from_iter(parts) }, &typesetting, &journal)?;
+            }
             Err(unneeded) => keep_settings(call, &mut journal, output.patch_id, unneeded)?,
         }
         drop(journal);
@@ -100,7 +124,43 @@ impl Handle<w::WriteTextArgs> for App {
 }
 
 impl App {
-    fn sheet_to_write(&self, call: &Call, args: &w::WriteTextArgs) -> Result<(Sheet, Placing)> {
+    fn typesetting(&self, call: &Call, session: &Session, journal: &Journal) -> Result<Typesetting> {
+        let descriptions = self.project.descriptions(None)?;
+        if descriptions.0.iter().all(Description::has_layers_alone) && journal.standing().all(|it| it.glyphs.is_none())
+        {
+            return Ok(Typesetting::default());
+        }
+        let disc =
+            session.game().is_ok().then(|| session.disc_to_change(&journal.drafts().replacements)).transpose()?;
+        Typesetting::load(
+            call,
+            &self.project,
+            &descriptions,
+            disc.as_ref(),
+            &Vec::from_iter(journal.standing().cloned()),
+        )
+    }
+
+    fn warn_of_problems(
+        &self,
+        call: &Call,
+        script: &Script,
+        typesetting: &Typesetting,
+        journal: &Journal,
+    ) -> Result<()> {
+        let glossary = Glossary::load(&self.project, journal.sets()).unwrap_or_else(|error| {
+            call.notice(format!("The glossary was not used: {error}"));
+            Glossary::default()
+        });
+        script
+            .check(call, &self.project, typesetting, &glossary)?
+            .warning(script)
+            .inspect(|warning| call.notice(warning));
+        Ok(())
+    }
+
+    /// With its path from the project's folder, if it has one.
+    fn sheet_to_write(&self, call: &Call, args: &w::WriteTextArgs) -> Result<(Sheet, Option<String>, Placing)> {
         let text = |address: &Option<Address>| address.clone().map(|address| address.0);
         let pool = |start| FreeSpace { start, size: args.free_size, is_forced: args.force };
         let given = Placing {
@@ -119,22 +179,17 @@ impl App {
                 translation: args.text.clone().unwrap_or_default(),
                 ..Entry::default()
             };
-            return Ok((Sheet { file: args.file.clone().unwrap_or_default(), ..Sheet::new(vec![entry]) }, given));
+            return Ok((Sheet { file: args.file.clone().unwrap_or_default(), ..Sheet::new(vec![entry]) }, None, given));
         };
         if args.file.is_some() || args.address.is_some() || args.text.is_some() {
             call.notice("A dump says itself what goes where, so `file`, `address` and `text` were not used.");
         }
-        let dumps = self.project.output_folder("text");
-        let path = self
-            .project
-            .input_path(name, &dumps)
-            .or_else(|error| self.project.input_path(name, &self.project.folder("sheets")).map_err(|_| error))?;
-        let sheet = Sheet::load(&path)?;
-        let state = self.project.source_name(&path).map(|name| sheet.state(name));
-        if state.is_none() {
+        let path = sheet_path(&self.project, name)?;
+        let (sheet, name) = (Sheet::load(&self.project, &path)?, self.project.source_name(&path));
+        if name.is_none() {
             call.notice("The dump lies outside the project, so builds will not follow later edits to it.");
         }
-        Ok((sheet, Placing { sheet: state, ..given }))
+        Ok((sheet, name, given))
     }
 }
 
