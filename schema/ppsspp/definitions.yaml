@@ -536,12 +536,12 @@ DiscPicture:
     texture: {$ref: '#/$defs/Hex', description: Where the game has it.}
 NewLine:
   type: object
-  required: [translation]
   properties:
     row: {type: integer, format: uint32, minimum: 1}
     source: {type: string, maxLength: 65536, description: 'in place of row: every line with this text'}
-    translation: {type: string, maxLength: 65536}
+    translation: {type: string, x-may-be-empty: true, maxLength: 65536}
     notes: {type: string, maxLength: 4096}
+    remove: {type: boolean, description: it is no text that a player sees; later rows move up}
 SheetLine:
   type: object
   required: [row, source]

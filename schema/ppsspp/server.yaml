@@ -9,7 +9,7 @@ instructions: |
 
   - A variable: scan (mode value), play, then narrow.
   - A line on screen: find_text; if nothing matches, again with relative. Then origin for its file, xrefs for its pointers, trace_memory_access for the code that draws it.
-  - Translating: dump_text with file and format json, fill in the translations, write_text, then patches build for the disc and its xdelta. Start the built disc to see it.
+  - Translating: dump_text with file and format csv, sheet translate, font fit, write_text, picture letter, sheet check, then patches build for the disc and its xdelta. Start the built disc to see it. The prompt translate-game has the whole route.
   - Text that find_text misses on the disc is in a private archive or compression, and text in bytecode cannot grow as it is: format describes them, with no program. Paths then reach inside: DATA.BIN/3/0.
   - A scene: batch_step plays it, checkpoint keeps it, events says what happened meanwhile.
   - Name what you find with symbols.
@@ -55,6 +55,25 @@ prompts:
       2. Call ppsspp_trace_memory_access with address {address}, access read_write, max_hits 50, frames 60 and want_backtrace.
       3. Set aside copying and length loops, and read the other hits with ppsspp_context.
       4. Name the functions with ppsspp_symbols, and report what each does with the data.
+  - name: translate-game
+    description: Take a disc to a finished translation and its xdelta, with no program.
+    arguments:
+      - {name: disc, description: The path of the original., required: true}
+      - {name: language, description: What to translate it into., default: English}
+    text: |
+      Translate {disc} into {language}. Write no program: descriptions and sheets are all that it takes.
+      1. Start it with ppsspp_session, play to its first text, and look at a screenshot.
+      2. ppsspp_find_text that line in RAM and on the disc. If the disc lacks it, ppsspp_origin and ppsspp_disc list lead to its archive. Have ppsspp_format propose that, then its compression from the line's address, and save each.
+      3. Have each table of text proposed too. Describe bytecode by hand, from ppsspp_format help and the game's interpreter.
+      4. ppsspp_dump_text, with format csv, each folder of described files and the program.
+      5. ppsspp_picture on_screen gives the font's pixels. Describe the font and each text box; ppsspp_format help has them under the names font and box.
+      6. Put the recurring names in ppsspp_sheet glossary. Then ppsspp_sheet read and translate until no line is left, removing what no player sees. Keep placeholders and control codes, and leave line breaks to the build.
+      7. ppsspp_font fit. For a script that is not Latin, Greek or Cyrillic, give it a face file.
+      8. ppsspp_write_text each sheet once; the program's may need grow. Builds follow later edits.
+      9. ppsspp_picture list, and letter each picture that has words.
+      10. ppsspp_sheet check, and mend each problem. Fit the font again if a line has new letters.
+      11. ppsspp_patches build. Start the built disc, ppsspp_sheet watch its text routine, and play it through. ppsspp_sheet seen names text that no sheet has.
+      12. Hand over the xdelta, both checksums, and the page from ppsspp_sheet review.
 
 # The opening of the generated page of events.
 events_preface: |

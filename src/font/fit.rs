@@ -148,7 +148,9 @@ impl Planner<'_, '_> {
             _ if matches!(spec.encoding, crate::text::Encoding::Ascii) => bytes.len() == 1,
             own => own.is_some_and(|own| ('\u{4E00}'..='\u{9FFF}').contains(&own)),
         };
-        let codes = (0x80..0xFF).chain((0x100..=0xFFFF).rev()).filter(|_| spec.settings.list.is_some());
+        // Many games know no first byte above these.
+        let doubles = (0x100..0xA000).rev().chain((0xA000..0xEB00).rev());
+        let codes = (0x80..0xFF).chain(doubles).filter(|_| spec.settings.list.is_some());
         let unlisted = codes.filter_map(|code| spec.bytes_of(code)).filter(|it| !self.entries.contains_key(&it[..]));
         unlisted.filter(move |bytes| is_rare(bytes) && !self.in_use.contains(bytes) && self.can_list(bytes))
     }

@@ -206,10 +206,7 @@ fn leave_out_repeats(parts: &mut [Part]) {
     for wants_translated in [true, false] {
         for (part, rows) in parts.iter().zip(&mut rows) {
             let of_kind = part.entries().filter(|(_, entry)| entry.is_translated() == wants_translated);
-            let key = |entry: &Entry| {
-                let offset = entry.place.rsplit('+').next().unwrap_or_default().trim_start_matches(['0', 'x']);
-                [&part.sheet.file_of(entry).to_uppercase(), offset, &entry.text].join("\0")
-            };
+            let key = |entry: &Entry| (part.sheet.id(entry).to_uppercase(), entry.text.clone());
             rows.extend(of_kind.filter(|(_, entry)| seen.insert(key(entry))).map(|(row, _)| row));
         }
     }

@@ -5,6 +5,7 @@ mod support;
 
 mod build;
 mod call;
+mod check;
 mod eval;
 mod first_run;
 mod install;

@@ -45,6 +45,24 @@ fn new_text_and_code_go_after_the_programs_end_and_are_relocated() {
 }
 
 #[test]
+fn a_reference_that_only_the_user_knows_is_turned_by_its_low_half() {
+    let world = World::new();
+    let lines = opened(&world, "demo").call("xrefs", json!({"address": format!("0x{:08X}", symbol("title"))}));
+    let low = hex(&lines["references"][0]["from"]);
+    let game = world.play();
+    let word_at = |address: u32| game.word(&format!("0x{address:08X}")) as u32;
+    let (before, high) =
+        (word_at(low), (1..40).map(|back| low - 4 * back).find(|it| word_at(*it) >> 26 == 0x0F).unwrap());
+    // With its `lui` out of sight, as one that is kept on the stack is, nothing seems to refer to the title.
+    game.call("assemble", json!({"address": format!("0x{high:08X}"), "code": "nop", "force": true}));
+    let write = json!({"address": "title", "text": LONG, "free_space": "0x088054F0"});
+    game.refuses("write_text", write.clone(), "TEXT_OVERFLOW");
+    game.call("symbols", json!({"action": "set", "address": format!("0x{low:08X}"), "refers_to": "title"}));
+    has(&game.call("write_text", write)["written"][0], json!({"repointed": [format!("0x{low:08X}")]}));
+    assert_eq!(word_at(low), before & 0xFFFF_0000 | 0x54F0);
+}
+
+#[test]
 fn a_file_that_outgrows_its_buffer_is_warned_of_with_and_without_the_game() {
     let disc = ferry::described();
     let game = ferry::start(&disc.world, "ferry.iso");

@@ -24,6 +24,20 @@ pub fn world() -> World {
     world
 }
 
+/// The same, with the committed translation for its project.
+pub fn translated_world() -> World {
+    let world = world();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/ferry-game/english");
+    let mut left = vec![root.join(".ppsspp-dfx")];
+    while let Some(path) = left.pop() {
+        match path.read_dir() {
+            Ok(entries) => left.extend(entries.map(|entry| entry.unwrap().path()).filter(|it| !it.ends_with("output"))),
+            Err(_) => world.write(path.strip_prefix(&root).unwrap(), std::fs::read(&path).unwrap()),
+        }
+    }
+    world
+}
+
 /// The disc, opened, with its scenes described.
 pub fn described() -> Server {
     let world = world();

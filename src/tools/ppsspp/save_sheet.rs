@@ -20,7 +20,7 @@ impl App {
     ) -> Result<String> {
         let (project, set) = (&self.project, Sets::named(args.set.as_deref()).names().next().cloned());
         sheet.format = args.format.to_string().parse().unwrap_or_default();
-        let name = name.rsplit("USRDIR/").next().unwrap_or(name).trim_matches('/').chars().take(60).collect::<String>();
+        let name = name.rsplit("DIR/").next().unwrap_or(name).trim_matches('/').chars().take(60).collect::<String>();
         let name =
             [Some(if name.is_empty() { "disc".into() } else { name }), set.clone(), Some(sheet.format.to_string())];
         // A whole file's sheet is a source, which people commit.

@@ -188,7 +188,7 @@ impl App {
         for (part, row) in rows_where(&script, |(part, _), _| !script.parts[part].is_of_journal) {
             by_source.entry(script.parts[part].sheet.entries[row].text.clone()).or_default().push((part, row));
         }
-        let mut touched = BTreeSet::new();
+        let (mut touched, mut removed) = (BTreeSet::new(), BTreeSet::new());
         for line in &args.lines {
             let unknown = |source: &str| {
                 error!(ArgsInvalid, "no line has the source {:?}, so none was changed", excerpt(source, 60))
@@ -210,17 +210,34 @@ impl App {
                 (None, Some(source)) => by_source.get(source).cloned().ok_or_else(|| unknown(source))?,
                 (None, None) => bail!(ArgsInvalid, "each of `lines` needs `row` or `source`"),
             };
+            if line.translation.is_none() && line.notes.is_none() && line.remove != Some(true) {
+                bail!(ArgsInvalid, "each of `lines` needs `translation`, `notes` or `remove`");
+            }
             for (part, row) in rows {
                 let entry = &mut script.parts[part].sheet.entries[row];
-                (entry.translation, entry.old_source) = (line.translation.clone(), String::new());
+                if let Some(translation) = &line.translation {
+                    (entry.translation, entry.old_source) = (translation.clone(), String::new());
+                }
                 line.notes.iter().for_each(|notes| entry.notes.clone_from(notes));
                 touched.insert((part, row));
+                removed.extend((line.remove == Some(true)).then_some((part, row)));
             }
         }
+        let changed = BTreeSet::from_iter(touched.iter().map(|(part, _)| *part));
+        let moved_up = |(part, row): Row| (part, row - removed.range((part, 0)..(part, row)).count());
+        let touched = BTreeSet::from_iter(touched.difference(&removed).copied().map(moved_up));
+        for (index, part) in script.parts.iter_mut().enumerate().filter(|_| !removed.is_empty()) {
+            let mut rows = (0..).map(|row| (index, row));
+            part.sheet.entries.retain(|_| rows.next().is_some_and(|row| !removed.contains(&row)));
+            part.rows = part
+                .rows
+                .iter()
+                .filter(|row| !removed.contains(&(index, **row)))
+                .map(|row| moved_up((index, *row)).1)
+                .collect();
+        }
         let mut verdict = proof.check_lines(call, &script)?;
-        for part in
-            BTreeSet::from_iter(touched.iter().map(|(part, _)| *part)).into_iter().map(|part| &script.parts[part])
-        {
+        for part in changed.into_iter().map(|part| &script.parts[part]) {
             part.sheet.save_over(&self.project, &self.project.source_path(&part.path)?)?;
             if part.placing.is_none() {
                 call.notice(format!("Builds leave out {} until write_text has been given it once.", part.path));
@@ -244,7 +261,11 @@ impl App {
 
     fn add_terms(&self, args: &w::SheetArgs) -> Result<w::SheetOutput> {
         let term = |line: &w::NewLine| {
-            Some([line.source.clone()?, line.translation.clone(), line.notes.clone().unwrap_or_default()])
+            Some([
+                line.source.clone()?,
+                line.translation.clone().unwrap_or_default(),
+                line.notes.clone().unwrap_or_default(),
+            ])
         };
         let terms = args.lines.iter().map(term).collect::<Option<Vec<_>>>();
         let terms = terms.ok_or_else(|| error!(ArgsInvalid, "each of `lines` needs `source`, the term"))?;

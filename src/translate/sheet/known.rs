@@ -1,6 +1,6 @@
 //! What the project knows of each dump, for sheets that come back without their settings.
 
-use super::{Entry, Format, Sheet, VERSION};
+use super::{Entry, Format, Sheet, VERSION, short_offset};
 use crate::error::Result;
 use crate::project::{Project, files};
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,7 @@ struct KnownDump {
 }
 
 fn fingerprint(entry: &Entry) -> u32 {
-    crc32fast::hash([entry.place.rsplit('+').next().unwrap_or_default(), &entry.text].concat().as_bytes())
+    crc32fast::hash((short_offset(&entry.place) + &entry.text).as_bytes())
 }
 
 fn record_of(project: &Project, sheet: &Path) -> PathBuf {
@@ -75,7 +75,10 @@ impl Sheet {
         };
         let own_start = format!("{}+", settings.file);
         if self.entries.iter().all(|entry| entry.place.starts_with(&own_start)) {
-            self.entries.iter_mut().for_each(|entry| _ = entry.place.drain(..own_start.len()));
+            for entry in &mut self.entries {
+                let offset = &entry.place[own_start.len()..];
+                entry.place = crate::translate::parse_offset(offset).map_or(offset.into(), |it| it.to_string());
+            }
         }
         Ok(Self { version: VERSION, entries: self.entries, format: self.format, ..settings })
     }

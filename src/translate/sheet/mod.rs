@@ -87,6 +87,12 @@ fn unchecked<'de, D: Deserializer<'de>, T: serde::de::DeserializeOwned + Default
     Value::deserialize(given).map(|value| T::deserialize(value).unwrap_or_default())
 }
 
+/// The end of a place, spelled in one way whatever was dumped with it.
+fn short_offset(place: &str) -> String {
+    let offset = place.rsplit('+').next().unwrap_or_default();
+    super::parse_offset(offset).map_or(offset.into(), |offset| format!("0x{:X}", offset.0))
+}
+
 impl Entry {
     pub(super) fn mismatch(&self, found: &str) -> Error {
         let [found, expected] = [found, &self.text].map(|text| excerpt(text, 40));
@@ -108,7 +114,7 @@ impl Sheet {
     pub fn id<'a>(&self, entry: &'a Entry) -> Cow<'a, str> {
         match self.file.is_empty() || entry.place.contains('+') {
             true => Cow::from(&entry.place),
-            false => format!("{}+{}", self.file, entry.place).into(),
+            false => format!("{}+{}", self.file, short_offset(&entry.place)).into(),
         }
     }
 
@@ -226,7 +232,7 @@ mod tests {
     #[test]
     fn every_form_keeps_the_table_and_all_that_a_line_has() {
         let entry = Entry {
-            place: "0x1C".into(),
+            place: "0x0000001C".into(),
             limit: Some(7),
             speaker: "Mina".into(),
             context: "op 0x01".into(),
