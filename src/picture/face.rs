@@ -133,8 +133,9 @@ impl Pen<'_> {
         edges.iter().all(|edge| edge.abs() < FURTHEST as f32).then_some(())?;
         let (mut ink, place) = Mask::new(&path.0).render();
         if is_one_bit {
-            // Under a half, so that a thin stroke between two pixels is not lost.
-            ink.iter_mut().for_each(|level| *level = if *level >= 104 { 255 } else { 0 });
+            // Under half of the darkest pixel, so that a thin stroke between two pixels is not lost.
+            let least = ink.iter().max().map_or(0, |darkest| u32::from(*darkest) * 104 / 255).max(1);
+            ink.iter_mut().for_each(|level| *level = if u32::from(*level) >= least { 255 } else { 0 });
         }
         let (width, height, advance) = (place.width, place.height, advance.round() as u32);
         Some(Shape { left: place.left, top: -place.top, width, height, ink, advance }.trimmed())

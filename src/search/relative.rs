@@ -119,7 +119,7 @@ impl Search {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::{Encoding, Table};
+    use crate::text::Table;
 
     #[test]
     fn sixteen_bit_kana_give_a_table_that_reads_other_words() {

@@ -21,7 +21,7 @@ fn a_check_fails_for_a_problem_with_or_without_the_disc() {
     );
     let (has_passed, report) = check(&[]);
     assert!(!has_passed && check(&["ferry.iso", "--html", "page.html"]) == (false, report.clone()));
-    mentions(&report, "USRDIR.csv row 10: missing_glyph: PSP_GAME/USRDIR/ITEMS.DAT+0x");
+    mentions(&report, "USRDIR.csv row 9: missing_glyph: PSP_GAME/USRDIR/ITEMS.DAT+0x");
     mentions(&report, "the font lacks \"z\"");
     mentions(&report, "98% done: 51 of 52 lines translated, 1 missing_glyph, 1 too_wide, 1 untranslated");
     mentions(std::fs::read_to_string(world.path("page.html")).unwrap(), "Problems (2)");

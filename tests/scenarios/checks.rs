@@ -79,7 +79,8 @@ fn each_kind_of_problem_is_found_and_a_good_line_has_none() {
     disc.call("format", json!({"action": "save", "name": "window", "yaml": BOX}));
     disc.call("sheet", json!({"action": "glossary", "lines": [{"source": "keep", "translation": "tour"}]}));
     disc.call("sheet", json!({"action": "glossary", "lines": [{"source": "Keep", "translation": "donjon | donjons"}]}));
-    has(&fill(&disc, &cases.map(|(_, translation, _)| translation)), json!({"lines": [{"row": 15, "source": "d"}]}));
+    let still_to_do = fill(&disc, &cases.map(|(_, translation, _)| translation))["lines"].take();
+    assert_eq!((column(&still_to_do, "row"), column(&still_to_do, "source")), (json!([15]), json!(["d"])));
     let checked = disc.call("sheet", json!({"action": "check"}));
     has(&checked, json!({"total": 15, "translated": 14, "percent": 93.3}));
     let mut found: Vec<_> =
@@ -168,7 +169,8 @@ fn speakers_and_fixed_fields_come_from_the_description() {
     let lines = disc.call("sheet", json!({"action": "read"}))["lines"].take();
     assert_eq!(column(&lines, "speaker"), json!([null, "Mina", "Mina", "Cat", "7"]));
     let filled = disc.call("sheet", json!({"action": "translate", "lines": [{"source": "Cup", "translation": "Tasse"}, {"row": 1, "remove": true}]}));
-    has(&filled, json!({"total": 4, "problems": [{"kind": "too_long", "detail": "5 bytes of 4", "row": 4}]}));
+    has(&filled, json!({"total": 4}));
+    has(&filled["problems"][0], json!({"kind": "too_long", "detail": "5 bytes of 4", "row": 4}));
 }
 
 #[test]

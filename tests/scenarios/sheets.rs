@@ -30,7 +30,11 @@ fn a_dump_of_moved_lines_still_means_them_after_they_have_moved_again() {
     let disc = holding(table_of(&numbered(2), 0));
     let (first, second) = (longer("First"), longer("Second"));
     disc.call("write_text", sheet(&disc, &dump(&disc, 2), &[("Line 0", &first)]));
-    let again = dump(&disc, 2);
+    // As version 0.1.0 dumped a line that had moved: where it then lay, and as it then read.
+    let entries = json!([{"place": "0x0F", "text": "Line 1"}, {"place": POOL, "text": first}]);
+    let dumped = json!({"version": 1, "file": "DATA.BIN", "entries": entries});
+    disc.world.write("moved.json", dumped.to_string());
+    let again = json!({"file_path": disc.world.path("moved.json")});
     let swapped = disc.call("write_text", sheet(&disc, &again, &[(&first, "Short"), ("Line 1", &second)]));
     has(&swapped["written"][0], json!({"moved_to": "0x00000100"}));
 
@@ -57,7 +61,11 @@ fn a_blank_entry_that_was_translated_before_is_pointed_out() {
     let written = disc.call("write_text", sheet(&disc, &dumped, &[("Line 0", "Uno")]));
     mentions(&written["notices"], "1 entries, the first at 0x00000013");
 
-    let shows_them = disc.call("write_text", sheet(&disc, &dump(&disc, 3), &[("Line 2", "Tres")]));
+    let fresh = dump(&disc, 3);
+    let saved: Value = serde_json::from_slice(&std::fs::read(text(&fresh["file_path"])).unwrap()).unwrap();
+    assert_eq!(column(&saved["entries"], "translation"), json!(["Uno", "Wrong", ""]));
+    let shows_them =
+        disc.call("write_text", sheet(&disc, &fresh, &[("Line 0", "Uno"), ("Line 1", "Wrong"), ("Line 2", "Tres")]));
     assert_eq!(shows_them.get("notices"), None);
     disc.call("write_text", sheet(&disc, &dumped, &[("Line 1", "Line 1")]));
     assert_eq!(built_lines(&disc, 3), ["Uno", "Line 1", "Tres"]);
