@@ -27,6 +27,15 @@ pub fn without_0x(text: &str) -> Option<&str> {
     text.strip_prefix("0x").or(text.strip_prefix("0X"))
 }
 
+/// Hex as assemblers and disassemblers mark it: `0x0880_4000`, `$08804000`, `08804000h` or `ram:08804000`.
+pub fn marked_hex(text: &str) -> Option<u32> {
+    let text = text.strip_prefix("ram:").filter(|rest| without_0x(rest).is_some()).unwrap_or(text);
+    let suffixed = || text.strip_suffix(['h', 'H']).filter(|digits| digits.starts_with(|it: char| it.is_ascii_digit()));
+    let prefixed = ["$", "ram:", "&H", "#0x"].into_iter().find_map(|mark| text.strip_prefix(mark));
+    let digits = without_0x(text).or(prefixed).or_else(suffixed)?;
+    u32::from_str_radix(&digits.replace(['_', '`'], ""), 16).ok().filter(|_| !digits.starts_with('+'))
+}
+
 /// A decimal or `0x` number, which may be negative.
 pub fn parse_integer(text: &str) -> Option<i64> {
     let text = text.trim();

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use parking_lot::Mutex;
+use std::cell::RefCell;
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
@@ -17,7 +18,7 @@ pub struct Call {
     cancellation: Arc<Cancellation>,
     progress: Option<Progress>,
     images: Arc<Mutex<Vec<Vec<u8>>>>,
-    notices: Arc<Mutex<Vec<String>>>,
+    notices: Notices,
     /// How many batches and scripts enclose this call.
     pub depth: u32,
     /// This is the work that an earlier call with `background` left to be done.
@@ -59,7 +60,36 @@ impl CallHandle {
     }
 }
 
+type Notices = Arc<Mutex<Vec<String>>>;
+
+thread_local! {
+    static AT_WORK_FOR: RefCell<Option<Notices>> = const { RefCell::new(None) };
+}
+
+/// Gives a notice to the call that this thread works for. It is for code that reads a user's file on anyone's behalf.
+pub fn notice(text: impl Into<String>) {
+    match AT_WORK_FOR.with_borrow(Clone::clone) {
+        Some(notices) => add_once(&notices, text.into()),
+        None => tracing::warn!("{}", text.into()),
+    }
+}
+
+fn add_once(notices: &Notices, text: String) {
+    let mut notices = notices.lock();
+    if !notices.contains(&text) {
+        notices.push(text);
+    }
+}
+
 impl Call {
+    /// Does `work`, whose [`notice`]s are this call's.
+    pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
+        let outer = AT_WORK_FOR.replace(Some(self.notices.clone()));
+        let result = work();
+        AT_WORK_FOR.set(outer);
+        result
+    }
+
     pub fn new(time_limit: Duration) -> Self {
         let deadline = Instant::now() + time_limit;
         Self {
@@ -164,11 +194,7 @@ impl Call {
     }
 
     pub fn notice(&self, text: impl Into<String>) {
-        let text = text.into();
-        let mut notices = self.notices.lock();
-        if !notices.contains(&text) {
-            notices.push(text);
-        }
+        add_once(&self.notices, text.into());
     }
 
     pub fn take_images(&self) -> Vec<Vec<u8>> {

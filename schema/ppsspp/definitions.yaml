@@ -329,6 +329,7 @@ TextHit:
     offset: {$ref: '#/$defs/Hex'}
     encoding: {type: string}
     start: {$ref: '#/$defs/Hex', description: Where the string that holds the match begins.}
+    start_address: {$ref: '#/$defs/Hex', description: 'The same in RAM, for a hit in the program''s file.'}
     text: {type: string, description: That string.}
 TextEntry:
   type: object

@@ -5,8 +5,8 @@ use crate::error::Result;
 use crate::memory::{Position, RamAddress};
 use crate::patch::Patch;
 use crate::patch::carry::FileEdits;
+use crate::project::Project;
 use crate::project::symbols::Note;
-use crate::project::{Project, files};
 use crate::psp::assembler::{Assembled, assemble};
 use crate::psp::executable::Executable;
 use std::collections::{HashMap, HashSet};
@@ -42,7 +42,7 @@ pub fn assemble_source(
     source: &str,
     end: RamAddress,
 ) -> Result<Assembled> {
-    let text = files::read_text(&project.source_path(source)?)?.unwrap_or_default();
+    let text = project.read_text(&project.source_path(source)?)?.unwrap_or_default();
     let mut names: HashMap<String, RamAddress> = HashMap::new();
     for function in program.functions() {
         names.insert(function.import().unwrap_or(&function.name).into(), function.address);
@@ -56,7 +56,11 @@ pub fn assemble_source(
             names.insert(name.clone(), start + anchor.offset.0);
         }
     }
-    let code = assemble(&text, None, end, &|name| names.get(name).map(|address| address.0));
+    let in_any_case = |name: &str| {
+        let mut alike = names.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, address)| address);
+        alike.next().filter(|first| alike.all(|other| other == *first))
+    };
+    let code = assemble(&text, None, end, &|name| names.get(name).or_else(|| in_any_case(name)).map(|it| it.0));
     let code = code.map_err(|(line, why)| error!(ConfigInvalid, "{source} line {line}: {why}").then("Correct it."))?;
     let room = program.room_start().span(MOST_GROWTH);
     for (start, bytes) in code.parts.iter().filter(|(_, bytes)| !bytes.is_empty()) {

@@ -22,7 +22,7 @@ impl Checker {
         normalise(&self.schema, value)
     }
 
-    /// Models fill the arguments that they do not mean with `""` or `[]`.
+    /// Models fill the arguments that they do not mean with `""`, `[]` or 0.
     pub fn drop_empty_arguments(&self, value: &mut Value) {
         drop_empty_arguments(&self.schema, value);
     }
@@ -86,9 +86,14 @@ fn drop_empty_arguments(schema: &Value, value: &mut Value) {
     match value {
         Value::Object(fields) if schema.get("properties").is_some() => {
             fields.retain(|name, field| {
-                let is_empty = *field == "" || field.as_array().is_some_and(Vec::is_empty);
-                let is_required = entries(&schema["required"]).any(|required| required == name);
                 let property = &schema["properties"][name];
+                let excludes_zero = property["minimum"].as_f64().is_some_and(|least| least > 0.0)
+                    || property["exclusiveMinimum"].as_f64().is_some_and(|bound| bound >= 0.0)
+                    || property["enum"].as_array().is_some_and(|choices| !choices.contains(field));
+                let is_empty = *field == ""
+                    || field.as_array().is_some_and(Vec::is_empty)
+                    || field.as_f64() == Some(0.0) && excludes_zero;
+                let is_required = entries(&schema["required"]).any(|required| required == name);
                 !is_empty || is_required || property.is_null() || *field == "" && property["x-may-be-empty"] == true
             });
             for (name, field) in fields {

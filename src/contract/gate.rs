@@ -56,7 +56,7 @@ impl Gate {
 pub fn invoke(host: &impl Host, call: &Call, tool: &str, arguments: Value) -> Result<Value> {
     let started = Instant::now();
     let evidence = host.gate().evidence.as_ref().map(|evidence| (evidence, arguments.clone()));
-    let mut outcome = guarded(|| admit_and_run(host, call, tool, arguments));
+    let mut outcome = call.run(|| guarded(|| admit_and_run(host, call, tool, arguments)));
     let notices = if call.depth == 0 { call.take_notices() } else { Vec::new() };
     match &mut outcome {
         _ if notices.is_empty() => {}

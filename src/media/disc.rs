@@ -12,6 +12,20 @@ use std::sync::Arc;
 
 pub const PBP_NAME: &str = "EBOOT.PBP";
 
+const UNPACK: &str = "Unpack it, and give the image or the folder that it holds.";
+const CONVERT: &str = "Convert it to ISO or CSO, with maxcso for one.";
+/// What people keep games in, by its first bytes.
+const UNREAD_FORMS: [(&[u8], &str, &str); 8] = [
+    (b"PK\x03\x04", "a ZIP archive", UNPACK),
+    (b"7z\xBC\xAF", "a 7z archive", UNPACK),
+    (b"Rar!", "a RAR archive", UNPACK),
+    (b"\x1F\x8B\x08", "a gzip file", UNPACK),
+    (b"ZISO", "a ZSO image", CONVERT),
+    (b"DAX\0", "a DAX image", CONVERT),
+    (b"JISO", "a JSO image", CONVERT),
+    (b"\x7FPKG", "a store package", "Install it, and give its EBOOT.PBP."),
+];
+
 pub struct Disc {
     /// All of the image, as it is when unpacked. For a folder, its EBOOT.PBP or nothing.
     pub image: Blob,
@@ -115,6 +129,8 @@ impl Disc {
             (Kind::Executable, whole)
         } else if iso::is_one(&image) {
             (Kind::Iso, iso::files(&image)?)
+        } else if let Some((_, kind, advice)) = UNREAD_FORMS.iter().find(|(magic, ..)| head.starts_with(magic)) {
+            return Err(error!(ImageInvalid, "{name} is {kind}, which is not opened as a game").then(*advice));
         } else if compression.is_none() && [24 << 20, 32 << 20, 56 << 20, 64 << 20].contains(&size) {
             let address = RamAddress(if size.is_power_of_two() { 0x0800_0000 } else { 0x0880_0000 });
             (Kind::RamDump { address }, whole)

@@ -125,7 +125,8 @@ impl Label {
 
     fn block(&self, face: &Face, size: u32) -> Result<Block> {
         let pen = face.pen(size, self.smooth == Some(false))?;
-        let shapes = self.text.lines().map(|text| line(&pen, text)).collect::<Result<Vec<_>>>()?;
+        let shapes =
+            crate::text::composed(&self.text).lines().map(|text| line(&pen, text)).collect::<Result<Vec<_>>>()?;
         let mut lines: Vec<_> = shapes.into_iter().zip((0..).step_by((size * 6).div_ceil(5) as usize)).collect();
         let top = lines.iter().map(|(shape, baseline)| baseline - shape.top).min().unwrap_or_default();
         lines.iter_mut().for_each(|(_, baseline)| *baseline -= top);

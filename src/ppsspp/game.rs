@@ -49,6 +49,21 @@ impl Game {
         Ok(game)
     }
 
+    /// Names what would only make the emulator hang.
+    pub fn check_bootable(&self, project: &Project) -> Result<()> {
+        match self.disc(project)?.executable() {
+            Ok((file, program)) if program.is_linked_below_ram() => {
+                let (path, start) = (file.path, program.memory.address);
+                let error = error!(
+                    ImageInvalid,
+                    "{path} is linked at address {start} and has no relocations, so it cannot boot"
+                );
+                Err(error.then("Link it at 0x08804000 or as a PRX. Action open reads it as it is."))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn name(&self) -> String {
         self.path.as_ref().map_or("demo".into(), |path| path.display().to_string())
     }

@@ -1,10 +1,10 @@
 //! addresses.yaml, in dfx's format.
 
 use super::Project;
-use super::yaml::{Document, as_number};
+use super::yaml::as_number;
 use crate::error::Result;
 use crate::memory::RamAddress;
-use crate::psp::layout::MODULE_BASE;
+use crate::psp::layout::{MODULE_BASE, VRAM};
 use serde_json::{Map, Value};
 
 pub struct Addresses {
@@ -27,9 +27,26 @@ pub struct Probe {
     pub description: String,
 }
 
+/// How the names that Ghidra, IDA, PPSSPP and splat make up begin. They end with their address.
+const MADE_UP: &str = "FUN DAT LAB SUB PTR UNK BYTE WORD DWORD FLOAT thunk switchD s u \
+    sub loc locret off byte word dword unk flt dbl asc stru jpt z pos func D jtbl";
+
+impl Addresses {
+    /// The address in a name such as `FUN_08804e10`. A disassembler may have the program at its own base.
+    pub fn of_made_up_name(&self, name: &str) -> Option<RamAddress> {
+        let ((prefix, _), (_, digits)) = name.split_once('_').zip(name.rsplit_once('_'))?;
+        let is_made_up = MADE_UP.split(' ').any(|it| it == prefix)
+            && (digits.len() >= 7
+                || prefix.len() > 2 && name.len() == prefix.len() + 1 + digits.len() && digits.len() >= 3);
+        let address = u32::from_str_radix(digits, 16).ok().filter(|_| is_made_up)?;
+        let rebased = || address.checked_sub(self.static_base)?.checked_add(self.runtime_base);
+        if address >= VRAM.start.0 { Some(address) } else { rebased() }.map(RamAddress)
+    }
+}
+
 impl Project {
     pub fn addresses(&self) -> Result<Addresses> {
-        let file = Document::load(&self.config_file("addresses.yaml"))?;
+        let file = self.read_yaml(&self.config_file("addresses.yaml"))?;
         file.keys("top_base")?;
         let runtime_base = file.number(&["top_base", "ppsspp"])?.unwrap_or(MODULE_BASE.0);
         let static_base = file.number(&["top_base", "ida"])?.unwrap_or(0);

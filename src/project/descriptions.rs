@@ -22,7 +22,7 @@ impl Project {
         let names = files::names_in(&folder).into_iter().filter(|name| is_yaml(name) && !name.starts_with('.'));
         let mut all = Vec::new();
         for name in names.filter(|name| draft.is_none_or(|(drafted, _)| drafted != name)) {
-            all.push(self.description(&name, files::read_text(&folder.join(&name))?.unwrap_or_default())?);
+            all.push(self.description(&name, self.read_text(&folder.join(&name))?.unwrap_or_default())?);
         }
         all.extend(draft.map(|(name, text)| self.description(name, text.into())).transpose()?);
         Ok(Arc::new(Descriptions(all)))

@@ -51,8 +51,7 @@ fn explain(source: &Source, error: &jsonschema::ValidationError) -> Error {
 impl Project {
     /// `name` counts from the project's folder.
     pub fn read_document<T: DeserializeOwned>(&self, name: &str, schema: &str) -> Result<T> {
-        let source =
-            Source { name: name.into(), text: files::read_text(&self.source_path(name)?)?.unwrap_or_default() };
+        let source = Source { name: name.into(), text: self.read_text(&self.source_path(name)?)?.unwrap_or_default() };
         let document = checked(&source, jsonschema::validator_for(&schemas::named(schema)).ok().as_ref())?;
         T::deserialize(document).map_err(|error| source.wrong(&[], error))
     }

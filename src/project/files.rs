@@ -104,8 +104,9 @@ pub fn check_readable_size(what: &str, size: usize) -> Result<()> {
     if size as u64 > LARGEST_TEXT_FILE { Err(too_large(what)) } else { Ok(()) }
 }
 
+/// For a file that a program writes. [`super::Project::read_text`] is for those that people do.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
-    read(path)?.map(|bytes| crate::text::file::decode(&path.display().to_string(), &bytes)).transpose()
+    read(path)?.map(|bytes| crate::text::file::decode(&path.display().to_string(), &bytes, || Ok(None))).transpose()
 }
 
 pub fn create_folder(folder: &Path) -> Result<()> {

@@ -1,6 +1,5 @@
 //! scripts.manifest.yaml: dfx's format, plus `command` entries for any language.
 
-use super::yaml::Document;
 use super::{Project, files, settings};
 use crate::error::{Code, Error, Result};
 use serde::Deserialize;
@@ -86,7 +85,7 @@ impl Script {
 
 impl Project {
     pub fn scripts(&self) -> Result<Vec<Script>> {
-        let file = Document::load(&self.config_file(FILE))?;
+        let file = self.read_yaml(&self.config_file(FILE))?;
         let wrong = |name: &str, why: &str| Error::new(Code::ManifestError, file.wrong(&["scripts", name], why).cause);
         let mut scripts: Vec<Script> = Vec::new();
         let entries = match file.get(&["scripts"]) {

@@ -12,17 +12,15 @@ pub mod settings;
 mod sources;
 pub mod sym_file;
 pub mod symbols;
+mod tables;
 pub mod yaml;
 
-use crate::error::{Code, Error, Result};
-use crate::text::{Encoding, Table};
+use crate::error::{Error, Result};
 use parking_lot::Mutex;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub const FOLDER: &str = ".ppsspp-dfx";
-const DEEPEST_BASE: usize = 4;
 
 pub struct Project {
     pub root: PathBuf,
@@ -69,8 +67,7 @@ impl Project {
 
     /// A path from the environment, else from project.yaml.
     pub fn configured_path(&self, variable: &str, key: &str) -> Result<Option<PathBuf>> {
-        let config = yaml::Document::load(&self.config_file("project.yaml"))?;
-        let path = settings::variable(variable).or(config.text(key)?);
+        let path = settings::variable(variable).or(self.settings()?.text(key)?);
         Ok(path.filter(|path| !path.is_empty()).map(|path| files::expand(&self.root, &path)))
     }
 
@@ -139,36 +136,30 @@ impl Project {
         Ok(files::write_new(&self.output_folder(kind).join(files::plain_name(name)?), bytes)?.display().to_string())
     }
 
-    /// A standard encoding, or a `.tbl` file by name or path.
-    pub fn encoding(&self, name: &str) -> Result<Encoding> {
-        self.encoding_below(name, 0)
+    /// A file that people edit. `None` if it does not exist.
+    pub fn read_text(&self, path: &Path) -> Result<Option<String>> {
+        files::read(path)?.map(|bytes| self.decode(path, &bytes)).transpose()
     }
 
-    /// `depth` counts the tables that are based on this one.
-    fn encoding_below(&self, name: &str, depth: usize) -> Result<Encoding> {
-        if let Some(standard) = Encoding::named(name) {
-            return Ok(standard);
-        }
-        let file = if name.to_lowercase().ends_with(".tbl") { name.into() } else { format!("{name}.tbl") };
-        match self.input_path(&file, &self.folder("tables")) {
-            Err(error) if error.code == Code::FileError => {
-                let standard = Encoding::STANDARD.map(|encoding| encoding.name().to_owned()).join(", ");
-                bail!(ArgsInvalid, "`{name}` is none of {standard}, and {FOLDER}/tables has no {file}")
-            }
-            _ if depth > DEEPEST_BASE => bail!(ConfigInvalid, "{file} is its own base"),
-            path => self.load_table(&path?, &file, depth),
-        }
+    pub fn decode(&self, path: &Path, bytes: &[u8]) -> Result<String> {
+        crate::text::file::decode(&path.display().to_string(), bytes, || {
+            const KEY: &str = "text_encoding";
+            let config = self.settings()?;
+            let named = |name: String| {
+                let wrong = || config.wrong(&[KEY], "is no encoding of text files, such as windows-1252 or gbk");
+                crate::text::Encoding::of_files(&name).ok_or_else(wrong)
+            };
+            config.text(KEY)?.map(named).transpose()
+        })
     }
 
-    pub fn tables(&self) -> Result<Vec<Encoding>> {
-        let mut names: Vec<String> = files::names_in(&self.folder("tables"));
-        names.retain(|name| name.to_lowercase().ends_with(".tbl"));
-        names.iter().map(|name| self.load_table(&self.folder("tables").join(name), name, 0)).collect()
+    pub fn read_yaml(&self, path: &Path) -> Result<yaml::Document> {
+        yaml::Document::parse(path, self.read_text(path)?.unwrap_or_default())
     }
 
-    fn load_table(&self, path: &Path, name: &str, depth: usize) -> Result<Encoding> {
-        let source = files::read_text(path)?.unwrap_or_default();
-        Ok(Encoding::Table(Arc::new(Table::parse(name, &source, &|base| self.encoding_below(base, depth + 1))?)))
+    fn settings(&self) -> Result<yaml::Document> {
+        let path = self.config_file("project.yaml");
+        yaml::Document::parse(&path, files::read_text(&path)?.unwrap_or_default())
     }
 }
 

@@ -80,8 +80,8 @@ pub fn is_name_character(character: char) -> bool {
 
 pub type Symbols = BTreeSet<(Anchor, Note)>;
 
-/// The last file that was parsed, with its bytes.
-pub(super) type Cache = Mutex<(Vec<u8>, Arc<Symbols>)>;
+/// The last file that was parsed, with its text.
+pub(super) type Cache = Mutex<(String, Arc<Symbols>)>;
 
 impl Project {
     pub fn symbols_file(&self, game: &str) -> PathBuf {
@@ -90,11 +90,11 @@ impl Project {
 
     pub fn symbols(&self, game: &str) -> Result<Arc<Symbols>> {
         let path = self.symbols_file(game);
-        let bytes = files::read(&path)?.unwrap_or_default();
+        let text = self.read_text(&path)?.unwrap_or_default();
         let mut cache = self.symbol_cache.lock();
-        if cache.0 != bytes {
-            let symbols = parse(&path, &crate::text::file::decode(&path.display().to_string(), &bytes)?)?;
-            *cache = (bytes, Arc::new(symbols));
+        if cache.0 != text {
+            let symbols = parse(&path, &text)?;
+            *cache = (text, Arc::new(symbols));
         }
         Ok(cache.1.clone())
     }

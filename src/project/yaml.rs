@@ -17,11 +17,6 @@ pub struct Document {
 }
 
 impl Document {
-    /// A missing file is empty.
-    pub fn load(path: &Path) -> Result<Self> {
-        Self::parse(path, super::files::read_text(path)?.unwrap_or_default())
-    }
-
     pub fn parse(path: &Path, source: String) -> Result<Self> {
         let mut document = Self { root: Map::new(), path: path.into(), source };
         if document.source.len() > LARGEST_FILE {

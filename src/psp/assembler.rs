@@ -50,6 +50,8 @@ struct Pass<'a> {
     labels: Option<HashMap<String, u32>>,
     symbol: &'a dyn Fn(&str) -> Option<u32>,
     size: usize,
+    /// Where each open `.area` ends.
+    areas: Vec<RamAddress>,
 }
 
 /// The code begins at `start`, if that is given. An error has its line's number.
@@ -62,7 +64,8 @@ pub fn assemble(
     let mut labels = None;
     // A name's value can change how long `li` is, and so where later labels lie.
     for _ in 0..8 {
-        let mut pass = Pass { output: Assembled::default(), here: start, end, labels, symbol, size: 0 };
+        let mut pass =
+            Pass { output: Assembled::default(), here: start, end, labels, symbol, size: 0, areas: Vec::new() };
         for (line, number) in source.lines().zip(1..) {
             pass.line(line).map_err(|why| (number, why))?;
         }
@@ -72,6 +75,35 @@ pub fn assemble(
         labels = Some(pass.output.labels);
     }
     Err((1, "its labels do not settle".into()))
+}
+
+/// Code that was typed for `start`, with a statement on each line and without what only a whole file needs.
+///
+/// On a single line `;` parts statements. Among several it begins a comment, as in armips.
+pub fn statements(code: &str, start: RamAddress) -> Result<Vec<&str>, String> {
+    let mut all = Vec::new();
+    let is_one_line = !code.trim().contains('\n');
+    for line in code.lines() {
+        let line = split_outside_quotes(line, |rest| rest.starts_with('#') || rest.starts_with("//"))[0];
+        let parts = split_outside_quotes(line, |rest| rest.starts_with(';'));
+        let is_code = |text: &&&str| {
+            assemble(text, Some(start), start, &|_| None).is_ok_and(|it| it.parts.iter().any(|part| !part.1.is_empty()))
+        };
+        if let Some(comment) = parts.get(1).filter(|_| !is_one_line && !parts[0].is_empty()).filter(is_code) {
+            crate::call::notice(format!("`{comment}` follows a `;` in code of several lines, and is a comment."));
+        }
+        all.extend(parts.into_iter().take(if is_one_line { usize::MAX } else { 1 }));
+    }
+    let mut kept = Vec::new();
+    for statement in all {
+        match statement.to_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
+            [] | [".psp"] | [".set", "noreorder" | "noat"] => {}
+            [".org", place] if kept.is_empty() && parse_integer(place) == Some(start.0.into()) => {}
+            [".org", ..] => return Err(format!("`{statement}` is not the start of the code, {start}")),
+            _ => kept.push(statement),
+        }
+    }
+    Ok(kept)
 }
 
 /// Cuts at each `separator` that is not in quotes.
@@ -124,7 +156,17 @@ impl Pass<'_> {
         let mut operands = split_outside_quotes(rest, |rest| rest.starts_with(','));
         operands.retain(|_| !rest.trim().is_empty());
         match (name.to_lowercase().as_str(), &operands[..]) {
-            ("" | ".psp" | ".area" | ".endarea", _) => Ok(()),
+            ("" | ".psp", _) | (".set", ["noreorder" | "noat"]) => Ok(()),
+            (".area", [size]) => {
+                self.areas.push(self.here()?.after(self.value(size)? as usize));
+                Ok(())
+            }
+            (".endarea", []) => match self.areas.pop().ok_or("no .area is open")? {
+                end if self.here()? > end && self.labels.is_some() => {
+                    Err(format!("the area overflowed by {} bytes", self.here()?.since(end)))
+                }
+                _ => Ok(()),
+            },
             (".org", [place]) => {
                 self.here = Some(if *place == "end" { self.end.align_up(4) } else { RamAddress(self.value(place)?) });
                 Ok(())

@@ -7,6 +7,7 @@ pub const LOAD: u32 = 1;
 pub const RELOCATIONS: u32 = 0x7000_00A0;
 pub const PACKED_RELOCATIONS: u32 = 0x7000_00A1;
 const SYMBOL_TABLE: u32 = 2;
+const DATUM: u32 = 1;
 const FUNCTION: u32 = 2;
 const MOST_PROGRAMS: u16 = 64;
 /// In a module's header: its name, and the start and end of its table of imports.
@@ -100,13 +101,15 @@ impl<'a> Elf<'a> {
         self.string(self.names_section, section.name)
     }
 
-    /// The address and name of each function in the symbol table, which retail games lack.
-    pub fn function_names(&self) -> Option<Vec<(u32, String)>> {
+    /// The address and name of each function and datum in the symbol table, which retail games lack, and whether it
+    /// is a function.
+    pub fn names(&self) -> Option<Vec<(u32, String, bool)>> {
         let section = self.sections.iter().find(|section| section.kind == SYMBOL_TABLE)?;
         let symbols = table(self.stored(section.offset, section.size)?, section.size as usize / 16)?;
-        let functions = symbols.into_iter().filter(|[_, _, _, info]| info & 15 == FUNCTION);
+        let kept =
+            symbols.into_iter().filter(|[_, _, _, info]| [FUNCTION, DATUM].contains(&(info & 15)) && info >> 16 != 0);
         let name = |offset| crate::text::readable(self.string(section.link as usize, offset));
-        Some(functions.map(|[offset, address, _, _]| (address, name(offset))).collect())
+        Some(kept.map(|[offset, address, _, info]| (address, name(offset), info & 15 == FUNCTION)).collect())
     }
 }
 

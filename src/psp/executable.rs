@@ -63,6 +63,11 @@ impl Executable {
         Some(segment.address.after(offset.since(segment.offset)))
     }
 
+    /// No PSP can load it.
+    pub fn is_linked_below_ram(&self) -> bool {
+        self.memory.address < super::layout::KERNEL.start
+    }
+
     pub fn is_code(&self, address: RamAddress) -> bool {
         self.text.iter().any(|text| text.contains(&address))
     }
@@ -127,7 +132,7 @@ fn parse(file: &[u8], base: RamAddress) -> Option<Executable> {
         let first_stub = stubs.iter().map(|stub| stub.address).min();
         text.push(memory.address..first_stub.unwrap_or(memory.address + segments[0].stored_size));
     }
-    let names = elf.function_names().into_iter().flatten();
+    let names = elf.names().into_iter().flatten().map(|(address, name, _)| (address, name));
     Some(Executable {
         name: crate::text::readable(until_nul(memory.from(header).get(MODULE_NAME).unwrap_or(b"module"))),
         entry: RamAddress(elf.entry) + shift,

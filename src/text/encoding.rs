@@ -6,6 +6,7 @@
 use super::Table;
 use crate::bytes::{from_hex, to_hex};
 use crate::error::Result;
+use oem_cp::code_table::{DECODING_TABLE_CP437, ENCODING_TABLE_CP437};
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -19,20 +20,84 @@ pub enum Encoding {
     Utf16Be,
     EucJp,
     Gbk,
+    Big5,
+    /// EUC-KR, as Windows extends it.
+    Cp949,
+    Windows1252,
+    Latin1,
+    Cp437,
     Table(Arc<Table>),
 }
 
 impl Encoding {
-    pub const STANDARD: [Self; 8] =
-        [Self::Ascii, Self::Utf8, Self::Cp932, Self::FullWidth, Self::Utf16Le, Self::Utf16Be, Self::EucJp, Self::Gbk];
+    pub const STANDARD: [Self; 13] = [
+        Self::Ascii,
+        Self::Utf8,
+        Self::Cp932,
+        Self::FullWidth,
+        Self::Utf16Le,
+        Self::Utf16Be,
+        Self::EucJp,
+        Self::Gbk,
+        Self::Big5,
+        Self::Cp949,
+        Self::Windows1252,
+        Self::Latin1,
+        Self::Cp437,
+    ];
 
     pub fn named(name: &str) -> Option<Self> {
-        let plain = |name: &str| name.to_lowercase().replace(['-', '_'], "");
-        match plain(name).as_str() {
-            "shiftjis" | "sjis" => Some(Self::Cp932),
-            "utf16" => Some(Self::Utf16Le),
-            name => Self::STANDARD.into_iter().find(|encoding| plain(encoding.name()) == name),
+        let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
+        let name = plain(name);
+        // A code page goes by its number after any of these.
+        let page = ["cp", "codepage", "windows", "win", "ms", "ibm", "oem", "dos"].map(|it| name.strip_prefix(it));
+        Some(match page.into_iter().flatten().min_by_key(|rest| rest.len()).unwrap_or(&name) {
+            "usascii" => Self::Ascii,
+            "65001" => Self::Utf8,
+            "932" | "31j" | "shiftjis" | "sjis" | "xsjis" | "kanji" => Self::Cp932,
+            "utf16" | "ucs2" | "ucs2le" => Self::Utf16Le,
+            "936" | "gb2312" | "gb18030" | "euccn" => Self::Gbk,
+            "950" | "big5hkscs" => Self::Big5,
+            "949" | "euckr" | "uhc" | "ksc5601" | "ksc56011987" | "ksx1001" => Self::Cp949,
+            "1252" => Self::Windows1252,
+            "819" | "iso88591" | "l1" => Self::Latin1,
+            "437" | "us" | "pc8" => Self::Cp437,
+            _ => return Self::STANDARD.into_iter().find(|encoding| plain(encoding.name()) == name),
+        })
+    }
+
+    /// For files that people save, which may be in any encoding that a browser knows.
+    pub fn of_files(name: &str) -> Option<&'static encoding_rs::Encoding> {
+        let known = Self::named(name);
+        let label = known.as_ref().map_or(name, |it| if let Self::Latin1 = it { "latin1" } else { it.name() });
+        known.as_ref().and_then(Self::legacy).or(encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()))
+    }
+
+    /// A table that has the name of a later one was known by that name first.
+    pub fn is_of_first_release(&self) -> bool {
+        !matches!(self, Self::Big5 | Self::Cp949 | Self::Windows1252 | Self::Latin1 | Self::Cp437 | Self::Table(_))
+    }
+
+    /// What whoever uses a table should know about it.
+    pub fn doubts(&self) -> &[String] {
+        if let Self::Table(table) = self { &table.doubts } else { &[] }
+    }
+
+    /// The label of a code in these bytes that looks like the end of a string, where the table marks none.
+    pub fn unmarked_end(&self, bytes: &[u8]) -> Option<&str> {
+        let Self::Table(table) = self else { return None };
+        table.unmarked_end.as_deref().filter(|label| self.decode(bytes).trim_end_matches(label).contains(label))
+    }
+
+    /// Without the terminator that a dump by another tool has at the end of each line.
+    pub fn encode_line(&self, text: &str) -> Result<Vec<u8>> {
+        let mut bytes = self.encode(text)?;
+        if let (Self::Table(_), (line, Some(end))) = (self, self.split_string(&bytes))
+            && line.len() + end.len() == bytes.len()
+        {
+            bytes.truncate(line.len());
         }
+        Ok(bytes)
     }
 
     pub fn name(&self) -> &str {
@@ -45,6 +110,11 @@ impl Encoding {
             Self::Utf16Be => "utf-16be",
             Self::EucJp => "euc-jp",
             Self::Gbk => "gbk",
+            Self::Big5 => "big5",
+            Self::Cp949 => "cp949",
+            Self::Windows1252 => "windows-1252",
+            Self::Latin1 => "latin-1",
+            Self::Cp437 => "cp437",
             Self::Table(table) => &table.name,
         }
     }
@@ -141,6 +211,9 @@ impl Encoding {
             Self::Cp932 | Self::FullWidth => Some(encoding_rs::SHIFT_JIS),
             Self::EucJp => Some(encoding_rs::EUC_JP),
             Self::Gbk => Some(encoding_rs::GBK),
+            Self::Big5 => Some(encoding_rs::BIG5),
+            Self::Cp949 => Some(encoding_rs::EUC_KR),
+            Self::Windows1252 => Some(encoding_rs::WINDOWS_1252),
             _ => None,
         }
     }
@@ -150,10 +223,12 @@ impl Encoding {
         if let Self::Table(table) = self {
             return match table.entry_at(bytes) {
                 Some((key, entry)) => (Some(entry.text.clone()), key.len(), entry.arguments),
-                None => table.base.as_ref().map_or((None, 1, 0), |base| base.next_character(bytes)),
+                None => table.unlisted(bytes),
             };
         }
         let decode = |unit: &[u8]| match self {
+            Self::Latin1 => Some(unit[0].into()),
+            Self::Cp437 => Some(oem_cp::decode_char_complete_table(unit[0], &DECODING_TABLE_CP437)),
             Self::Utf16Le => {
                 encoding_rs::UTF_16LE.decode_without_bom_handling_and_without_replacement(unit)?.chars().next()
             }
@@ -173,7 +248,9 @@ impl Encoding {
         };
         let character = match (self, u32::from(character)) {
             (Self::FullWidth, 0x3000) => ' ',
-            (Self::FullWidth, wide @ 0xFF01..=0xFF5E) => char::from((wide - 0xFEE0) as u8),
+            (Self::FullWidth, wide @ 0xFF01..=0xFF5E) if !matches!(character, '＂' | '＇') => {
+                char::from((wide - 0xFEE0) as u8)
+            }
             _ => character,
         };
         let is_private = ('\u{E000}'..='\u{F8FF}').contains(&character);
@@ -183,7 +260,13 @@ impl Encoding {
 
     /// Whether this character has the same bytes whatever follows it.
     pub fn stands_alone(&self, character: char) -> bool {
-        character != '{' && !matches!(self, Self::Table(table) if table.leads.contains(&character))
+        match self {
+            _ if character == '{' => false,
+            Self::Table(table) => {
+                !table.leads.contains(&character) && table.base.as_ref().is_none_or(|it| it.stands_alone(character))
+            }
+            _ => !matches!((self, character), (Self::FullWidth, '"')),
+        }
     }
 
     /// How many bytes of arguments follow, if a table has these bytes as a control code.
@@ -231,27 +314,45 @@ impl Encoding {
                 let in_base =
                     || table.base.as_ref()?.next_bytes(text).filter(|(bytes, _)| !table.shadows(bytes, first));
                 let is_listed = first != '{' && !table.leads.contains(&first);
-                return table.key_for(if is_listed { &text[..first.len_utf8()] } else { text }).or_else(in_base);
+                let listed = table.key_for(if is_listed { &text[..first.len_utf8()] } else { text });
+                return listed.or_else(in_base).or_else(|| table.key_by_parts(first));
             }
-            Self::Cp932 | Self::EucJp | Self::Gbk if first.is_ascii() => vec![first as u8],
+            Self::Cp932 | Self::EucJp | Self::Gbk | Self::Big5 | Self::Cp949 if first.is_ascii() => vec![first as u8],
+            Self::Latin1 => vec![u8::try_from(first).ok()?],
+            Self::Cp437 => vec![oem_cp::encode_char_checked(first, &ENCODING_TABLE_CP437)?],
             Self::Ascii => vec![u8::try_from(first).ok().filter(u8::is_ascii)?],
             Self::Utf8 => first.to_string().into_bytes(),
             Self::Utf16Le => units(u16::to_le_bytes),
             Self::Utf16Be => units(u16::to_be_bytes),
             _ => {
-                let character = match (self, first) {
-                    (Self::FullWidth, ' ') => '\u{3000}',
-                    (Self::FullWidth, '!'..='~') => char::from_u32(u32::from(first) + 0xFEE0)?,
-                    // Keyboards outside Windows type the wave dash that CP932 stores as a full-width tilde.
-                    (_, '\u{301C}') => '\u{FF5E}',
-                    _ => first,
-                };
-                let character = character.to_string();
+                let character = self.stored_form(first, &text[first.len_utf8()..])?.to_string();
                 let (bytes, _, is_missing) = self.legacy()?.encode(&character);
                 (!is_missing).then(|| bytes.into_owned())?
             }
         };
         Some((bytes, first.len_utf8()))
+    }
+
+    /// The character that a game's font has for one that was typed before `rest`.
+    fn stored_form(&self, typed: char, rest: &str) -> Option<char> {
+        let is_japanese = matches!(self, Self::Cp932 | Self::FullWidth | Self::EucJp);
+        let opens = || rest.starts_with(|next: char| next.is_alphanumeric() || "'([{%$-".contains(next));
+        Some(match (self, typed) {
+            (Self::FullWidth, ' ') => '\u{3000}',
+            // The straight quotes' own full-width forms are vendors' codes, which few fonts have.
+            (Self::FullWidth, '\'') => '’',
+            (Self::FullWidth, '"') if opens() => '“',
+            (Self::FullWidth, '"') => '”',
+            (Self::FullWidth, '!'..='~') => char::from_u32(u32::from(typed) + 0xFEE0)?,
+            // Outside Windows, these signs of JIS X 0208 are typed as other characters.
+            (_, '〜') => '～',
+            (_, '—') if is_japanese => '―',
+            (_, '‖') if is_japanese => '∥',
+            (_, '¢') if is_japanese => '￠',
+            (_, '£') if is_japanese => '￡',
+            (_, '¬') if is_japanese => '￢',
+            _ => typed,
+        })
     }
 }
 
@@ -273,6 +374,30 @@ mod tests {
                 assert_eq!(encoding.encode(&text).unwrap(), bytes, "{} {text}", encoding.name());
             }
         }
+    }
+
+    #[test]
+    fn each_encoding_has_its_own_bytes_under_all_its_names() {
+        for (names, text, bytes) in [
+            ("latin-1 Latin1 ISO-8859-1 iso_8859_1", "é{80}", &b"\xE9\x80"[..]),
+            ("windows-1252 CP1252 win1252 1252", "é€’", b"\xE9\x80\x92"),
+            ("cp437 IBM437 437 oem-us", "é░a", b"\x82\xB0a"),
+            ("cp949 EUC-KR uhc ks_c_5601-1987", "한똠", b"\xC7\xD1\x8C\x63"),
+            ("gbk GB2312 cp936", "中", b"\xD6\xD0"),
+            ("big5 Big-5 cp950", "中功", b"\xA4\xA4\xA5\x5C"),
+            ("Shift_JIS windows-31j MS932", "あ", b"\x82\xA0"),
+        ] {
+            for encoding in names.split(' ').map(|name| Encoding::named(name).expect(name)) {
+                assert_eq!((encoding.encode(text).unwrap(), encoding.decode(bytes)), (bytes.into(), text.into()));
+            }
+        }
+    }
+
+    #[test]
+    fn typed_quotes_and_signs_become_those_that_every_japanese_font_has() {
+        let wide = Encoding::FullWidth;
+        assert_eq!(wide.decode(&wide.encode("\"I'm,\" I said. \"Go\"").unwrap()), "“I’m,” I said. “Go”");
+        assert_eq!(Encoding::Cp932.encode("—£〜").unwrap(), b"\x81\x5C\x81\x92\x81\x60");
     }
 
     #[test]

@@ -7,9 +7,10 @@ mod guess;
 pub mod po;
 pub mod strings;
 mod table;
+mod table_file;
 
 pub use encoding::Encoding;
-pub use guess::{guess, is_likely_text};
+pub use guess::{foreign, guess, is_likely_text};
 pub use table::Table;
 
 /// UTF-8 if the bytes are that, else CP932 if they are that, else UTF-8 with escapes.
@@ -27,6 +28,19 @@ pub fn recognise(bytes: &[u8]) -> Encoding {
 fn whole_cp932(bytes: &[u8]) -> &[u8] {
     let leads = bytes.iter().rev().take_while(|byte| matches!(byte, 0x81..=0x9F | 0xE0..=0xFC)).count();
     &bytes[..bytes.len() - leads % 2]
+}
+
+/// With each letter and its accent, or kana and its mark, as one character: macOS and some keyboards give them apart.
+/// NFC would also change kanji that CP932 tells apart.
+pub fn composed(text: &str) -> String {
+    let mut whole = String::with_capacity(text.len());
+    for character in text.chars() {
+        let last = whole.chars().next_back().filter(|_| character >= '\u{300}');
+        let joined = last.and_then(|last| unicode_normalization::char::compose(last, character));
+        joined.inspect(|_| _ = whole.pop());
+        whole.push(joined.unwrap_or(character));
+    }
+    whole
 }
 
 /// For names and messages, whose encoding nobody states.

@@ -1,8 +1,8 @@
-//! `.tbl` files: `HEX=text`, `/HEX` to end a string, `*HEX` for a line break, `$HEX=text,N` for a code with arguments.
-//! `@base=cp932` leaves all other bytes to another encoding or table.
+//! A game's own encoding, as a table of codes. `@base=cp932` leaves all other bytes to another encoding or table.
 
-use super::Encoding;
-use crate::bytes::{from_hex, to_hex};
+use super::table_file::{self, Kind, Line};
+use super::{Encoding, composed};
+use crate::bytes::to_hex;
 use crate::error::{Result, excerpt};
 use std::collections::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
@@ -23,6 +23,14 @@ pub struct Table {
     pub(super) leads: HashSet<char>,
     /// The keys of the table that this one is based on, which it may give other texts.
     inherited: HashSet<Vec<u8>>,
+    /// The size of the shortest key, and of the shortest that begins with each byte.
+    shortest_key: usize,
+    shortest_by_lead: HashMap<u8, usize>,
+    /// The bytes that end a string if the table marks none.
+    zeros: Vec<u8>,
+    /// The label of an entry that looks like the end of a string, if the table marks none.
+    pub(super) unmarked_end: Option<String>,
+    pub(super) doubts: Vec<String>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -36,57 +44,87 @@ impl Table {
     /// `named` gives the encoding that `@base` names.
     pub fn parse(name: &str, source: &str, named: &dyn Fn(&str) -> Result<Encoding>) -> Result<Self> {
         let mut table = Self { name: name.into(), ..Self::default() };
-        for (line, number) in source.lines().zip(1..) {
-            // Only the start is trimmed: `20= ` is the space.
-            let line = line.trim_start();
-            if let Some(base) = line.strip_prefix("@base=") {
-                let wrong = |why: &str| error!(ConfigInvalid, "{name} line {number}: {why}");
-                match named(base.trim()).map_err(|error| wrong(&error.cause))? {
+        for (line, number) in table_file::unpadded(source).into_iter().zip(1..) {
+            let wrong = |why: &str| error!(ConfigInvalid, "{name} line {number}, `{}`: {why}", excerpt(line, 40));
+            match table_file::parse(line).map_err(wrong)? {
+                Line::Entry { kind, key, text, arguments } => {
+                    table.add(kind, key, text, arguments).map_err(|why| wrong(&why))?
+                }
+                Line::Base(base) => match named(base).map_err(|error| wrong(&error.cause))? {
                     Encoding::Table(_) if !table.entries.is_empty() => {
                         return Err(wrong("a base table must come first"));
                     }
                     Encoding::Table(base) => {
                         let inherited = base.entries.keys().cloned().collect();
-                        table = Self { name: name.into(), inherited, ..Self::clone(&base) };
+                        table = Self { name: name.into(), inherited, doubts: Vec::new(), ..Self::clone(&base) };
                     }
                     standard => table.base = Some(Box::new(standard)),
-                }
+                },
+                Line::Switch if table.doubts.is_empty() => table.doubts.push(format!(
+                    "{name} line {number} switches to another table. Such lines were skipped, so text after their \
+                     codes is misread."
+                )),
+                Line::Switch | Line::Nothing => {}
             }
-            if line.is_empty() || line.starts_with(['#', ';', '(', '[', '{', '@']) || line.starts_with("//") {
-                continue;
-            }
-            table
-                .add(line)
-                .map_err(|why| error!(ConfigInvalid, "{name} line {number}, `{}`: {why}", excerpt(line, 40)))?;
         }
+        if table.entries.is_empty() && table.base.is_none() {
+            return Err(error!(ConfigInvalid, "{name} has no entries").then("Write one on each line, as in `41=A`."));
+        }
+        table.settle();
         Ok(table)
     }
 
-    fn add(&mut self, line: &str) -> Result<(), String> {
-        let mark = line.chars().next().filter(|mark| "/*$".contains(*mark));
-        let body = &line[usize::from(mark.is_some())..];
-        let (digits, text) = body.split_once('=').or(mark.map(|_| (body, ""))).ok_or("an entry is HEX=text")?;
-        let key = from_hex(digits)
-            .filter(|key| (1..=8).contains(&key.len()))
-            .ok_or("the key is not 1 to 8 pairs of hex digits")?;
-        if digits.ends_with(' ') && text.len() > 1 && text.starts_with(' ') {
-            return Err("spaces around = could be part of the text; remove them".into());
+    /// Works out what the entries say as a whole.
+    fn settle(&mut self) {
+        self.shortest_key = self.entries.keys().map(Vec::len).min().unwrap_or(1);
+        for key in self.entries.keys() {
+            let shortest = self.shortest_by_lead.entry(key[0]).or_insert(key.len());
+            *shortest = key.len().min(*shortest);
         }
-        let (text, arguments) = match (mark, text.rsplit_once(',')) {
-            (Some('*'), _) => ("\n", 0),
-            (Some('$'), Some((label, count))) => {
-                (label, count.trim().parse::<u8>().map_err(|_| "the argument count is no number")?)
-            }
-            _ => (text, 0),
+        // Where a code can hold a zero byte, one such byte ends nothing.
+        let own = if self.entries.keys().any(|key| key.contains(&0)) { self.shortest_key } else { 1 };
+        self.zeros = vec![0; self.base.as_ref().map_or(own, |base| base.unit_size())];
+        let texts = || self.entries.iter().map(|(key, entry)| (to_hex(key, ""), entry.text.as_str()));
+        let has_no_end = self.terminators.is_empty() && self.base.is_none();
+        let is_like_end = |text: &str| {
+            let word = text.trim_end().trim_matches(['[', ']', '<', '>', '{', '}', '(', ')']).to_lowercase();
+            word.len() < text.len() && ["end", "eos", "eot", "eom", "null", "nul", "stop"].contains(&word.as_str())
         };
-        let mut entry = Entry { text: text.replace("\\n", "\n"), arguments: arguments.into(), is_control: false };
-        if mark == Some('$') && entry.text.starts_with(char::is_alphanumeric) {
+        let end = texts().filter(|(_, text)| has_no_end && is_like_end(text)).min();
+        let is_padded =
+            |text: &str| text.chars().count() == 2 && text.ends_with(' ') && !self.keys.contains_key(text.trim_end());
+        let padded = texts().filter(|(_, text)| text.trim() != "" && is_padded(text)).min();
+        let name = &self.name;
+        let mut doubts = Vec::new();
+        if has_no_end {
+            let (key, label) = end.clone().unwrap_or(("FF".into(), "[END]"));
+            let effect = if self.terminator().is_empty() { "no string has one" } else { "only zero ends one" };
+            doubts.push(format!(
+                "{name} marks no end of a string, so {effect}. Mark it with a slash, as in `/{key}={}`.",
+                label.trim_end()
+            ));
+        }
+        doubts.extend(
+            padded.map(|(key, text)| {
+                format!("In {name}, the space after `{key}={}` is part of its text.", text.trim_end())
+            }),
+        );
+        self.unmarked_end = end.map(|(_, label)| label.into());
+        self.doubts.extend(doubts);
+    }
+
+    fn add(&mut self, kind: Kind, key: Vec<u8>, text: &str, arguments: usize) -> Result<(), String> {
+        let written = text.replace("\\n", "\n");
+        let text = if kind == Kind::LineBreak { "\n".into() } else { written.clone() };
+        let mut entry = Entry { text, arguments, is_control: false };
+        if kind == Kind::Code && entry.text.starts_with(char::is_alphanumeric) {
             self.bare_labels.push((entry.text.clone(), key.clone()));
             entry.text = format!("[{}]", entry.text);
         }
-        let is_bracketed =
-            entry.text.len() > 2 && entry.text.starts_with(['[', '<', '{']) && entry.text.ends_with([']', '>', '}']);
-        entry.is_control = mark.is_some() || is_bracketed;
+        // Line breaks after a label only lay out a dump.
+        let label = written.trim_end_matches('\n');
+        let is_label = label.len() > 2 && label.starts_with(['[', '<', '{']) && label.ends_with([']', '>', '}']);
+        entry.is_control = kind != Kind::Plain || is_label;
         if self.inherited.remove(&key) {
             let old = self.entries.remove(&key).map(|old| old.text).unwrap_or_default();
             // A letter and its full-width form may share a glyph.
@@ -94,28 +132,54 @@ impl Table {
                 self.keys.remove(&old);
             }
         }
-        if entry.text.len() > 256 {
+        if written.len() > 256 {
             return Err("the text is longer than 256 bytes".into());
         }
         if let Some(earlier) = self.entries.get(&key).filter(|earlier| **earlier != entry) {
             return Err(format!("{} is already {:?}", to_hex(&key, ""), earlier.text));
         }
-        if mark == Some('/') {
+        if kind == Kind::End {
             self.terminators.push(key.clone());
         }
-        if !entry.text.is_empty() {
-            let known = self.keys.entry(entry.text.clone()).or_insert(key.clone());
-            if self.inherited.contains(known) {
-                known.clone_from(&key);
-            }
+        let spellings = if is_label { [label, &written] } else { [""; 2] };
+        for text in [&entry.text, &composed(&entry.text), spellings[0], spellings[1]] {
+            self.spell(text, &key);
         }
-        let mut characters = entry.text.chars();
-        self.leads.extend(characters.next().filter(|_| characters.next().is_some()));
         self.longest_key = self.longest_key.max(key.len());
-        self.longest_text = self.longest_text.max(entry.text.len());
         self.leads.extend(self.bare_labels.last().and_then(|(label, _)| label.chars().next()));
         self.entries.insert(key, entry);
         Ok(())
+    }
+
+    fn spell(&mut self, text: &str, key: &[u8]) {
+        if !text.is_empty() {
+            let known = self.keys.entry(text.into()).or_insert(key.into());
+            if self.inherited.contains(known) {
+                *known = key.into();
+            }
+        }
+        let mut characters = text.chars();
+        self.leads.extend(characters.next().filter(|_| characters.next().is_some()));
+        self.longest_text = self.longest_text.max(text.len());
+    }
+
+    /// Like `Encoding::next_character`, for bytes that no entry has. An unknown code is as long as its neighbours.
+    pub(super) fn unlisted(&self, bytes: &[u8]) -> (Option<String>, usize, usize) {
+        if let Some(base) = &self.base {
+            return base.next_character(bytes);
+        }
+        // A table of Shift-JIS's pairs often leaves out its single bytes.
+        let is_single =
+            || bytes[0] < 0x80 && self.shortest_by_lead.keys().all(|lead| *lead >= 0x80) && self.zeros.len() == 1;
+        let usual = || if self.shortest_key > 1 && is_single() { 1 } else { self.shortest_key };
+        (None, self.shortest_by_lead.get(&bytes[0]).copied().unwrap_or_else(usual), 0)
+    }
+
+    /// For a font that has accents or the marks of kana as glyphs of their own.
+    pub(super) fn key_by_parts(&self, character: char) -> Option<(Vec<u8>, usize)> {
+        let parts: Vec<_> =
+            character.nfd().map(|part| self.keys.get(&*part.encode_utf8(&mut [0; 4]))).collect::<Option<_>>()?;
+        (parts.len() > 1).then(|| (parts.into_iter().flatten().copied().collect(), character.len_utf8()))
     }
 
     pub(super) fn entry_at<'a>(&self, bytes: &'a [u8]) -> Option<(&'a [u8], &Entry)> {
@@ -156,15 +220,14 @@ impl Table {
 
     /// A table that names no end takes a zero byte that is not a character.
     pub(super) fn terminator(&self) -> Vec<u8> {
-        let zeros = vec![0; self.base.as_ref().map_or(1, |base| base.unit_size())];
-        let zero = || if self.entries.contains_key(&zeros) { Vec::new() } else { zeros.clone() };
+        let zero = || if self.entries.contains_key(&self.zeros) { Vec::new() } else { self.zeros.clone() };
         self.terminators.first().cloned().unwrap_or_else(zero)
     }
 
     /// The offset and size of the first terminator that is not inside another entry or its arguments.
     pub(super) fn find_end(&self, bytes: &[u8]) -> Option<(usize, usize)> {
         let mut at = 0;
-        let zeros = &[0; 2][..self.base.as_ref().map_or(1, |base| base.unit_size())];
+        let zeros = &self.zeros;
         while at < bytes.len() {
             at += match self.entry_at(&bytes[at..]) {
                 Some((key, _)) if self.terminators.iter().any(|end| end == key) => return Some((at, key.len())),
@@ -172,7 +235,7 @@ impl Table {
                 None if self.terminators.is_empty() && bytes[at..].starts_with(zeros) => {
                     return Some((at, zeros.len()));
                 }
-                None => self.base.as_ref().map_or(1, |base| base.next_character(&bytes[at..]).1),
+                None => self.unlisted(&bytes[at..]).1,
             };
         }
         None
@@ -223,11 +286,69 @@ mod tests {
         assert_eq!(encoding.as_dumped("a[wait]", b"a\x03").encode("bwait").unwrap(), b"bwait");
     }
 
+    fn read(source: &str, bytes: &[u8]) -> String {
+        let encoding = Table::of(source).unwrap();
+        encoding.decode(encoding.split_string(bytes).0)
+    }
+
+    #[test]
+    fn an_unknown_code_is_as_long_as_those_like_it() {
+        assert_eq!(read("0041=A\n0100=あ\n/FFFF", b"\0A\x02\0\0A\x05\xFF\xFF\xFF"), "A{0200}A{05FF}");
+        assert_eq!(read("4100=A", b"A\0\0\x05A\0\0\0A\0"), "A{0005}A");
+        assert_eq!(read("41=A\n8840=亜\n/00", b"\x88AA\x07A\0"), "{8841}A{07}A");
+        assert_eq!(read("8840=亜", b"\x88\x40\n\x89\x41\x88\x40\0\x88\x40"), "亜{0A}{8941}亜");
+    }
+
+    #[test]
+    fn a_label_is_its_code_with_or_without_the_line_breaks_after_it() {
+        let encoding = Table::of("41=A\n3C=<\n3E=>\n4C=L\n*FE=<L>\\n\nFD=<AL>\\n\\n\n/FF=<A>\\n\\n").unwrap();
+        for text in ["A<L>A<AL><A>", "A<L>\nA<AL>\n\n<A>\n\n", "A\nA<AL>"] {
+            assert_eq!(encoding.encode_line(text).unwrap(), b"A\xFEA\xFD");
+        }
+        assert_eq!(encoding.encode(&encoding.decode(b"<L>")).unwrap(), b"<L>");
+    }
+
+    #[test]
+    fn the_lines_of_other_tools_are_read() {
+        let source =
+            "%0100000101000010=AB\n43<2>=C\n$F0=[at],x,y\n!F1=<[a,b]>,1,2\n$F2=[c,d]\n/<end>\n!F3=[k],<@kana>:1";
+        assert_eq!(read(source, b"ABC\xF0\0\0\xF1\0\0\0\xF2\xF3\0C"), "ABC[at]{0000}[a,b]{000000}[c,d]{F3}");
+        let doubts = Table::of(source).unwrap().doubts().concat();
+        assert!(doubts.contains("line 7 switches") && doubts.contains("marks no end"), "{doubts}");
+    }
+
+    #[test]
+    fn spaces_after_every_line_are_no_part_of_its_text() {
+        let clean = "41=A\n20= \n80=A \n42=B\n/00\n";
+        let columns: String = clean.replace("80=A \n", "").lines().map(|line| format!("{line:9}\n")).collect();
+        for (source, text) in [
+            (clean.into(), "A A B"),
+            (clean.replace('\n', " \n"), "A A B"),
+            (clean.replace('\n', "\t\n"), "A A B"),
+            (clean.trim_end().replace('\n', "  \n"), "A A B"),
+            ("41=A \n20= \n42=B \n/00 \n".into(), "A {80}B"),
+            (columns, "A {80}B"),
+        ] {
+            assert_eq!(read(&source, b"A \x80B\0").replace("{}", "").replace("{41}", "A"), text, "{source:?}");
+        }
+        assert!(Table::of("41=A \n42=B\n/00").unwrap().doubts()[0].contains("after `41=A`"));
+    }
+
+    #[test]
+    fn an_accent_is_one_letter_with_its_base_or_apart_as_the_table_has_it() {
+        assert_eq!(Table::of("01=e\u{301}").unwrap().encode("é").unwrap(), [1]);
+        assert_eq!(Table::of("01=か\n02=\u{3099}").unwrap().encode("が").unwrap(), [1, 2]);
+    }
+
     #[test]
     fn an_ambiguous_line_is_named() {
-        for (source, expected) in
-            [("41=A\n41=B", "line 2, `41=B`: 41 is already \"A\""), ("\n\n1=A", "line 3"), ("41 = A", "spaces around")]
-        {
+        for (source, expected) in [
+            ("41=A\n41=B", "line 2, `41=B`: 41 is already \"A\""),
+            ("\n\n1=A", "line 3"),
+            ("41 = A", "spaces around"),
+            ("# none", "no entries"),
+            ("%0100=A", "bits"),
+        ] {
             let cause = Table::of(source).err().unwrap().cause;
             assert!(cause.contains(expected), "{cause}");
         }

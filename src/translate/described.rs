@@ -47,14 +47,14 @@ fn standing<'a>(drafts: &'a Drafts, site: &Site, old: &[u8]) -> Option<&'a Draft
     drafts.standing(&LineId::at(site)).iter().find(|draft| draft.is_laid_out && *draft.text.old == *old)
 }
 
-/// The lines of every described file at or below a path, and their encoding. `None` if there is no such file.
+/// The lines of every described file at or below a path, their encoding, and whether that is a guess. `None` if there is no such file.
 pub fn dump(
     call: &Call,
     project: &Project,
     (disc, drafts): (&Disc, &Drafts),
     name: &str,
     given: Option<Encoding>,
-) -> Result<Option<(Vec<Line>, Encoding)>> {
+) -> Result<Option<(Vec<Line>, Encoding, bool)>> {
     let mut lines = Vec::new();
     let mut stored = Vec::new();
     let mut stated: Option<(Encoding, String)> = None;
@@ -108,6 +108,7 @@ pub fn dump(
     let sample = |_: &Encoding| {
         stored.iter().filter(|(bytes, _)| !bytes.is_ascii()).take(1000).flat_map(|(bytes, _)| bytes).copied().collect()
     };
+    let is_guessed = stated.is_none();
     let encoding = stated.map_or_else(|| crate::text::guess(sample), |(encoding, _)| encoding);
     let mut written_in = BTreeMap::new();
     for (line, (bytes, draft)) in lines.iter_mut().zip(stored) {
@@ -119,7 +120,7 @@ pub fn dump(
         }
         line.translation = Some(name.map_or(&encoding, |name| &written_in[name]).decode(&draft.text.new));
     }
-    Ok(is_any_described.then_some((lines, encoding)))
+    Ok(is_any_described.then_some((lines, encoding, is_guessed)))
 }
 
 /// `None` if the sheet is not of described text.
@@ -150,10 +151,11 @@ pub(super) fn plan(job: &Job, disc: &Disc) -> Result<Option<Plan<FileOffset>>> {
                 Ok(None)
             };
         };
+        let is_guessed = new.is_none() && original.is_none() && described.description.encoding.is_none();
         let new = new.as_ref().unwrap_or(&described.encoding);
         if encodings.is_none() {
             check_encodable(&translated, new)?;
-            encodings = Some(Encodings { original: described.encoding.clone(), new: new.clone() });
+            encodings = Some(Encodings { original: described.encoding.clone(), new: new.clone(), is_guessed });
         }
         let entries = entries.into_iter().map(|(index, offset)| (index, offset, translated[index]));
         results.extend(plan_file(job, &file.path, &described, new, entries)?);
@@ -223,7 +225,7 @@ fn plan_file<'a, 'b>(
         if !entry.text.is_empty() && !job.given.force && described.encoding.encode(&entry.text)? != old {
             return Err(entry.mismatch(&described.encoding.decode(old)).then("Dump it again, from the original disc."));
         }
-        let new = new_encoding.encode(&entry.translation)?;
+        let new = new_encoding.encode_line(&entry.translation)?;
         let budget = if let Room::Fixed(room) = text.room { room as usize } else { old.len() };
         let written = Written {
             address: FileOffset(offset),

@@ -1,7 +1,7 @@
 //! One file of a disc as a space. Reads show what the journal holds for it.
 
 use super::{Reference, Space, program};
-use crate::bytes::{parse_integer, without_0x};
+use crate::bytes::{marked_hex, parse_integer, without_0x};
 use crate::error::Result;
 use crate::media::disc::File;
 use crate::memory::{FileOffset, Overlay, Position, RamAddress, copy_overlap};
@@ -72,6 +72,7 @@ impl<'a> FileSpace<'a> {
 pub fn parse_offset(text: &str) -> Result<FileOffset> {
     let text = text.trim();
     let offset = parse_integer(text).filter(|offset| *offset < 10 || without_0x(text).is_some());
+    let offset = offset.or(marked_hex(text).map(i64::from));
     let offset = offset.and_then(|offset| offset.try_into().ok()).map(FileOffset);
     offset.ok_or_else(|| error!(AddrInvalid, "`{text}` is not a file offset").then("Give one such as 0x1C."))
 }

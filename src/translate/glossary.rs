@@ -19,16 +19,16 @@ pub struct Glossary {
 
 /// In lower case, with one space for any run of them.
 fn plain(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    crate::text::composed(text).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 /// None if there is no such file.
-fn grids(path: &Path) -> Result<Vec<Grid>> {
+fn grids(project: &Project, path: &Path) -> Result<Vec<Grid>> {
     let name = path.display().to_string();
     match files::read(path)? {
         None => Ok(Vec::new()),
         Some(bytes) if grid::is_workbook(&bytes) => grid::read_xlsx(&name, &bytes, &HEADINGS),
-        Some(bytes) => Ok(vec![grid::read_csv(&name, &crate::text::file::decode(&name, &bytes)?, &HEADINGS)?]),
+        Some(bytes) => Ok(vec![grid::read_csv(&name, &project.decode(path, &bytes)?, &HEADINGS)?]),
     }
 }
 
@@ -37,7 +37,7 @@ impl Glossary {
     pub fn add(project: &Project, set: Option<&str>, terms: Vec<[String; 3]>) -> Result<(PathBuf, usize)> {
         let path =
             project.folder(&files::safe_name(&set.map_or("glossary.csv".into(), |set| format!("glossary.{set}.csv"))));
-        let grid = grids(&path)?.pop();
+        let grid = grids(project, &path)?.pop();
         let mut rows: Vec<Vec<_>> = vec![
             grid.as_ref().map_or(["source", "translation", "notes"].map(String::from).into(), |it| it.headings.clone()),
         ];
@@ -60,7 +60,7 @@ impl Glossary {
         let stems = ["glossary".into()].into_iter().chain(sets.names().map(|set| format!("glossary.{set}")));
         let mut terms = BTreeMap::new();
         for path in stems.flat_map(|stem| ["csv", "xlsx"].map(|ending| project.folder(&format!("{stem}.{ending}")))) {
-            for grid in grids(&path)? {
+            for grid in grids(project, &path)? {
                 let (source, translation) = (grid.column(HEADINGS[0])?, grid.column(HEADINGS[1])?);
                 for row in &grid.rows {
                     let forms = grid.exact(row, translation)?.split('|').map(str::trim).filter(|form| !form.is_empty());

@@ -14,6 +14,8 @@ const DRAFTS_LOOKED_FOR: usize = 16;
 pub struct Encodings {
     pub original: Encoding,
     pub new: Encoding,
+    /// Nobody has named that of the translations.
+    pub is_guessed: bool,
 }
 
 /// A line's own place, with its earlier translations taken back.
@@ -105,6 +107,10 @@ impl<A: Position> Line<A> {
         let (old, Some(terminator)) = old_encoding.split_string(&bytes) else {
             bail!(ArgsInvalid, "the string at {} has no terminator in {}", home.address, old_encoding.name())
         };
+        if let Some(label) = old_encoding.unmarked_end(old).filter(|_| !force) {
+            let error = error!(ArgsInvalid, "the string at {} runs on past {label}, which may end it", home.address);
+            return Err(error.then("Mark the end in the table, or give force."));
+        }
         let drafts = original.drafts.history(&home.id);
         let original = [old, terminator].concat();
         // A dump that was made later knows the line by one of its translations.
@@ -118,7 +124,7 @@ impl<A: Position> Line<A> {
         let terminator = if is_same_encoding { terminator.to_vec() } else { encodings.new.terminator() };
         let terminator_size = terminator.len().min(original.len());
         let new_encoding = if is_same_encoding { old_encoding } else { &encodings.new };
-        let stored = [new_encoding.encode(&entry.translation)?, terminator].concat();
+        let stored = [new_encoding.encode_line(&entry.translation)?, terminator].concat();
         Ok(Self { home, original, stored, terminator_size })
     }
 
@@ -131,6 +137,10 @@ impl<A: Position> Line<A> {
             self.original = vec![0; self.stored.len()];
         }
         Ok(())
+    }
+
+    pub fn terminator(&self) -> &[u8] {
+        &self.stored[self.size()..]
     }
 
     pub fn slot(&self) -> std::ops::Range<A> {

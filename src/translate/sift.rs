@@ -3,6 +3,7 @@
 use super::dump::{Dump, FoundString};
 use super::pointers::Matches;
 use crate::memory::Position;
+use crate::text::Encoding;
 use std::collections::BTreeSet;
 
 /// Fewer bytes than this before a string that is referred to belong to the data before it.
@@ -98,9 +99,12 @@ pub fn leave_out_noise<A: Position>(dump: &mut Dump<A>) {
     dump.strings.retain(|string| {
         let (letters, odd) = counts(&string.text);
         let length = string.text.chars().count();
-        let has_kana = string.text.chars().filter(|it| ('ぁ'..='ヶ').contains(it)).count() >= 2;
+        let count =
+            |script: std::ops::RangeInclusive<char>| string.text.chars().filter(|it| script.contains(it)).count();
+        let is_chinese = matches!(dump.encoding, Encoding::Gbk | Encoding::Big5) && count('一'..='龥') >= 3;
+        let is_asian = count('ぁ'..='ヶ') >= 2 || count('가'..='힣') >= 2 || is_chinese;
         let has_word = string.text.split(|it: char| !it.is_ascii_alphabetic()).any(is_word);
-        let is_words = 8 * odd < letters && 2 * letters > length && (has_kana || has_word && length >= 5);
+        let is_words = 8 * odd < letters && 2 * letters > length && (is_asian || has_word && length >= 5);
         if string.referrers.is_empty() { is_words } else { reads_well(&string.text) }
     });
     if dump.strings.len() < before {

@@ -159,7 +159,8 @@ fn encodings<A>(request: &Request<A>, first_line: &[u8]) -> Result<Encodings> {
     let guessed = || guess(|encoding| encoding.split_string(first_line).0.into());
     let original = request.original_encoding.clone().unwrap_or_else(guessed);
     let new = request.new_encoding.clone().unwrap_or(original.clone());
-    check_encodable(request.translated, &new).map(|()| Encodings { original, new })
+    let is_guessed = request.original_encoding.is_none() && request.new_encoding.is_none();
+    check_encodable(request.translated, &new).map(|()| Encodings { original, new, is_guessed })
 }
 
 /// Names every character that the encoding lacks, and not only the first line's.

@@ -42,6 +42,8 @@ impl<'a, S: Space> Writer<'a, S> {
     ) -> Result<(patch::Line, Written<S::Address>)> {
         let mut stored = line.stored.clone();
         if moved_to.is_none() {
+            // Zero may be a letter, which a terminator never is.
+            stored.extend(line.terminator().iter().cycle().take(line.original.len().saturating_sub(stored.len())));
             stored.resize(line.original.len(), 0);
         }
         let place = moved_to.unwrap_or(line.address());

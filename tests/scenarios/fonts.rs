@@ -60,7 +60,7 @@ fn thousands_of_hangul_take_the_cells_of_unused_kanji_and_keep_their_codes() {
         KANJI_FONT,
     );
     let hangul: String = ('가'..).step_by(3).take(2350).collect();
-    disc.world.write("hangul.bdf", numbered_face(('가'..='힣').chain(['中'])));
+    disc.world.write("hangul.bdf", numbered_face(hangul.chars().chain(('각'..).step_by(3).take(700)).chain(['中'])));
     translate_row(&disc, 1, &hangul);
     disc.refuses("write_text", json!({"dump": "TEXT.BIN.csv"}), "TEXT_UNENCODABLE");
     has(
@@ -86,7 +86,10 @@ fn thousands_of_hangul_take_the_cells_of_unused_kanji_and_keep_their_codes() {
     translate_row(&disc, 2, "각中");
     disc.call("font", json!({"action": "fit"}));
     let (later, font) = built(&disc);
-    assert_eq!((&later[..4700], shown(&font, &later[4701..])), (&lines[..4700], Some('각')));
+    // Only the syllable that had 中's cell makes way.
+    assert_eq!(later[..4700].chunks(2).zip(lines.chunks(2)).filter(|(new, old)| new != old).count(), 1);
+    let all = later[..4700].chunks(2).chain([&later[4701..4703]]).filter_map(|code| shown(&font, code));
+    assert_eq!(all.collect::<String>(), format!("{hangul}각"));
     assert_eq!(later[4703..4705], [0x92, 0x86]);
     has(&disc.call("sheet", json!({"action": "check"})), json!({"count": 1, "counts": {"untranslated": 1}}));
 

@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod as_typed;
 mod batches;
 mod breakpoints;
 mod building;
@@ -29,6 +30,7 @@ mod recovery;
 mod revising;
 mod room;
 mod safety;
+mod saved_files;
 mod scripts;
 mod sessions;
 mod sheets;

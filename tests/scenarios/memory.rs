@@ -87,7 +87,7 @@ fn assembly_lands_whole_or_not_at_all() {
     game.refuses("assemble", json!({"address": FREE_RAM, "code": "nop; .org 0x08804000; nop"}), "ARGS_INVALID");
     assert_eq!(game.word(FREE_RAM), 0);
     has(
-        &game.call("assemble", json!({"address": FREE_RAM, "code": "li a0, 0x12345678\njal draw_text; nop"})),
+        &game.call("assemble", json!({"address": FREE_RAM, "code": "li a0, 0x12345678\njal draw_text\nnop"})),
         json!({"bytes_written": 16}),
     );
     let listing = game.call("disassemble", json!({"address": FREE_RAM, "count": 5}));

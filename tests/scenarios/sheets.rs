@@ -30,8 +30,8 @@ fn a_dump_of_moved_lines_still_means_them_after_they_have_moved_again() {
     let disc = holding(table_of(&numbered(2), 0));
     let (first, second) = (longer("First"), longer("Second"));
     disc.call("write_text", sheet(&disc, &dump(&disc, 2), &[("Line 0", &first)]));
-    // As version 0.1.0 dumped a line that had moved: where it then lay, and as it then read.
-    let entries = json!([{"place": "0x0F", "text": "Line 1"}, {"place": POOL, "text": first}]);
+    // A sheet may know a line by an earlier translation.
+    let entries = json!([{"place": "0x0F", "text": "Line 1"}, {"place": "0x08", "text": first}]);
     let dumped = json!({"version": 1, "file": "DATA.BIN", "entries": entries});
     disc.world.write("moved.json", dumped.to_string());
     let again = json!({"file_path": disc.world.path("moved.json")});

@@ -26,6 +26,7 @@ output:
   properties:
     entries: {type: array, items: {$ref: '#/$defs/TextEntry'}}
     encoding: {type: string}
+    encoding_guessed: {type: boolean, description: Name the encoding if the text reads wrongly.}
     count: {type: integer, format: uint32}
     truncated: {type: boolean}
     file_path: {type: string}

@@ -1,5 +1,5 @@
 description: >-
-  Finds typed text in RAM or the disc's files, trying ASCII, UTF-8, Shift-JIS, full-width, UTF-16, EUC-JP, GBK and the
+  Finds typed text in RAM or the disc's files, trying Unicode, the Japanese, Chinese, Korean and Western encodings, and the
   project's tables. If nothing matches, relative finds a private encoding by letter order and proposes a table.
   A hit's start is where its whole string begins.
 toolset: core

@@ -18,7 +18,7 @@ input:
     length: {type: integer, format: uint32, minimum: 0, maximum: 67108864, description: same as size}
     max_len: {type: integer, format: uint32, minimum: 0, maximum: 65536, default: 0, description: 'read_string: 0 means
         2048'}
-    encoding: {type: string, maxLength: 64, description: 'utf-8, cp932, utf-16le, euc-jp, gbk or a .tbl name'}
+    encoding: {type: string, maxLength: 64, description: 'such as utf-8, cp932, utf-16le, cp949, big5, latin-1 or a .tbl name'}
     pattern: {type: string, maxLength: 4096}
     pattern_type: {type: string, enum: [hex, ascii], default: hex}
     start_addr: {$ref: '#/$defs/Address'}
@@ -38,4 +38,5 @@ output:
     text: {type: string}
     file: {type: string}
     encoding: {type: string}
+    encoding_guessed: {type: boolean, description: Name the encoding if the text reads wrongly.}
     truncated: {type: boolean}

@@ -22,7 +22,7 @@ input:
     width: {type: string, enum: [u8, u16, u32, f32], default: u16}
     op: {type: string, enum: [eq, ne, lt, gt, changed, unchanged, increased, decreased], default: eq}
     scan_handle: {type: string}
-    charset: {type: string, enum: [shift_jis, utf8, ascii, utf16], default: shift_jis}
+    charset: {type: string, default: shift_jis, description: any encoding or table}
     min_len: {type: integer, format: uint32, minimum: 1, maximum: 4096, default: 6}
     quality: {type: number, minimum: 0, maximum: 1, default: 0.2, description: least share of Japanese characters}
     background: {type: boolean, default: false}

@@ -1,6 +1,6 @@
 description: >-
   Lasting names, comments and hand-added references for this game. Names work as addresses and show in disassembly. import
-  and export use .sym files.
+  takes .sym, .ppsym, nm's output, a linker's map or script, or an ELF; export writes .sym.
 toolset: text
 effect: control
 effect_by_action: {list: read, export: read}

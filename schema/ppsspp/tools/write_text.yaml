@@ -32,6 +32,7 @@ output:
   properties:
     patch_id: {type: integer, format: uint32}
     encoding: {type: string}
+    encoding_guessed: {type: boolean, description: Name the encoding if the text reads wrongly.}
     written: {type: array, items: {$ref: '#/$defs/WrittenText'}}
     count: {type: integer, format: uint32}
     unchanged: {type: integer, format: uint32, description: Lines of count that the journal had already.}

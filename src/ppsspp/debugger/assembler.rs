@@ -7,15 +7,29 @@ use crate::ppsspp::link::events as ev;
 
 /// Marks the end of assembled code.
 const END_MARK: [u32; 2] = [0x7E4D_5550, 0x1D0C_E0F5];
-const DATA_DIRECTIVES: [&str; 12] =
-    [".word", ".halfword", ".byte", ".dw", ".dh", ".db", ".float", ".ascii", ".asciiz", ".align", ".sjis", ".sjisn"];
+const DATA_DIRECTIVES: [&str; 14] = [
+    ".word",
+    ".halfword",
+    ".byte",
+    ".dw",
+    ".dh",
+    ".db",
+    ".float",
+    ".ascii",
+    ".asciiz",
+    ".align",
+    ".sjis",
+    ".sjisn",
+    ".area",
+    ".endarea",
+];
 
 impl Memory<'_, '_> {
     /// The bytes that `code` assembles to at `address`. Memory is as it was afterwards.
     ///
     /// PPSSPP can only assemble into memory and does not say how much it wrote, so an end mark tells.
     pub fn assemble(&mut self, address: RamAddress, code: &str) -> Result<Vec<u8>> {
-        let lines: Vec<&str> = code.split(['\n', ';']).map(str::trim).filter(|line| !line.is_empty()).collect();
+        let lines: Vec<&str> = code.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         check_harmless(&lines)?;
         let before = self.read_up_to(address, code.len() as u32 * 4 + 64)?;
         let source =
@@ -51,6 +65,14 @@ fn check_harmless(lines: &[&str]) -> Result<()> {
     };
     if let Some(line) = lines.iter().find(|line| !is_plain_text(line)) {
         bail!(ArgsInvalid, "`{line}`: quoted text is allowed only as in `.asciiz \"text\"`");
+    }
+    // Ours is what keeps the code inside the memory that is put back.
+    let mut depth = 0;
+    for line in lines.iter().map(|line| line.to_lowercase()) {
+        depth += line.matches(".area").count() as isize - line.matches(".endarea").count() as isize;
+        if depth < 0 || line.contains(".area") && line.contains([',', ':']) {
+            bail!(ArgsInvalid, "`{line}`: an area is `.area SIZE`, then its code, then `.endarea`");
+        }
     }
     // Other directives could write elsewhere, or open the host's files.
     let words =

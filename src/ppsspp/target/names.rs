@@ -26,12 +26,16 @@ impl Names {
         let mut labels: BTreeMap<_, _> =
             addresses.names.iter().map(|(name, address)| (*address, name.clone())).collect();
         let mut by_name: HashMap<String, Vec<RamAddress>> = HashMap::new();
+        let mut named = BTreeSet::new();
         let mut comments = BTreeMap::new();
         let mut references = Vec::new();
         for (address, note) in symbols.iter().filter_map(|(anchor, note)| Some((anchor.address(&layout)?, note))) {
             match note {
                 Note::Name(name) => {
-                    labels.insert(address, name.clone());
+                    // Of several, a linker's marks such as `_ftext` are the least telling.
+                    if named.insert(address) || labels[&address].starts_with(['_', '@', '$']) {
+                        labels.insert(address, name.clone());
+                    }
                     by_name.entry(name.clone()).or_default().push(address);
                 }
                 Note::Comment(text) => _ = comments.insert(address, text.clone()),
@@ -47,8 +51,30 @@ impl Names {
         Self { layout, labels, by_name, comments, references }
     }
 
-    /// Fails if the name has several addresses.
+    /// Every name that the user has given, by address.
+    pub fn of_user(&self) -> BTreeSet<(RamAddress, &str)> {
+        self.by_name.iter().flat_map(|(name, all)| all.iter().map(|address| (*address, name.as_str()))).collect()
+    }
+
+    /// In any case, since armips writes lower case. Fails if the name has several addresses.
     pub fn address_of(&self, name: &str) -> Result<Option<RamAddress>> {
+        if let Some(address) = self.address_as_spelled(name)? {
+            return Ok(Some(address));
+        }
+        let mut found = BTreeMap::new();
+        for spelling in self.all().filter(|known| known.eq_ignore_ascii_case(name)) {
+            found.extend(self.address_as_spelled(spelling)?.map(|address| (address, spelling)));
+        }
+        match Vec::from_iter(found)[..] {
+            [] => Ok(None),
+            [(only, _)] => Ok(Some(only)),
+            [(first, one), (second, other), ..] => {
+                bail!(AddrInvalid, "`{name}` could be `{one}` at {first} or `{other}` at {second}")
+            }
+        }
+    }
+
+    fn address_as_spelled(&self, name: &str) -> Result<Option<RamAddress>> {
         let of_functions = || {
             let own =
                 self.layout.functions.iter().filter(|function| function.name == name && function.import().is_none());

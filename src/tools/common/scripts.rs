@@ -189,6 +189,10 @@ impl<F: Family> Handle<w::RunScriptArgs> for App<F> {
             let Some(checker) = schema.clone().map(Checker::new).transpose()? else { return Ok(()) };
             if side == "input" {
                 checker.normalise(value)?;
+                // What a script's schema allows, such as an empty string, is the script's to judge.
+                if checker.validate(value).is_err() {
+                    checker.drop_empty_arguments(value);
+                }
             }
             checker
                 .validate(value)

@@ -2,14 +2,17 @@
 
 use super::App;
 use super::wire as w;
-use crate::bytes::without_0x;
+use crate::bytes::marked_hex;
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::{Result, excerpt, suggestion};
 use crate::memory::{FileOffset, RamAddress};
+use crate::project::addresses::Addresses;
 use crate::project::symbols::{Anchor, Note};
 use crate::psp::layout::{USER_RAM, canonical};
 use serde_json::Value;
+
+const LARGEST_USER_RAM: u32 = 56 << 20;
 
 impl Handle<w::ListAddressesArgs> for App {
     fn handle(&self, _: &Call, args: w::ListAddressesArgs) -> Result<w::ListAddressesOutput> {
@@ -65,6 +68,27 @@ fn shown(value: &Value, levels_left: u32) -> Value {
     }
 }
 
+/// `word` is the first of a CWCheat code, whose top digit is its type.
+fn address_in_cheat(call: &Call, word: u32) -> Result<u32> {
+    let (kind, offset) = (word >> 28, word & 0x0FFF_FFFF);
+    let refused = |why: &str| error!(AddrInvalid, "{} is a CWCheat code of type {kind:X}, {why}", Hex(word));
+    match kind {
+        0x3 | 0xE => {
+            Err(refused("which has its address in its second word").then("Give that word, with 0 for its top digit."))
+        }
+        0x9 | 0xA | 0xB | 0xF => Err(refused("which has no address").then("Give the code of a write.")),
+        _ if offset >= LARGEST_USER_RAM => {
+            Err(refused("and leads past the end of RAM").then("If it is a RAM address, leave `mode` out."))
+        }
+        _ => {
+            if kind == 0xD {
+                call.notice("A code of type D whose second word begins with 1 or 3 tests the pad, and has no address.");
+            }
+            Ok(USER_RAM.start.0 + offset)
+        }
+    }
+}
+
 impl Handle<w::ConvertAddressArgs> for App {
     fn handle(&self, call: &Call, args: w::ConvertAddressArgs) -> Result<w::ConvertAddressOutput> {
         use w::ConvertAddressArgsMode::*;
@@ -73,7 +97,8 @@ impl Handle<w::ConvertAddressArgs> for App {
         let session = self.sessions.peek(args.session_id.as_deref());
         let session = if args.session_id.as_deref().is_some() { Some(session?) } else { session.ok() };
         let mut view = session.as_ref().map(|session| session.hold(call)).transpose()?;
-        let number = without_0x(text).and_then(|hex| u32::from_str_radix(hex, 16).ok());
+        let number = marked_hex(text).filter(|_| !text.starts_with('$') || text.len() > 3);
+        let number = number.or(addresses.of_made_up_name(text).filter(|_| view.is_none()).map(|address| address.0));
         let original = match (
             number.or(addresses.names.iter().find(|(name, _)| name == text).map(|(_, address)| address.0)),
             &mut view,
@@ -88,6 +113,13 @@ impl Handle<w::ConvertAddressArgs> for App {
             .zip(names.as_ref())
             .and_then(|(session, names)| session.bare_disc().ok()?.executable_as_loaded(&names.layout).ok())
             .map(|(_, program)| program);
+        // A program that cannot be moved lies where it is linked, even if no PSP could load it there.
+        let addresses = match program.as_ref().filter(|it| it.is_linked_below_ram()) {
+            Some(program) => {
+                Addresses { runtime_base: program.memory.address.0, static_base: program.memory.address.0, ..addresses }
+            }
+            None => addresses,
+        };
         let mode = match args.mode {
             Auto if original >= addresses.runtime_base => PpssppToIda,
             Auto => IdaToPpsspp,
@@ -100,7 +132,7 @@ impl Handle<w::ConvertAddressArgs> for App {
                 .as_ref()
                 .and_then(|program| program.address(FileOffset(original.into())))
                 .map(|address| address.0),
-            CwcheatToPpsspp => Some(USER_RAM.start.0 + (original & 0x0FFF_FFFF)),
+            CwcheatToPpsspp => Some(address_in_cheat(call, original)?),
             _ => Some(original),
         };
         let converted = if mode == PpssppToIda { rebased(addresses.static_base, addresses.runtime_base) } else { ram };

@@ -81,13 +81,21 @@ fn set(view: &mut View, place: Place, args: &w::BreakpointArgs) -> Result<bool> 
 fn configure(view: &mut View, mut breakpoint: Breakpoint, args: &w::BreakpointArgs) -> Result<bool> {
     breakpoint.stops = args.enabled.unwrap_or(breakpoint.stops);
     breakpoint.logs = args.log.unwrap_or(breakpoint.logs || args.log_format.as_ref().is_some_and(|it| !it.is_empty()));
+    for (name, old, new) in [
+        ("condition", &breakpoint.condition, &args.condition),
+        ("log_format", &breakpoint.log_format, &args.log_format),
+    ] {
+        if let (Some(old), Some("")) = (old, new.as_deref()) {
+            crate::call::notice(format!("An empty `{name}` erases. It was `{old}`."));
+        }
+    }
     if let Some(condition) = &args.condition {
-        breakpoint.condition = Some(view.substitute_names(condition)?).filter(|condition| !condition.trim().is_empty());
+        breakpoint.condition = Some(view.expression(condition)?).filter(|condition| !condition.trim().is_empty());
     }
     if let Some(format) = &args.log_format {
         let parts = format
             .split_inclusive(['{', '}'])
-            .map(|part| if part.ends_with('}') { view.substitute_names(part) } else { Ok(part.into()) });
+            .map(|part| if part.ends_with('}') { view.expression(part) } else { Ok(part.into()) });
         breakpoint.log_format = Some(parts.collect::<Result<String>>()?).filter(|format| !format.is_empty());
     }
     if let Place::Memory { .. } = breakpoint.place {

@@ -9,6 +9,7 @@ use crate::error::{Code, Result, excerpt};
 use crate::memory::{Position, RamAddress};
 use crate::patch::{Patch, Sets};
 use crate::ppsspp::target::Session;
+use crate::psp::assembler::statements;
 use crate::psp::disassembly;
 use crate::psp::layout::canonical;
 
@@ -126,7 +127,8 @@ impl Handle<w::AssembleArgs> for App {
         if !address.is_aligned(4) {
             bail!(AddrInvalid, "{} is not a multiple of 4", Hex::of(address));
         }
-        let source = view.substitute_names(&code.replace(';', "\n"))?;
+        let wrong = |why| error!(ArgsInvalid, "{why}").then("For several places, give a file as `source`.");
+        let source = view.assembly(&statements(code, address).map_err(wrong)?.join("\n"))?;
         let bytes = view.cpu()?.memory().assemble(address, &source)?;
         let bytes_written = bytes.len() as u32;
         let patch = Patch { note: format!("assemble: {}", excerpt(code, 200)), ..patch };

@@ -20,7 +20,10 @@ pub fn run(app: &App, say: fn(String)) -> Result<bool> {
     report("project", Ok(project.root.display().to_string()));
     report("addresses.yaml", project.addresses().map(|addresses| format!("{} names", addresses.names.len())));
     report("scripts", project.scripts().map(|scripts| format!("{} in the manifest", scripts.len())));
-    report("tables", project.tables().map(|tables| format!("{} files", tables.len())));
+    report(
+        "tables",
+        project.tables().into_iter().collect::<Result<Vec<_>>>().map(|all| format!("{} files", all.len())),
+    );
     let has_emulator = match Program::find(project) {
         Ok(Some(Program::Ppsspp(path))) => report("PPSSPP", Ok(path.display().to_string())),
         Err(error) => report("PPSSPP", Err(error)),

@@ -31,14 +31,10 @@ impl Handle<w::DumpTextArgs> for App {
             || args.pointers.is_none() && disc.descriptions.of_text(&disc.find_unpacked(name)?)?.is_some()
         {
             let found = described::dump(call, &self.project, (&disc, drafts), name, self.given_encoding(&args)?)?;
-            if let Some((lines, encoding)) = found {
-                return self.dump_described(
-                    (call, &journal),
-                    lines,
-                    &encoding,
-                    disc.find_unpacked(name).ok().map(|file| file.path),
-                    &args,
-                );
+            if let Some((lines, encoding, is_guessed)) = found {
+                let own_path = disc.find_unpacked(name).ok().map(|file| file.path);
+                let output = self.dump_described((call, &journal), lines, &encoding, own_path, &args)?;
+                return Ok(w::DumpTextOutput { encoding_guessed: is_guessed.then_some(true), ..output });
             }
         }
         if args.address.is_none()
@@ -101,6 +97,7 @@ impl App {
         }));
         let mut output = w::DumpTextOutput {
             encoding: dump.encoding.name().into(),
+            encoding_guessed: args.encoding.is_none().then_some(true),
             count: dump.strings.len() as u32,
             truncated: dump.is_truncated || entries.len() < dump.strings.len(),
             entries,
@@ -152,6 +149,7 @@ impl App {
         }));
         let mut output = w::DumpTextOutput {
             encoding: encoding.name().into(),
+            encoding_guessed: None,
             count: lines.len() as u32,
             truncated: entries.len() < lines.len(),
             entries,

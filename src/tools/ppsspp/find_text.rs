@@ -4,12 +4,13 @@ use super::wire as w;
 use super::{App, cap, disc};
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
-use crate::error::{Result, excerpt};
-use crate::memory::Position;
-use crate::ppsspp::target::Machine;
+use crate::error::{Error, Result, excerpt};
+use crate::media::disc::Disc;
+use crate::memory::{FileOffset, Position};
+use crate::ppsspp::target::{Machine, Session};
 use crate::project::files;
 use crate::search::relative;
-use crate::text::{Encoding, Table};
+use crate::text::{Encoding, Table, composed};
 
 /// How far around a match its string is looked for.
 const CONTEXT: usize = 200;
@@ -79,32 +80,52 @@ impl Needle {
 }
 
 impl App {
-    fn needles(&self, args: &w::FindTextArgs) -> Result<Vec<Needle>> {
+    fn needles(&self, call: &Call, args: &w::FindTextArgs) -> Result<Vec<Needle>> {
         if args.text.is_empty() {
             bail!(ArgsInvalid, "`text` is empty");
         }
         if args.relative {
             return Ok(relative::searches(&args.text)?.into_iter().map(Needle::Relative).collect());
         }
-        if let Some(encoding) = args.encoding.as_deref().map(|name| self.project.encoding(name)).transpose()? {
-            return encoding.encode(&args.text).map(|bytes| vec![Needle::Exact(encoding, bytes)]);
-        }
-        let mut needles = Vec::new();
-        for encoding in Encoding::STANDARD.into_iter().chain(self.project.tables()?) {
-            let is_new = |bytes: &Vec<u8>| {
-                !bytes.is_empty() && !needles.iter().any(|it| matches!(it, Needle::Exact(_, known) if known == bytes))
-            };
-            if let Some(bytes) = encoding.encode(&args.text).ok().filter(is_new) {
-                needles.push(Needle::Exact(encoding, bytes));
+        let (text, mut needles) = (composed(&args.text), Vec::new());
+        let encodings = match args.encoding.as_deref().map(|name| self.project.encoding(name)).transpose()? {
+            Some(named) => named.encode(&text).or_else(|_| named.encode(&args.text)).map(|_| vec![named])?,
+            None => {
+                let skip = |error: &Error| call.notice(format!("A table was skipped: {}.", error.cause));
+                let tables = self.project.tables().into_iter().filter_map(|table| table.inspect_err(skip).ok());
+                Encoding::STANDARD.into_iter().chain(tables).collect()
+            }
+        };
+        for encoding in encodings {
+            for bytes in [&text, &args.text].into_iter().filter_map(|text| encoding.encode(text).ok()) {
+                if !bytes.is_empty()
+                    && !needles.iter().any(|it| matches!(it, Needle::Exact(_, known) if *known == bytes))
+                {
+                    needles.push(Needle::Exact(encoding.clone(), bytes));
+                }
             }
         }
         Ok(needles)
     }
 }
 
+/// Where the hits in the main program lie once it is loaded.
+fn add_addresses(call: &Call, session: &Session, disc: &Disc, hits: &mut [w::TextHit]) {
+    let programs = disc.programs();
+    if !hits.iter().any(|hit| programs.iter().any(|program| hit.file.as_ref() == Some(&program.path))) {
+        return;
+    }
+    let layout = session.hold(call).and_then(|mut view| view.layout()).unwrap_or_default();
+    let Ok((file, program)) = disc.executable_as_loaded(&layout) else { return };
+    let loaded = |offset: Option<Hex>| program.address(FileOffset(offset?.0.into())).map(Hex::of);
+    for hit in hits.iter_mut().filter(|hit| hit.file.as_ref() == Some(&file.path)) {
+        (hit.address, hit.start_address) = (loaded(hit.offset), loaded(hit.start));
+    }
+}
+
 impl Handle<w::FindTextArgs> for App {
     fn handle(&self, call: &Call, args: w::FindTextArgs) -> Result<w::FindTextOutput> {
-        let needles = self.needles(&args)?;
+        let needles = self.needles(call, &args)?;
         let session = self.sessions.get(call, &args.session_id)?;
         let most = args.max_results as usize + 1;
         let mut output = w::FindTextOutput { tried: needles.iter().map(Needle::name).collect(), ..Default::default() };
@@ -137,6 +158,7 @@ impl Handle<w::FindTextArgs> for App {
                         ..Default::default()
                     }))
                 })?;
+            add_addresses(call, &session, &disc, &mut output.hits);
         } else {
             let mut view = session.hold(call)?;
             let range = view.range(&args.start, &args.end)?;

@@ -60,7 +60,7 @@ impl Handle<w::WaitFramesArgs> for App {
         let session = self.sessions.get(call, &args.session_id)?;
         let started = Instant::now();
         let mut view = session.drive(call)?;
-        let until = args.until.as_deref().map(|until| view.substitute_names(until)).transpose()?;
+        let until = args.until.as_deref().map(|until| view.expression(until)).transpose()?;
         let first = view.frames()?.frame()?;
         let stop = view.frames()?.run_to_frame(first + u64::from(args.frames), until.as_deref())?;
         let output = w::WaitFramesOutput {

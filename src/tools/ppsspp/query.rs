@@ -153,7 +153,7 @@ impl Handle<w::EvaluateArgs> for App {
     fn handle(&self, call: &Call, args: w::EvaluateArgs) -> Result<w::EvaluateOutput> {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.hold(call)?;
-        let expression = view.substitute_names(&args.expression)?;
+        let expression = view.expression(&args.expression)?;
         let value = view.cpu()?.context().evaluate_for_user(&expression)?;
         let symbol = view.names()?.describe(RamAddress(value)).map(|name| format!(" ({name})")).unwrap_or_default();
         Ok(w::EvaluateOutput {

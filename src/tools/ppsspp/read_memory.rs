@@ -140,9 +140,10 @@ impl App {
             .find(|limit| *limit > 0)
             .unwrap_or(DEFAULT_STRING_LIMIT);
         let (address, bytes) = memory.bytes(address, limit, false)?;
-        let encoding = match args.encoding.as_deref().filter(|name| *name != "auto") {
-            Some(name) => self.project.encoding(name)?,
-            None => crate::text::recognise(crate::bytes::until_nul(&bytes)),
+        let named = args.encoding.as_deref().filter(|name| *name != "auto");
+        let encoding = match (named, crate::bytes::until_nul(&bytes)) {
+            (Some(name), _) => self.project.encoding(name)?,
+            (None, stored) => crate::text::foreign(stored).unwrap_or_else(|| crate::text::recognise(stored)),
         };
         let (stored, end) = encoding.split_string(&bytes);
         let text = encoding.decode(stored);
@@ -152,6 +153,7 @@ impl App {
             text: format!("{address}: {:?}", excerpt(&text, 80)),
             value: Some(text.into()),
             encoding: Some(encoding.name().into()),
+            encoding_guessed: (named.is_none() && !stored.is_ascii()).then_some(true),
             truncated: end.is_none(),
             ..Default::default()
         })

@@ -1,15 +1,16 @@
 //! Who refers to an address, and what a function does.
 
 use super::wire as w;
-use super::{App, show, trace};
+use super::{App, show};
 use crate::call::Call;
 use crate::contract::{Handle, Hex, to_value};
-use crate::error::Result;
+use crate::error::{Result, excerpt};
 use crate::memory::{Position, RamAddress, RamRange, Span};
 use crate::ppsspp::target::{Names, View};
 use crate::psp::layout::{Layout, Named, canonical, unnamed};
 use crate::psp::xrefs::{self, Kind};
 use crate::psp::{flow, mips};
+use crate::text::plausible_string;
 use crate::translate::dump::offsets_into;
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -164,7 +165,10 @@ fn strings_used(view: &mut View, memory: &Span, bounds: &Range<RamAddress>) -> R
     let addresses: BTreeSet<_> = luis.flat_map(|lui| xrefs::low_halves(memory, lui)).map(|(_, to)| to).collect();
     let mut strings = Vec::new();
     for address in addresses {
-        strings.extend(trace::string_at(view, address)?.map(|text| w::StringHit { address: Hex::of(address), text }));
+        // In a program with no sections, strings may have been taken for code.
+        let is_code = view.map()?.function(address).is_some_and(|it| it.address < bounds.end);
+        let text = plausible_string(&view.read_up_to(address, 256)?).filter(|_| !is_code);
+        strings.extend(text.map(|text| w::StringHit { address: Hex::of(address), text: excerpt(&text, 80) }));
     }
     Ok(strings)
 }

@@ -68,21 +68,24 @@ fn scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::ScanOut
                 ..Default::default()
             }
         }
-        w::ScanRequest::Strings => harvest(&read_range(call, session, args)?, args),
+        w::ScanRequest::Strings => {
+            let encoding = session.project.encoding(&args.charset)?;
+            harvest(&read_range(call, session, args)?, encoding, args)
+        }
         w::ScanRequest::Value => value_scan(call, session, args)?,
     };
     Ok(w::ScanOutput { mode: args.mode, ..output })
 }
 
-fn harvest(memory: &Span, args: &w::ScanArgs) -> w::ScanOutput {
-    let (encoding, charset) = match args.charset {
-        w::ScanArgsCharset::ShiftJis => (Encoding::Cp932, w::ScanOutputCharset::ShiftJis),
-        w::ScanArgsCharset::Utf8 => (Encoding::Utf8, w::ScanOutputCharset::Utf8),
-        w::ScanArgsCharset::Ascii => (Encoding::Ascii, w::ScanOutputCharset::Ascii),
-        w::ScanArgsCharset::Utf16 => (Encoding::Utf16Le, w::ScanOutputCharset::Utf16),
+fn harvest(memory: &Span, encoding: Encoding, args: &w::ScanArgs) -> w::ScanOutput {
+    let charset = match encoding {
+        Encoding::Cp932 => w::ScanOutputCharset::ShiftJis,
+        Encoding::Utf8 => w::ScanOutputCharset::Utf8,
+        Encoding::Ascii => w::ScanOutputCharset::Ascii,
+        Encoding::Utf16Le => w::ScanOutputCharset::Utf16,
+        _ => Default::default(),
     };
-    let is_good =
-        |run: &[u8]| args.charset != w::ScanArgsCharset::ShiftJis || strings::japanese_share(run) >= args.quality;
+    let is_good = |run: &[u8]| !matches!(encoding, Encoding::Cp932) || strings::japanese_share(run) >= args.quality;
     let runs = strings::runs(&memory.bytes, &encoding, args.min_len as usize)
         .filter(|run| is_good(&memory.bytes[run.clone()]));
     let hit = |run: std::ops::Range<usize>| w::StringHit {

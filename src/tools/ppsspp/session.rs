@@ -101,6 +101,7 @@ impl App {
         checkpoint.iter().try_for_each(|checkpoint| self.check_replayable(checkpoint))?;
         let image = args.iso_path.as_deref().or(checkpoint.as_ref().map(|checkpoint| checkpoint.iso_path.as_str()));
         let game = Game::find(&self.project, image.unwrap_or_default())?;
+        game.check_bootable(&self.project)?;
         let program = Program::for_game(&self.project, &game)?;
         let core = match args.core {
             Some(w::SessionArgsCore::Jit) => Core::Jit,

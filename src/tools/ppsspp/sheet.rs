@@ -217,6 +217,7 @@ impl App {
                 let entry = &mut script.parts[part].sheet.entries[row];
                 if let Some(translation) = &line.translation {
                     (entry.translation, entry.old_source) = (translation.clone(), String::new());
+                    entry.tidy();
                 }
                 line.notes.iter().for_each(|notes| entry.notes.clone_from(notes));
                 touched.insert((part, row));

@@ -5,18 +5,28 @@ use super::{App, cap};
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::Result;
+use crate::media::pack::{Codec, Method};
+use crate::memory::{ModuleOffset, RamAddress};
 use crate::ppsspp::target::Names;
 use crate::project::symbols::{Anchor, Note, Symbols, is_name_character};
 use crate::project::{files, sym_file};
+use crate::psp::elf::Elf;
 use crate::psp::layout::{Layout, VRAM};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
 
 const PAGE: usize = 60;
 /// Of the names that PPSSPP and Ghidra make up.
 const AUTOMATIC_PREFIXES: [&str; 3] = ["z_un_", "zz_", "FUN_"];
 
-/// A place has one name and one comment, and a name has one place.
+/// Takes the place of that place's names or comment, and of the same name anywhere.
 fn set(symbols: &mut Symbols, anchor: &Anchor, note: Note) {
+    if let (Note::Comment(new), Some((_, Note::Comment(old)))) =
+        (&note, symbols.iter().find(|(place, old)| place == anchor && matches!(old, Note::Comment(_))))
+        && new.is_empty()
+    {
+        crate::call::notice(format!("An empty `comment` erases. It was {old:?}."));
+    }
     symbols.retain(|(place, old)| match (old, &note) {
         (Note::Name(old), Note::Name(new)) => place != anchor && old != new,
         (Note::Comment(_), Note::Comment(_)) => place != anchor,
@@ -30,7 +40,9 @@ fn set(symbols: &mut Symbols, anchor: &Anchor, note: Note) {
 fn show(symbols: &Symbols, layout: &Layout, is_wanted: impl Fn(&w::SymbolEntry) -> bool) -> Vec<w::SymbolEntry> {
     let mut entries: Vec<w::SymbolEntry> = Vec::new();
     for (anchor, note) in symbols {
-        let earlier = entries.pop_if(|last| last.place == anchor.to_string() && last.refers_to.is_none());
+        let has_room =
+            |last: &w::SymbolEntry| last.refers_to.is_none() && !(last.name.is_some() && matches!(note, Note::Name(_)));
+        let earlier = entries.pop_if(|last| last.place == anchor.to_string() && has_room(last));
         let mut entry = earlier.unwrap_or(w::SymbolEntry {
             place: anchor.to_string(),
             address: anchor.address(layout).map(Hex::of),
@@ -137,35 +149,62 @@ fn warn_of_shared_names(call: &Call, symbols: &Symbols) {
     }
 }
 
+/// Without the names that tools make up, and the constants that a linker lists among addresses.
+fn placed(listed: &[sym_file::Listed], layout: &Layout) -> Symbols {
+    let is_low = |it: &&sym_file::Listed| it.address < VRAM.start.0;
+    // A program that is linked or was loaded at 0 has addresses that are offsets in the main module.
+    let is_relative = 10 * listed.iter().filter(is_low).count() > 9 * listed.len();
+    let shift = layout.modules.first().map_or(0, |module| module.address.0);
+    let anchor = |it: &sym_file::Listed| match (&it.module, RamAddress(it.address)) {
+        (Some(module), _) => Some(Anchor { module: module.clone(), offset: ModuleOffset(it.address) }),
+        (None, address) if is_low(&it) && is_relative => Some(Anchor::new(layout, address + shift)),
+        (None, address) => (!is_low(&it) || layout.room(address) > 0).then(|| Anchor::new(layout, address)),
+    };
+    let named = listed.iter().filter(|it| !AUTOMATIC_PREFIXES.iter().any(|prefix| it.name.starts_with(prefix)));
+    named.filter_map(|it| Some((anchor(it)?, Note::Name(it.name.clone())))).collect()
+}
+
 impl App {
     fn import_symbols(&self, call: &Call, game: &str, layout: &Layout, path: &str) -> Result<w::SymbolsOutput> {
         let path = self.project.input_path(path, &self.project.output_folder("symbols"))?;
-        let listed = sym_file::parse(&path.display().to_string(), &files::read_text(&path)?.unwrap_or_default())?;
-        // A program that Ghidra loaded at 0 has addresses that are offsets in the main module.
-        let is_relative = listed.iter().all(|(address, _)| *address < VRAM.start);
-        let shift = layout.modules.first().filter(|_| is_relative).map_or(0, |module| module.address.0);
-        let named = listed.iter().filter(|(_, name)| !AUTOMATIC_PREFIXES.iter().any(|it| name.starts_with(it)));
-        let imported: BTreeMap<_, _> =
-            named.map(|(address, name)| (Anchor::new(layout, *address + shift), Note::Name(name.clone()))).collect();
-        let count = imported.len() as u32;
-        let skipped = (listed.len() - imported.len()) as u32;
+        let listed = self.read_symbols(&path)?;
+        if listed.is_empty() {
+            call.notice(format!("{} has no symbols: it is empty, or has only remarks.", path.display()));
+        }
+        let imported = placed(&listed, layout);
+        let (count, skipped) = (imported.len() as u32, (listed.len() - imported.len()) as u32);
         self.project.edit_symbols(game, |symbols| {
-            let old =
-                symbols.extract_if(.., |(place, note)| matches!(note, Note::Name(_)) && imported.contains_key(place));
-            if let replaced @ 1.. = old.filter(|(place, name)| imported[place] != *name).count() {
+            let places: HashSet<_> = imported.iter().map(|(place, _)| place).collect();
+            let old = symbols.extract_if(.., |(place, note)| matches!(note, Note::Name(_)) && places.contains(place));
+            if let replaced @ 1.. = old.filter(|old| !imported.contains(old)).count() {
                 call.notice(format!("{replaced} names were replaced by the file's."));
             }
-            symbols.extend(imported);
+            symbols.extend(imported.iter().cloned());
             warn_of_shared_names(call, symbols);
             Ok(())
         })?;
         Ok(w::SymbolsOutput { count, skipped: Some(skipped), ..Default::default() })
     }
 
+    /// PPSSPP packs its own lists with gzip.
+    fn read_symbols(&self, path: &Path) -> Result<Vec<sym_file::Listed>> {
+        let mut bytes = files::read(path)?.unwrap_or_default();
+        if bytes.starts_with(b"\x1F\x8B") {
+            bytes =
+                Codec::bare(Method::Gzip).unpack(&bytes, None).map_err(|it| it.about(&path.to_string_lossy()))?.bytes;
+        }
+        if let Some(elf) = Elf::parse(&bytes).filter(|_| bytes.starts_with(b"\x7FELF")) {
+            let listed = |(address, name, _)| sym_file::Listed { module: None, address, name };
+            return Ok(elf.names().into_iter().flatten().map(listed).collect());
+        }
+        sym_file::parse(&path.display().to_string(), &self.project.decode(path, &bytes)?)
+    }
+
     fn export_symbols(&self, game: &str, names: &Names) -> Result<w::SymbolsOutput> {
         let size = |address| names.layout.function(address).filter(|it| it.address == address).map(|it| it.size);
-        let text = sym_file::write(names.labels.iter().map(|(address, name)| (*address, name.clone(), size(*address))));
+        let all = names.of_user();
+        let text = sym_file::write(all.iter().map(|(address, name)| (*address, name.to_string(), size(*address))));
         let file_path = self.project.save("symbols", &files::safe_name(&format!("{game}.sym")), text.as_bytes())?;
-        Ok(w::SymbolsOutput { count: names.labels.len() as u32, file_path, ..Default::default() })
+        Ok(w::SymbolsOutput { count: all.len() as u32, file_path, ..Default::default() })
     }
 }

@@ -20,7 +20,7 @@ const ENDLESS_FRAMES: u32 = 216_000;
 /// What a system call leaves in every temporary register.
 const CLOBBERED: u32 = 0xDEAD_BEEF;
 
-pub fn string_at(view: &mut View, address: RamAddress) -> Result<Option<String>> {
+fn string_at(view: &mut View, address: RamAddress) -> Result<Option<String>> {
     let is_data = view.map()?.function(address).is_none() && address >= KERNEL.end;
     Ok(if is_data {
         crate::text::plausible_string(&view.read_up_to(address, 256)?).map(|text| excerpt(&text, 80))

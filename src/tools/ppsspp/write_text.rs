@@ -179,13 +179,20 @@ impl App {
                 translation: args.text.clone().unwrap_or_default(),
                 ..Entry::default()
             };
+            let entry = entry.as_typed();
             return Ok((Sheet { file: args.file.clone().unwrap_or_default(), ..Sheet::new(vec![entry]) }, None, given));
         };
-        if args.file.is_some() || args.address.is_some() || args.text.is_some() {
+        let path = sheet_path(&self.project, name)?;
+        let sheet = Sheet::load(&self.project, &path)?;
+        if let Some(file) = args.file.as_ref().filter(|file| !sheet.may_be_of(file)) {
+            let error = error!(ArgsInvalid, "{name} is a dump of {}, and `file` is {file}", sheet.file);
+            return Err(error.then("Leave `file` out, or dump that file."));
+        }
+        let has_text = args.text.as_ref().is_some_and(|text| !text.is_empty());
+        if args.file.is_some() && sheet.file.is_empty() || args.address.is_some() || has_text {
             call.notice("A dump says itself what goes where, so `file`, `address` and `text` were not used.");
         }
-        let path = sheet_path(&self.project, name)?;
-        let (sheet, name) = (Sheet::load(&self.project, &path)?, self.project.source_name(&path));
+        let name = self.project.source_name(&path);
         if name.is_none() {
             call.notice("The dump lies outside the project, so builds will not follow later edits to it.");
         }
@@ -255,6 +262,7 @@ fn report(plan: &Plan<impl Position>) -> w::WriteTextOutput {
     w::WriteTextOutput {
         patch_id: plan.unchanged_since.unwrap_or_default(),
         encoding: plan.encodings.new.name().into(),
+        encoding_guessed: plan.encodings.is_guessed.then_some(true),
         count: plan.written.len() as u32,
         unchanged: (plan.written.len() - plan.patch.lines.len()) as u32,
         written: plan.written.iter().take(MOST_LISTED).map(show).collect(),

@@ -22,7 +22,7 @@ struct KnownDump {
 }
 
 fn fingerprint(entry: &Entry) -> u32 {
-    crc32fast::hash((short_offset(&entry.place) + &entry.text).as_bytes())
+    crc32fast::hash((short_offset(&entry.place) + &crate::text::composed(&entry.text)).as_bytes())
 }
 
 fn record_of(project: &Project, sheet: &Path) -> PathBuf {
@@ -61,13 +61,32 @@ impl Sheet {
             let shared = known.samples.iter().filter(|sample| lines.contains(sample)).count();
             (shared > 0, *path == own, shared, is_of_file, file.as_ref() == Some(&known.sheet.file))
         };
-        let scored = records.filter_map(|path| read(&path).map(|known| (worth(&path, &known), known.sheet)));
-        let best = scored.filter(|(worth, _)| worth.0 || worth.1 || worth.3).max_by_key(|(worth, _)| *worth);
+        let is_possible = |known: &KnownDump| {
+            let is_of_stated_file = self.file.is_empty() || known.sheet.file.eq_ignore_ascii_case(&self.file);
+            is_of_stated_file && (self.encoding.is_empty() || known.sheet.encoding == self.encoding)
+        };
+        let scored = records.filter_map(|path| read(&path).filter(is_possible).map(|it| (worth(&path, &it), it.sheet)));
+        let mut scored: Vec<_> = scored.filter(|(worth, _)| worth.0 || worth.1 || worth.3).collect();
+        scored.sort_by_key(|(worth, _)| *worth);
+        let best = scored.pop();
         let is_bare = self.entries.iter().any(|entry| entry.place.starts_with("0x"));
+        if let Some(((worth, one), (rival, other))) = best.as_ref().zip(scored.last())
+            && worth == rival
+            && one.file != other.file
+            && is_bare
+        {
+            let (path, one, other) = (path.display(), &one.file, &other.file);
+            let error = error!(ConfigInvalid, "{path} has lost its header, and could be a dump of {one} or of {other}");
+            return Err(error.then("Give it the name that its dump had."));
+        }
         let settings = match best {
             Some((_, known)) => known,
             // A bare number could be an address or an offset in any file.
-            None if self.file.is_empty() && is_bare && (self.format == Format::Po || self.format == Format::Json) => {
+            None if self.file.is_empty()
+                && self.encoding.is_empty()
+                && is_bare
+                && matches!(self.format, Format::Po | Format::Json) =>
+            {
                 let error = error!(ConfigInvalid, "{} lacks the header that dump_text writes", path.display());
                 return Err(error.then("Dump the same text once in this project, which then knows the sheet."));
             }

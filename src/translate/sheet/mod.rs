@@ -3,11 +3,13 @@
 mod known;
 mod po;
 mod rows;
+mod typed;
 mod update;
 
 pub use update::Update;
 
 use crate::error::{Error, Result, excerpt};
+use crate::media::nested::plain_path;
 use crate::patch::SheetState;
 use crate::project::{Project, files};
 use crate::text::grid;
@@ -118,6 +120,12 @@ impl Sheet {
         }
     }
 
+    /// Either path may be only the end of the other, or lead to what holds it. Lines in RAM may be of any file.
+    pub fn may_be_of(&self, file: &str) -> bool {
+        let [own, other] = [&self.file, file].map(|path| format!("/{}/", plain_path(path).to_uppercase()));
+        self.file.is_empty() || own.contains(&other) || other.contains(&own)
+    }
+
     /// Empty for a line in RAM.
     pub fn file_of<'a>(&'a self, entry: &'a Entry) -> &'a str {
         entry.place.rsplit_once('+').filter(|_| !self.file.is_empty()).map_or(&self.file, |(file, _)| file)
@@ -176,13 +184,14 @@ impl Sheet {
         let bytes = files::read(path)?.unwrap_or_default();
         let sheet = match grid::is_workbook(&bytes) {
             true => Self::from_grids(&grid::read_xlsx(&name, &bytes, &rows::NEEDED)?, Format::Xlsx)?,
-            false => Self::from_text(&name, &crate::text::file::decode(&name, &bytes)?)?,
+            false => Self::from_text(&name, &project.decode(path, &bytes)?)?,
         };
-        match sheet.version {
-            VERSION => Ok(sheet),
-            0 => sheet.with_known_settings(project, path),
-            other => Err(files::newer_format(path, other)),
-        }
+        let sheet = match sheet.version {
+            VERSION => sheet,
+            0 => sheet.with_known_settings(project, path)?,
+            other => return Err(files::newer_format(path, other)),
+        };
+        Ok(sheet.as_meant(&name))
     }
 
     fn from_text(name: &str, text: &str) -> Result<Self> {

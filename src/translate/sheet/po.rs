@@ -45,12 +45,17 @@ impl Sheet {
     pub(super) fn from_po(name: &str, text: &str) -> Result<Self> {
         let (headers, lines): (Vec<_>, Vec<_>) =
             po::parse(name, text)?.into_iter().partition(|it| it.source.is_empty());
-        let field = |name: &str| {
-            let mut fields =
+        let values = |name: &str| {
+            let fields =
                 headers.iter().flat_map(|header| header.translation.lines()).filter_map(|it| it.split_once(':'));
-            let found = fields.find(|(key, _)| key.trim().eq_ignore_ascii_case(&format!("{HEADER_PREFIX}{name}")));
-            found.map(|(_, value)| value.trim().to_owned())
+            let named = fields.filter(|(key, _)| key.trim().eq_ignore_ascii_case(&format!("{HEADER_PREFIX}{name}")));
+            named.map(|(_, value)| value.trim().to_owned()).collect::<std::collections::BTreeSet<_>>()
         };
+        if let Some(values) = ["File", "Encoding", "Base", "Table"].map(values).into_iter().find(|all| all.len() > 1) {
+            let error = error!(ConfigInvalid, "{name} has the headers of several dumps, which name {values:?}");
+            return Err(error.then("Keep each dump in a file of its own."));
+        }
+        let field = |name: &str| values(name).pop_first();
         let entry = |message: Message| {
             if message.context.is_empty() {
                 let error =
