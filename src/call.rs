@@ -17,6 +17,8 @@ pub struct Call {
     deadline: Instant,
     cancellation: Arc<Cancellation>,
     progress: Option<Progress>,
+    /// Unlike progress, it is the same for the steps of a batch.
+    report_frame: Option<Arc<dyn Fn(u64) + Send + Sync>>,
     images: Arc<Mutex<Vec<Vec<u8>>>>,
     notices: Notices,
     /// How many batches and scripts enclose this call.
@@ -96,6 +98,7 @@ impl Call {
             deadline,
             cancellation: Arc::default(),
             progress: None,
+            report_frame: None,
             images: Arc::default(),
             notices: Arc::default(),
             depth: 0,
@@ -110,6 +113,15 @@ impl Call {
 
     pub fn with_progress(self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    pub fn with_frames(self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        Self { report_frame: Some(Arc::new(report)), ..self }
+    }
+
+    /// The game has run to this frame.
+    pub fn at_frame(&self, frame: u64) {
+        self.report_frame.iter().for_each(|report| report(frame));
     }
 
     /// For a stage of this call, whose own progress counts as these percentages of the whole.

@@ -1,4 +1,4 @@
-# Shared by every family. Address and Hex are Rust types written by hand; the rest are generated.
+# Shared by every family. Address, Hex and Number are Rust types written by hand; the rest are generated.
 Address:
   type: string
   maxLength: 256
@@ -6,6 +6,8 @@ Address:
 Hex:
   type: string
   pattern: ^0x[0-9A-F]{8}$
+Number:
+  type: number
 JobStatus:
   type: string
   enum: [queued, running, completed, failed, cancelled]

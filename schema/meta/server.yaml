@@ -4,6 +4,9 @@ required: [instructions, resources, prompts, events_preface]
 properties:
   events_preface: {type: string}
   instructions: {type: string, maxLength: 2000}
+  spellings:
+    type: array
+    items: {type: object, required: [name, when, tool]}
   resources:
     type: array
     items: {type: object, required: [uri, name, description, tool, arguments]}

@@ -55,12 +55,15 @@ SessionInfo:
     game: {$ref: '#/$defs/Game'}
     frame: {type: integer, format: uint64}
     notes: {type: array, items: {type: string}, description: 'What this emulator cannot do, and whether it is exposed.'}
-    action: {type: string, enum: [start, attach, open, stop, get, wait_ready], x-type: SessionArgsAction}
+    action: {type: string, enum: [start, attach, open, stop, get, wait_ready, list], x-type: SessionArgsAction}
     ready: {type: boolean}
     elapsed_s: {type: number}
     probe_addr: {$ref: '#/$defs/Hex'}
     probe_value: {$ref: '#/$defs/Hex'}
     note: {type: string}
+    count: {type: integer, format: uint32, description: list}
+    sessions: {anyOf: [{type: array, items: {type: object, x-open: true}}, {type: 'null'}],
+      description: 'list: each with the fields above'}
 Stop:
   description: Where and why the CPU stopped.
   type: object
@@ -171,6 +174,23 @@ Observation:
     value: {type: string}
     values: {type: array, items: {type: integer, format: uint32}}
     error: {type: string}
+HitCount:
+  type: object
+  required: [pc, count, first_seen, last_seen]
+  properties:
+    pc: {$ref: '#/$defs/Hex'}
+    symbol: {type: string}
+    count: {type: integer, format: uint64}
+    first_seen: {type: number, description: Unix time.}
+    last_seen: {type: number}
+ProbeChange:
+  type: object
+  required: [probe, old, new, ts]
+  properties:
+    probe: {type: string}
+    old: {type: integer, format: uint32}
+    new: {type: integer, format: uint32}
+    ts: {type: number}
 AccessHit:
   description: The accesses by one instruction, with details of its first.
   type: object

@@ -16,6 +16,13 @@ instructions: |
 
   An error reads "[CODE] cause. Next step." A cut result says truncated.
 
+# Other servers' names for tools, accepted and not listed. The first whose `when` is met counts, and uses those arguments up.
+spellings:
+  - {name: ppsspp_dump, when: {kind: texture}, tool: ppsspp_dump_texture}
+  - {name: ppsspp_dump, when: {kind: clut, level: 0}, tool: ppsspp_dump_clut}
+  - {name: ppsspp_dump, when: {kind: clut}, tool: ppsspp_dump_clut}
+  - {name: ppsspp_search_memory_info, when: {}, tool: ppsspp_memory_info_search}
+
 # Each resource is the result of a tool call.
 resources:
   - uri: ppsspp://game-state

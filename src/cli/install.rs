@@ -35,13 +35,15 @@ fn targets(root: &Path) -> Vec<Target> {
     let settings = crate::platform::settings_folder().unwrap_or_default();
     let all = [
         ("Claude Code", home.join(".claude"), root.join(".mcp.json"), "mcpServers"),
-        ("Claude Desktop", settings.join("Claude"), settings.join("Claude/claude_desktop_config.json"), "mcpServers"),
         ("Codex", home.join(".codex"), root.join(".codex/config.toml"), "mcp_servers"),
         ("Cursor", home.join(".cursor"), root.join(".cursor/mcp.json"), "mcpServers"),
         ("VS Code", settings.join("Code"), root.join(".vscode/mcp.json"), "servers"),
         ("Gemini CLI", home.join(".gemini"), root.join(".gemini/settings.json"), "mcpServers"),
     ];
+    let desktop =
+        |folder: PathBuf| ("Claude Desktop", folder.clone(), folder.join("claude_desktop_config.json"), "mcpServers");
     all.into_iter()
+        .chain(crate::platform::claude_desktop_folders().into_iter().map(desktop))
         .map(|(client, sign, file, section)| Target { client, sign, file, section })
         .filter(|target| target.sign.is_dir())
         .collect()

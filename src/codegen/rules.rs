@@ -10,7 +10,7 @@ const MAX_CORE_TOOLS: usize = 30;
 const MAX_INPUT_BYTES: usize = 4000;
 const MAX_LISTING_BYTES: usize = 56_000;
 const KEYWORDS: &str = "$ref type enum properties required additionalProperties items anyOf description default format \
-                        minimum maximum maxLength maxItems pattern x-open x-integer-as-hex x-needs x-type x-may-be-empty";
+                        minimum maximum maxLength maxItems pattern x-open x-integer-as-hex x-needs x-type x-may-be-empty x-tell-absence";
 
 pub fn check(schema: &Schema) -> Result<(), Problem> {
     for tool in &schema.tools {

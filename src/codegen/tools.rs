@@ -7,7 +7,7 @@ use quote::{format_ident, quote};
 use serde_json::Value;
 
 /// The definitions whose types are written by hand in `contract`.
-const HAND_WRITTEN: [&str; 2] = ["Address", "Hex"];
+const HAND_WRITTEN: [&str; 3] = ["Address", "Hex", "Number"];
 
 pub fn common_types(common: &Schema) -> Result<String, Problem> {
     let replacements = HAND_WRITTEN.map(|name| (name.to_owned(), format!("crate::contract::{name}")));

@@ -49,6 +49,9 @@ pub fn format(file: &str, tokens: TokenStream) -> Result<String, Problem> {
 fn shape(definition: &Value) -> Value {
     rewrite(definition, &|node| {
         node.retain(|key, _| !matches!(key.as_str(), "minimum" | "maximum" | "maxLength" | "maxItems" | "pattern"));
+        if node.contains_key("x-tell-absence") {
+            node.shift_remove("default");
+        }
         if node.get("anyOf").map(list).is_some_and(|any| any.len() != 2 || any[1]["type"] != "null") {
             node.clear();
         }

@@ -1,5 +1,7 @@
 //! What the schema says of one family of tools.
 
+use super::surface::entries;
+use crate::error::Result;
 use serde_json::Value;
 use std::sync::OnceLock;
 
@@ -18,6 +20,20 @@ impl Catalog {
 
     pub fn tool(&self, name: &str) -> Option<&'static Spec> {
         self.tools.iter().find(|spec| spec.name == name)
+    }
+
+    /// The call that another server's spelling stands for. `None` if `name` is no such spelling.
+    pub(super) fn respell(&self, name: &str, arguments: &Value) -> Option<Result<(&'static Spec, Value)>> {
+        let spellings: Vec<_> = entries(&self.server()["spellings"]).filter(|it| it["name"] == name).collect();
+        let conditions = |spelling: &Value| spelling["when"].as_object().cloned().unwrap_or_default();
+        let is_met = |spelling: &&&Value| conditions(spelling).iter().all(|(key, value)| arguments[key] == *value);
+        let Some(spelling) = spellings.iter().find(is_met) else {
+            let choices: Vec<_> = spellings.iter().map(|it| it["when"].to_string()).collect();
+            return spellings.first().map(|_| bail!(ArgsInvalid, "{name} needs one of {}", choices.join(", ")));
+        };
+        let mut rest = arguments.as_object().cloned()?;
+        rest.retain(|key, _| !conditions(spelling).contains_key(key));
+        Some(Ok((self.tool(spelling["tool"].as_str()?)?, rest.into())))
     }
 
     pub fn short_name<'a>(&self, name: &'a str) -> &'a str {

@@ -66,6 +66,9 @@ pub fn compare(old: &Value, new: &Value) -> Vec<Change> {
             "accepts" => differing(&at, old, new)
                 .filter(|(.., old, new)| !old.is_null() && !new.is_null())
                 .for_each(|(_, at, old, new)| diff.schema(&at, old, new, Side::Input)),
+            "spellings" => {
+                diff.members(&at, old, new, [("spelling-removed", Breaking), ("spelling-added", Compatible)])
+            }
             "errors" => diff.errors(&at, old, new),
             _ => diff.note(UNKNOWN, &at),
         }
@@ -139,6 +142,8 @@ impl Diff {
                 "x-needs" => self.needs(&at, old, new),
                 // It only keeps an empty string from counting as absent.
                 "x-may-be-empty" if old.is_null() => self.note(side.rule(true), &at),
+                // It concerns the handler's type, and not what is accepted.
+                "x-tell-absence" => {}
                 "items" | "additionalProperties" => self.schema(&at, old, new, side),
                 "default" if old.is_null() => self.note(("default-added", Compatible), &at),
                 "default" => self.note(("default-changed", Breaking), &at),

@@ -75,6 +75,8 @@ pub fn invoke(host: &impl Host, call: &Call, tool: &str, arguments: Value) -> Re
 fn admit_and_run(host: &impl Host, call: &Call, tool: &str, arguments: Value) -> Result<Value> {
     let gate = host.gate();
     let arguments = if arguments.is_null() { json!({}) } else { arguments };
+    let respelled = gate.catalog.respell(tool, &arguments).transpose()?;
+    let (tool, arguments) = respelled.map_or((tool, arguments), |(spec, arguments)| (spec.name, arguments));
     let (spec, mut arguments) = match gate.catalog.tool(tool) {
         Some(spec) => (spec, arguments),
         None => host.expand_added_tool(tool, &arguments).ok_or_else(|| unknown_tool(gate.catalog, tool))?,

@@ -135,3 +135,18 @@ impl TryFrom<String> for Hex {
         u32::from_str_radix(text.trim_start_matches("0x"), 16).map(Self)
     }
 }
+
+/// A number that is written without a fraction if it has none.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(into = "Value")]
+pub struct Number(pub f64);
+
+impl From<Number> for Value {
+    fn from(Number(number): Number) -> Self {
+        // JSON has no infinity or NaN.
+        match if number.is_finite() { number } else { 0.0 } {
+            whole if whole.fract() == 0.0 && whole.abs() < 1e15 => (whole as i64).into(),
+            other => other.into(),
+        }
+    }
+}

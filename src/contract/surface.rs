@@ -15,6 +15,7 @@ pub fn dump(catalog: &'static Catalog, policy: &Policy) -> Value {
         "resources": resources(catalog),
         "prompts": prompts(catalog),
         "accepts": accepts,
+        "spellings": entries(&catalog.server()["spellings"]).collect::<Vec<_>>(),
         "errors": {"common": Code::COMMON, "by_tool": errors},
     })
 }

@@ -43,6 +43,13 @@ pub fn serve<F: Family>(app: &Arc<App<F>>) -> Result<()> {
     Ok(())
 }
 
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    done: u64,
+    total: u64,
+    frame: Option<u64>,
+}
+
 struct Server<F: Family> {
     app: Arc<App<F>>,
     /// Each running call subscribes to it.
@@ -67,20 +74,25 @@ impl<F: Family> Server<F> {
 
     /// Runs a tool on its own thread, passing cancellation in and progress out.
     async fn run(&self, tool: String, arguments: Value, context: &Context) -> Answer<(Result<Value>, Vec<Vec<u8>>)> {
-        let (report, mut progress) = watch::channel((0, 0));
-        let call = Call::new(FOREGROUND).with_progress(move |done, total| _ = report.send_replace((done, total)));
+        let (report, mut progress) = watch::channel(Progress::default());
+        let frames = report.clone();
+        let call = Call::new(FOREGROUND)
+            .with_progress(move |done, total| report.send_modify(|it| (it.done, it.total) = (done, total)))
+            .with_frames(move |frame| frames.send_modify(|it| it.frame = Some(frame)));
         let running = call.clone();
         let mut closing = self.closing.subscribe();
         let forward = async {
-            let mut sent = 0;
+            let mut sent = 0.0;
             while let (Some(token), Ok(())) = (context.meta.get_progress_token(), progress.changed().await) {
-                let (done, total) = *progress.borrow_and_update();
-                if done > sent {
-                    sent = done;
-                    _ = context
-                        .peer
-                        .notify_progress(ProgressNotificationParam::new(token, done as f64).with_total(total as f64))
-                        .await;
+                let Progress { done, total, frame } = *progress.borrow_and_update();
+                // The number must rise with each notification, even within one step of a batch.
+                let within_step = frame.filter(|_| done as f64 <= sent && done < total).map_or(0, |it| it + 1) as f64;
+                let number = done as f64 + within_step / (within_step + 1e6);
+                if number > sent {
+                    sent = number;
+                    let mut note = ProgressNotificationParam::new(token, number).with_total(total as f64);
+                    note.message = frame.map(|frame| format!("frame {frame}"));
+                    _ = context.peer.notify_progress(note).await;
                     tokio::time::sleep(PROGRESS_INTERVAL).await;
                 }
             }

@@ -169,7 +169,6 @@ impl Disc {
     }
 
     /// A folder that holds only these files.
-    #[cfg(any(test, fuzzing))]
     pub fn of_files(files: Vec<File>) -> Self {
         Self::new(Blob::zeros(0), Kind::Folder, Vec::new()).with_loose(files)
     }

@@ -45,6 +45,10 @@ impl Process {
         let child = spawned.recv().map_err(io::Error::other)??;
         Ok(Self { tree: Tree::of(&child), child, _keeper })
     }
+
+    pub fn suspend(&self, is_suspended: bool) {
+        suspend(&self.child, is_suspended);
+    }
 }
 
 impl Drop for Process {

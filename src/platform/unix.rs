@@ -7,13 +7,17 @@ use std::process::{Child, Command, ExitStatus};
 
 pub const PYTHONS: &[&str] = &["python3", "python"];
 pub const EMULATOR_NAMES: &[&str] =
-    &["PPSSPPSDL", "ppsspp", "PPSSPPQt", "ppsspp-sdl", "ppsspp-qt", "PPSSPPHeadless", "ppsspp-headless"];
+    &["PPSSPPSDL", "ppsspp", "PPSSPPQt", "ppsspp-sdl", "ppsspp-qt", FLATPAK, "PPSSPPHeadless", "ppsspp-headless"];
+/// Its id, and the name of the script that runs it.
+const FLATPAK: &str = "org.ppsspp.PPSSPP";
 
 pub fn emulator_folders() -> Vec<PathBuf> {
     let bundle = "Applications/PPSSPPSDL.app/Contents/MacOS";
     let mut folders =
         vec![Path::new("/").join(bundle), "/usr/games".into(), "/usr/local/games".into(), "/opt/ppsspp".into()];
-    folders.extend(std::env::home_dir().map(|home| home.join(bundle)));
+    folders.push("/var/lib/flatpak/exports/bin".into());
+    let personal = [bundle, "Applications", "AppImages", ".local/bin", ".local/share/flatpak/exports/bin"];
+    folders.extend(std::env::home_dir().into_iter().flat_map(|home| personal.map(|folder| home.join(folder))));
     folders
 }
 
@@ -31,17 +35,55 @@ pub fn link_folder(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
-/// A command that runs PPSSPP with its memory stick inside `home`, and the path of that stick.
-pub fn private_emulator(program: &Path, home: &Path) -> io::Result<(Command, PathBuf)> {
-    let stick = home.join(".config/ppsspp");
+/// Where Claude Desktop may keep its settings.
+pub fn claude_desktop_folders() -> Vec<PathBuf> {
+    settings_folder().into_iter().map(|settings| settings.join("Claude")).collect()
+}
+
+/// Where the user's own PPSSPP may keep its memory stick.
+pub fn usual_sticks(_program: &Path) -> Vec<PathBuf> {
+    let personal = [".config/ppsspp".into(), format!(".var/app/{FLATPAK}/config/ppsspp")];
+    let in_home = std::env::home_dir().into_iter().flat_map(|home| personal.clone().map(|stick| home.join(stick)));
+    settings_folder().map(|settings| settings.join("ppsspp")).into_iter().chain(in_home).collect()
+}
+
+pub fn private_home(prefix: &str) -> io::Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix(prefix).tempdir()
+}
+
+/// A command that runs PPSSPP with its memory stick inside `home`, and the path of that stick. It needs `folders` too.
+pub fn private_emulator(program: &Path, home: &Path, folders: &[&Path]) -> io::Result<(Command, PathBuf)> {
+    let (settings, stick) = (home.join(".config"), home.join(".config/ppsspp"));
     std::fs::create_dir_all(&stick)?;
     link_folder(&stick, &home.join(".ppsspp"))?;
+    if program.ends_with(FLATPAK) {
+        // Flatpak needs the real home, and sets the variable itself, so it is set again inside the sandbox.
+        let mut command = Command::new("flatpak");
+        command.args(["run", "--die-with-parent", "--command=env"]);
+        command.args(folders.iter().chain([&home]).map(|folder| format!("--filesystem={}", folder.display())));
+        command.args([FLATPAK, &format!("XDG_CONFIG_HOME={}", settings.display()), "PPSSPPSDL"]);
+        return Ok((command, stick));
+    }
     let mut command = Command::new(program);
     // X11 looks for its key in the real home.
     let key =
         std::env::var_os("XAUTHORITY").map(PathBuf::from).or(std::env::home_dir().map(|home| home.join(".Xauthority")));
-    command.env("HOME", home).env("XDG_CONFIG_HOME", home.join(".config")).envs(key.map(|key| ("XAUTHORITY", key)));
+    command.env("HOME", home).env("XDG_CONFIG_HOME", settings).envs(key.map(|key| ("XAUTHORITY", key)));
+    // An AppImage cannot mount itself inside a user namespace.
+    command.env("APPIMAGE_EXTRACT_AND_RUN", "1").env("TMPDIR", home);
+    // macOS keeps the place of a memory stick that was moved in the user's defaults.
+    command.env("CFFIXED_USER_HOME", home).env("__CFPREFERENCES_AVOID_DAEMON", "1");
     Ok((command, stick))
+}
+
+pub fn remove_shared_memory(name: &std::ffi::CStr) {
+    // SAFETY: the name ends with a zero, and outlives the call.
+    unsafe { libc::shm_unlink(name.as_ptr()) };
+}
+
+/// If the server dies, the system ends a suspended group that has lost its parent.
+pub(super) fn suspend(child: &Child, is_suspended: bool) {
+    Tree::of(child).signal(if is_suspended { Signal::STOP } else { Signal::CONT });
 }
 
 /// Gives the child a process group of its own.
@@ -57,8 +99,12 @@ impl Tree {
     }
 
     pub fn end(&mut self) {
+        self.signal(Signal::KILL);
+    }
+
+    fn signal(&self, signal: Signal) {
         if let Some(group) = i32::try_from(self.0).ok().filter(|id| *id > 1).and_then(Pid::from_raw) {
-            _ = kill_process_group(group, Signal::KILL);
+            _ = kill_process_group(group, signal);
         }
     }
 }

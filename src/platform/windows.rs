@@ -1,6 +1,6 @@
 use std::fs::File;
 use std::io;
-use std::os::windows::io::AsRawHandle;
+use std::os::windows::io::{AsRawHandle, RawHandle};
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
@@ -31,6 +31,43 @@ pub fn settings_folder() -> Option<PathBuf> {
     std::env::var_os("APPDATA").map(PathBuf::from)
 }
 
+/// Where Claude Desktop may keep its settings. The Store's build has them inside its package's folder.
+pub fn claude_desktop_folders() -> Vec<PathBuf> {
+    let packages =
+        std::env::var_os("LOCALAPPDATA").and_then(|local| std::fs::read_dir(Path::new(&local).join("Packages")).ok());
+    let claudes =
+        packages.into_iter().flatten().flatten().filter(|it| it.file_name().to_string_lossy().contains("Claude"));
+    let roaming = claudes.map(|package| package.path().join("LocalCache/Roaming")).chain(settings_folder());
+    roaming.map(|folder| folder.join("Claude")).collect()
+}
+
+/// Where the user's own PPSSPP may keep its memory stick.
+pub fn usual_sticks(program: &Path) -> Vec<PathBuf> {
+    let documents = std::env::home_dir().map(|home| home.join("Documents/PPSSPP"));
+    [program.with_file_name("memstick")].into_iter().chain(documents).collect()
+}
+
+/// The firewall asks once for each path that a program has, so the first free one of a few fixed names is taken.
+pub fn private_home(prefix: &str) -> io::Result<tempfile::TempDir> {
+    let numbered = |number| tempfile::Builder::new().prefix(&format!("{prefix}{number}")).rand_bytes(0).tempdir().ok();
+    (1..=64).find_map(numbered).map_or_else(|| tempfile::Builder::new().prefix(prefix).tempdir(), Ok)
+}
+
+/// Windows drops it with its last user.
+pub fn remove_shared_memory(_: &std::ffi::CStr) {}
+
+pub(super) fn suspend(child: &Child, is_suspended: bool) {
+    #[link(name = "ntdll")]
+    unsafe extern "system" {
+        fn NtSuspendProcess(process: RawHandle) -> i32;
+        fn NtResumeProcess(process: RawHandle) -> i32;
+    }
+    // SAFETY: the handle is open for as long as `child` lives.
+    unsafe {
+        if is_suspended { NtSuspendProcess(child.as_raw_handle()) } else { NtResumeProcess(child.as_raw_handle()) }
+    };
+}
+
 /// A junction, which unlike a symbolic link needs no privilege.
 pub fn link_folder(target: &Path, link: &Path) -> io::Result<()> {
     junction::create(target, link)
@@ -39,7 +76,7 @@ pub fn link_folder(target: &Path, link: &Path) -> io::Result<()> {
 /// A command that runs PPSSPP with its memory stick inside `home`, and the path of that stick.
 ///
 /// Releases keep the stick beside the program unless `installed.txt` is there, so the program is mirrored without it.
-pub fn private_emulator(program: &Path, home: &Path) -> io::Result<(Command, PathBuf)> {
+pub fn private_emulator(program: &Path, home: &Path, _folders: &[&Path]) -> io::Result<(Command, PathBuf)> {
     let folder = program.parent().unwrap_or(Path::new("."));
     for entry in std::fs::read_dir(folder)? {
         let source = entry?.path();

@@ -103,6 +103,11 @@ impl Project {
 
     /// A file argument, looked for in the project and then in `usual`.
     pub fn input_path(&self, given: &str, usual: &Path) -> Result<PathBuf> {
+        let path = self.input_file_or_folder(given, usual)?;
+        if path.is_file() { Ok(path) } else { bail!(FileError, "{given} is not a file") }
+    }
+
+    pub fn input_file_or_folder(&self, given: &str, usual: &Path) -> Result<PathBuf> {
         let candidates = [files::expand(&self.root, given), files::expand(usual, given)];
         let path = files::resolve(candidates.iter().find(|path| path.exists()).unwrap_or(&candidates[0]))
             .map_err(Error::file(given.as_ref()))?;
@@ -111,9 +116,6 @@ impl Project {
         if !self.game_folders.lock().iter().chain(&iso_root).chain([&self.root]).any(|folder| path.starts_with(folder))
         {
             bail!(PathForbidden, "{given} leads outside the project and the game's folders");
-        }
-        if !path.is_file() {
-            bail!(FileError, "{given} is not a file");
         }
         Ok(path)
     }

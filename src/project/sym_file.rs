@@ -23,13 +23,14 @@ const FORMS: [&str; 15] = [
     // armips
     r"^(?i:\.definelabel) +(?<name>NAME) *, *0[xX](?<address>HEX) *(?:(?:;|//).*)?$",
     r"^(?<name>NAME):? +(?i:\.?equ) +0[xX](?<address>HEX) *(?:(?:;|//).*)?$",
+    // objdump -t
+    r"^HEX [lgu! ].{4}d.",
+    r"^(?<address>HEX) [lgu! ][w ].{5} \S+\s+HEX +(?:\.hidden |0x.. )?(?<name>.+)",
     // nm, whose `a` and `N` are files and debugging data.
     r"^(?:\S+:)?WORD (?:HEX )?[aN?-] ",
     r"^(?:\S+:)?(?<address>WORD) (?:WORD )?[A-Za-z] (?<name>[^\t]+)",
     r"^(?<name>NAME) [A-Za-z] (?<address>HEX)(?: HEX)?$",
-    // objdump -t and readelf -s
-    r"^HEX [lgu! ].{4}d.",
-    r"^(?<address>HEX) [lgu! ][w ].{5} \S+\s+HEX +(?:\.hidden |0x.. )?(?<name>.+)",
+    // readelf -s
     r"^\d+: (?<address>HEX) +\w+ (?:FUNC|OBJECT|NOTYPE) +\w+ +\w+ +(?:\[.*\] +)?\w+ (?<name>.+)",
     r"^\d+: HEX ",
     // Ghidra's symbol table, as CSV.

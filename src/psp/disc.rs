@@ -10,6 +10,9 @@ use std::collections::BTreeMap;
 
 /// What a PSP boots, and what some loaders boot in its place.
 pub const PROGRAMS: [&str; 2] = ["PSP_GAME/SYSDIR/EBOOT.BIN", "PSP_GAME/SYSDIR/BOOT.BIN"];
+/// Where some fan translations keep the real program. PPSSPP boots the last of these that the disc has.
+const RENAMED_PROGRAMS: &str = "EBOOT.OLD EBOOT.DAT EBOOT.BI EBOOT.LLD EBOOT.123 BOOT0.OLD BOOT1.OLD BINOT.BIN EBOOT.FRY \
+                                EBOOT.Z.Y EBOOT.LEI EBOOT.DNR DBZ2.BIN";
 
 impl Disc {
     /// The text fields of PARAM.SFO; empty if there is none.
@@ -30,13 +33,41 @@ impl Disc {
 
     /// Some discs carry a plain BOOT.BIN beside the encrypted EBOOT.BIN.
     pub fn programs(&self) -> Vec<File> {
+        let is_program =
+            |file: &File| file.read(FileOffset(0), 4).is_ok_and(|magic| is_encrypted(&magic) || magic == b"\x7FELF");
         let names = match self.kind {
-            Kind::Iso | Kind::Folder => &PROGRAMS[..],
+            Kind::Iso | Kind::Folder => match self.renamed_program() {
+                Some(file) if is_program(&file) => return vec![file],
+                Some(_) => &PROGRAMS[1..],
+                None => &PROGRAMS[..],
+            },
             Kind::Pbp => &["DATA.PSP"],
             Kind::Executable => &[&*self.files[0].path],
             Kind::RamDump { .. } => &[],
         };
         names.iter().filter_map(|path| self.find(path).ok()).collect()
+    }
+
+    fn renamed_program(&self) -> Option<File> {
+        let paths = RENAMED_PROGRAMS.split_whitespace().rev().map(|name| format!("PSP_GAME/SYSDIR/{name}"));
+        let mut stored = paths.filter(|path| self.files.iter().any(|file| file.path.eq_ignore_ascii_case(path)));
+        self.find(&stored.next()?).ok()
+    }
+
+    /// A PBP from the PlayStation Store holds a whole disc, encrypted, and no program of its own.
+    pub fn check_not_store_title(&self) -> Result<()> {
+        let archive = self.files.iter().find(|file| self.kind == Kind::Pbp && file.path == "DATA.PSAR");
+        match archive.map(|file| file.read(FileOffset(0), 8)).transpose()?.as_deref() {
+            Some(b"NPUMDIMG") => {
+                Err(error!(ImageInvalid, "this is a store title, whose disc lies encrypted in the PBP (NPUMDIMG)")
+                    .then(
+                        "It can be started as it is. For its files, have PPSSPP dump the ISO (Developer tools > \
+                     ISO from PBP), and use that.",
+                    ))
+            }
+            Some(b"PSISOIMG" | b"PSTITLEI") => bail!(ImageInvalid, "this PBP holds a PlayStation 1 game"),
+            _ => Ok(()),
+        }
     }
 
     /// The main program, relocated to where `layout` has it.
@@ -51,6 +82,7 @@ impl Disc {
 
     /// The first program that can be loaded.
     pub fn executable(&self) -> Result<(File, Executable)> {
+        self.check_not_store_title()?;
         let mut first_error = None;
         for file in self.programs() {
             match file.bytes().and_then(|bytes| Executable::load(&bytes, MODULE_BASE)) {
@@ -120,6 +152,21 @@ mod tests {
         let pbp = open([b"\0PBP".to_vec(), offsets.map(u32::to_le_bytes).concat(), sfo, program].concat()).unwrap();
         assert_eq!(pbp.parameters()["DISC_ID"], "EMUP00001");
         assert_eq!(pbp.executable().unwrap().1.name, "Lighthouse");
+    }
+
+    #[test]
+    fn a_store_title_is_named_as_one() {
+        let offsets = [0x10000, 40, 40, 40, 40, 40, 40, 40, 44].map(u32::to_le_bytes).concat();
+        let pbp = open([b"\0PBP", &offsets[..], b"\x01\x02\x03\x04NPUMDIMG"].concat()).unwrap();
+        assert!(pbp.executable().err().unwrap().cause.contains("store title"));
+    }
+
+    #[test]
+    fn a_program_that_was_renamed_is_the_one_that_boots() {
+        let mut disc = open(DEMO_ISO.to_vec()).unwrap();
+        let program = disc.find("EBOOT.BIN").unwrap().content;
+        disc.files.push(File::new("PSP_GAME/SYSDIR/EBOOT.OLD", program));
+        assert_eq!(disc.executable().unwrap().0.path, "PSP_GAME/SYSDIR/EBOOT.OLD");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The headers of a 32-bit ELF file.
 
+use super::layout::Named;
 use crate::bytes::{u16_at, u32_at, until_nul, words};
 use crate::memory::{RamAddress, Span};
 
@@ -101,15 +102,17 @@ impl<'a> Elf<'a> {
         self.string(self.names_section, section.name)
     }
 
-    /// The address and name of each function and datum in the symbol table, which retail games lack, and whether it
-    /// is a function.
-    pub fn names(&self) -> Option<Vec<(u32, String, bool)>> {
+    /// Each function and datum in the symbol table, which retail games lack, and whether it is a function.
+    pub fn names(&self) -> Option<Vec<(Named, bool)>> {
         let section = self.sections.iter().find(|section| section.kind == SYMBOL_TABLE)?;
         let symbols = table(self.stored(section.offset, section.size)?, section.size as usize / 16)?;
         let kept =
             symbols.into_iter().filter(|[_, _, _, info]| [FUNCTION, DATUM].contains(&(info & 15)) && info >> 16 != 0);
         let name = |offset| crate::text::readable(self.string(section.link as usize, offset));
-        Some(kept.map(|[offset, address, _, info]| (address, name(offset), info & 15 == FUNCTION)).collect())
+        let named = |[offset, address, size, info]: [u32; 4]| {
+            (Named { name: name(offset), address: RamAddress(address), size }, info & 15 == FUNCTION)
+        };
+        Some(kept.map(named).collect())
     }
 }
 

@@ -30,7 +30,9 @@ pub struct Executable {
     pub stubs: Vec<Named>,
     /// The words that its relocations make into pointers.
     pub pointers: BTreeSet<RamAddress>,
-    /// From its symbol table.
+    /// The variables that its symbol table names, ascending.
+    pub data: Vec<Named>,
+    /// Those of its functions.
     names: HashMap<RamAddress, String>,
 }
 
@@ -132,7 +134,10 @@ fn parse(file: &[u8], base: RamAddress) -> Option<Executable> {
         let first_stub = stubs.iter().map(|stub| stub.address).min();
         text.push(memory.address..first_stub.unwrap_or(memory.address + segments[0].stored_size));
     }
-    let names = elf.names().into_iter().flatten().map(|(address, name, _)| (address, name));
+    let mut symbols = elf.names().unwrap_or_default();
+    symbols.iter_mut().for_each(|(symbol, _)| symbol.address += shift);
+    symbols.sort_by_key(|(symbol, _)| symbol.address);
+    let (functions, data): (Vec<_>, Vec<_>) = symbols.into_iter().partition(|(_, is_function)| *is_function);
     Some(Executable {
         name: crate::text::readable(until_nul(memory.from(header).get(MODULE_NAME).unwrap_or(b"module"))),
         entry: RamAddress(elf.entry) + shift,
@@ -145,7 +150,8 @@ fn parse(file: &[u8], base: RamAddress) -> Option<Executable> {
         text,
         stubs,
         pointers,
-        names: names.map(|(address, name)| (RamAddress(address) + shift, name)).collect(),
+        data: data.into_iter().map(|(symbol, _)| symbol).collect(),
+        names: functions.into_iter().map(|(symbol, _)| (symbol.address, symbol.name)).collect(),
     })
 }
 

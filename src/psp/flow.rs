@@ -69,6 +69,26 @@ pub fn functions(memory: &Span, text: Range<RamAddress>) -> Vec<Named> {
     found
 }
 
+/// Each `jal`, and its target.
+pub fn calls(code: &Span) -> impl Iterator<Item = (RamAddress, RamAddress)> {
+    code.instructions().filter(|it| it.opcode() == 3).filter_map(|it| Some((it.address, fixed_target(it.jump()?)?)))
+}
+
+/// Cuts each function that has `entries` inside it.
+pub fn split_at(functions: &[Named], entries: &BTreeSet<RamAddress>) -> Vec<Named> {
+    let mut all = Vec::new();
+    for function in functions {
+        let mut rest = function.clone();
+        for entry in entries.range(function.address + 1..).take_while(|entry| **entry < function.range().end) {
+            all.push(Named::new(rest.name, rest.address..*entry));
+            rest = Named::new(unnamed(*entry), *entry..function.range().end);
+        }
+        all.push(rest);
+    }
+    all.sort_by_key(|function| function.address);
+    all
+}
+
 pub fn graph(memory: &Span, bounds: &Range<RamAddress>) -> Graph {
     let mut calls = Vec::new();
     let mut jump_tables = Vec::new();

@@ -121,9 +121,17 @@ fn read(dump: &[u8], level: u8) -> Option<Vec<Drawn>> {
         let is_used = registers.is_textured() && u32::from(level) <= registers.0[0xC2] >> 16 & 7;
         let Some(texture) = registers.texture(level.into(), palette).filter(|_| is_used) else { continue };
         let address = registers.texture_address(level.into());
-        match found.iter_mut().find(|drawn| drawn.address == RamAddress(address) && drawn.texture == texture) {
+        // A game may load another picture into the same place between two draws. The dump holds only as much of a
+        // texture as a draw uses.
+        let is_same = |drawn: &&mut Drawn| {
+            let shared = drawn.bytes.len().min(pixels.len());
+            (drawn.address, &drawn.texture) == (RamAddress(address), &texture)
+                && drawn.bytes[..shared] == pixels[..shared]
+        };
+        match found.iter_mut().find(is_same) {
             Some(drawn) => {
                 drawn.draws += 1;
+                drawn.bytes.extend(pixels.get(drawn.bytes.len()..).unwrap_or_default());
                 drawn.uses_alpha |= registers.uses_texture_alpha();
             }
             None => found.push(Drawn {

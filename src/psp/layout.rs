@@ -71,6 +71,11 @@ fn containing(ranges: &[Named], address: RamAddress) -> Option<&Named> {
     ranges.iter().find(|named| named.range().contains(&canonical(address)))
 }
 
+pub fn containing_in_order(ascending: &[Named], address: RamAddress) -> Option<&Named> {
+    let after = ascending.partition_point(|named| named.address <= canonical(address));
+    containing(&ascending[after.saturating_sub(1)..after], address)
+}
+
 impl Layout {
     pub fn region(&self, address: RamAddress) -> Option<&Named> {
         containing(&self.regions, address)
@@ -81,8 +86,7 @@ impl Layout {
     }
 
     pub fn function(&self, address: RamAddress) -> Option<&Named> {
-        let after = self.functions.partition_point(|function| function.address <= canonical(address));
-        containing(&self.functions[after.saturating_sub(1)..after], address)
+        containing_in_order(&self.functions, address)
     }
 
     /// How many bytes can be read from `address` on.

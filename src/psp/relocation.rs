@@ -42,7 +42,7 @@ pub fn apply(memory: &mut Span, table: &[u8], bases: &[u32], pointers: &mut BTre
             1 | 6 => Field::Low,
             _ => continue,
         };
-        if !matches!(field, Field::High { .. }) {
+        if matches!(field, Field::Low) {
             low = memory.word(address).unwrap_or_default() as i16;
         }
         pointers.extend(matches!(field, Field::Word).then_some(address));
@@ -103,4 +103,18 @@ pub fn apply_packed(memory: &mut Span, table: &[u8], bases: &[u32], pointers: &m
         }
     }
     Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_high_half_pairs_with_the_next_low_half_past_other_relocations() {
+        let stored = [0x3C04_0001, 0x3C05_0001, 0x0C00_0010, 0x2484_7000];
+        let mut memory = Span { address: RamAddress(0x0880_4000), bytes: stored.map(u32::to_le_bytes).concat() };
+        let table = [0, 5, 4, 5, 8, 4, 12, 6].map(u32::to_le_bytes).concat();
+        apply(&mut memory, &table, &[0x0880_4000], &mut BTreeSet::new());
+        assert_eq!(Vec::from_iter(words(&memory.bytes)), [0x3C04_0882, 0x3C05_0882, 0x0E20_1010, 0x2484_B000]);
+    }
 }

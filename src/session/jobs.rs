@@ -28,6 +28,7 @@ pub struct Report {
     pub status: Status,
     pub done: u64,
     pub total: u64,
+    pub frame: Option<u64>,
     pub error: String,
     pub result: Option<Value>,
 }
@@ -109,7 +110,9 @@ impl Jobs {
 
         let report = Arc::new(Mutex::new(Report { total, ..Default::default() }));
         let progress = report.clone();
-        let call = Call::for_job().with_progress(move |done, total| {
+        let frames = report.clone();
+        let call = Call::for_job().with_frames(move |frame| frames.lock().frame = Some(frame));
+        let call = call.with_progress(move |done, total| {
             let mut report = progress.lock();
             report.done = done;
             report.total = total;

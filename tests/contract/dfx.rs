@@ -2,31 +2,23 @@
 
 use crate::support::*;
 
-/// What dfx 0.1.7 takes and this server does not.
-const GAPS: &[&str] = &[
-    "ppsspp_breakpoint action=wait",
-    "ppsspp_breakpoint action=trace",
-    "ppsspp_breakpoint action=stats",
-    "ppsspp_breakpoint timeout_s",
-    "ppsspp_breakpoint want_registers",
-    "ppsspp_breakpoint want_backtrace",
-    "ppsspp_dump",
-    "ppsspp_search_memory_info",
-    "ppsspp_session action=list",
-];
-
 fn refused(list: &str) -> Vec<String> {
     let mut refused = Vec::new();
     for line in list.lines() {
         let mut words = line.split(' ');
         let tool = words.next().unwrap();
-        if !items(&SURFACE["tools"]).iter().any(|listed| listed["name"] == tool) {
+        let spellings: Vec<_> = items(&SURFACE["spellings"]).iter().filter(|it| it["name"] == tool).collect();
+        let meant = spellings.first().map_or(tool, |spelling| spelling["tool"].as_str().unwrap());
+        if !items(&SURFACE["tools"]).iter().any(|listed| listed["name"] == meant) {
             refused.push(tool.to_owned());
             continue;
         }
         for word in words {
             let (path, values) = word.split_once('=').unwrap_or((word, ""));
-            let node = path.split('.').fold(&SURFACE["accepts"][tool], |node, name| {
+            if values.split('|').all(|value| spellings.iter().any(|it| it["when"][path] == value)) {
+                continue;
+            }
+            let node = path.split('.').fold(&SURFACE["accepts"][meant], |node, name| {
                 let field = &node["properties"][name];
                 field.get("items").unwrap_or(field)
             });
@@ -52,10 +44,10 @@ fn every_tool_argument_and_choice_of_dfx_0_1_4_is_accepted() {
 }
 
 #[test]
-fn only_the_known_gaps_of_dfx_0_1_7_are_refused() {
+fn every_tool_argument_and_choice_of_dfx_0_1_7_is_accepted() {
     let list = include_str!("dfx-0.1.7.txt");
     assert_eq!(list.lines().count(), 37);
-    assert_eq!(refused(list), GAPS);
+    assert_eq!(refused(list), [""; 0]);
 }
 
 #[test]

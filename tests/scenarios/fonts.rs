@@ -97,7 +97,7 @@ fn thousands_of_hangul_take_the_cells_of_unused_kanji_and_keep_their_codes() {
     translate_row(&disc, 2, &('각'..).step_by(3).take(700).collect::<String>());
     mentions(
         disc.refuses("font", json!({"action": "fit"}), "TEXT_UNENCODABLE"),
-        "3050 glyphs are to be added to main, which has room for 2963",
+        "699 glyphs are to be added to main, which has room for 612",
     );
 }
 

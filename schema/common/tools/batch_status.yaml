@@ -18,6 +18,7 @@ output:
     status: {$ref: '#/$defs/JobStatus'}
     executed: {type: integer, format: uint64}
     total: {type: integer, format: uint64}
+    frame: {type: integer, format: uint64, description: How far the job has run the game.}
     error: {type: string}
     result: {anyOf: [{$ref: '#/$defs/JobResult'}, {type: 'null'}]}
     retention_jobs: {type: integer, format: uint32}

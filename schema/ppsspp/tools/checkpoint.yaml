@@ -15,6 +15,7 @@ input:
     action: {type: string, enum: [save, list, restore]}
     name: {type: string, maxLength: 64}
     background: {type: boolean, default: false, description: 'restore: for long scenes'}
+    for_watches: {type: boolean, default: false}
     session_id: {type: string}
 output:
   type: object

@@ -4,7 +4,7 @@ description: >-
 toolset: analysis
 effect: run
 effect_by_action: {allocations: read, diff: read}
-errors: []
+errors: [BREAKPOINT_ERROR]
 examples:
   - {action: profile, frames: 10}
 input:

@@ -43,7 +43,7 @@ output:
     candidates: {type: integer, format: uint32}
     passes: {type: integer, format: uint32}
     addresses: {type: array, items: {$ref: '#/$defs/Hex'}}
-    values: {type: array, items: {type: number}}
+    values: {type: array, items: {$ref: '#/$defs/Number'}}
     dropped: {type: boolean}
     charset: {type: string, enum: ['', shift_jis, utf8, ascii, utf16]}
     count: {type: integer, format: uint32}

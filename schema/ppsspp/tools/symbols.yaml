@@ -30,4 +30,6 @@ output:
     truncated: {type: boolean}
     cursor: {type: integer, format: uint32}
     file_path: {type: string}
+    program_data: {type: array, items: {$ref: '#/$defs/NamedRange'}, description: The variables that the program's own symbol
+        table names. They work as addresses.}
     skipped: {type: integer, format: uint32}

@@ -3,7 +3,7 @@ description: >-
   on a string, this finds the text renderer. To catch what a press does, hold_buttons first.
 toolset: core
 effect: run
-errors: []
+errors: [BREAKPOINT_ERROR]
 examples:
   - {address: '0x0880530C', size: 16, max_hits: 20, frames: 2, want_backtrace: true}
 input:

@@ -8,7 +8,6 @@ use super::{Breakpoint, Place, Watch};
 use crate::error::Result;
 use crate::memory::{Position, RamAddress};
 use crate::ppsspp::link::{Link, events as ev};
-use crate::psp::mips::is_replacement_marker;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -209,7 +208,12 @@ impl Breakpoints<'_, '_> {
         let state = &mut *self.cpu.state;
         // A game in a window that is left to run may quit as its player wishes.
         let holds_exit = !hooks.is_empty() || state.traits.is_headless;
+        // Someone else's must not be left with breakpoints that only we would serve.
+        let follows_program = !hooks.is_empty() || !state.traits.is_shared;
         let mut hooks = [hooks, &state.taps.hooks(&state.layout)].concat();
+        if follows_program {
+            hooks.extend(state.program_hooks());
+        }
         hooks.extend(self.cpu.debugger.text_tap.lock().watched.as_ref().map(|(address, _)| Hook::at(*address, None)));
         if holds_exit {
             hooks.extend(state.exits().map(|address| Hook::at(address, None)));
@@ -219,6 +223,10 @@ impl Breakpoints<'_, '_> {
         if stale.is_empty() && new.is_empty() {
             return Ok(());
         }
+        // Compiled code asks for a breakpoint's condition each time, so a change of that alone needs nothing.
+        let is_compiled =
+            |place: &Place| matches!(place, Place::Code(_)) && matches!(table.armed.get(place), Some(Some(_)));
+        let uncompiled: Vec<_> = new.iter().map(|(place, _)| *place).filter(|place| !is_compiled(place)).collect();
         for place in stale.iter().chain(new.iter().map(|(place, _)| place)) {
             table.armed.insert(*place, None);
             table.counted.remove(place);
@@ -227,7 +235,7 @@ impl Breakpoints<'_, '_> {
         table.armed.retain(|_, armed| armed.is_some());
         table.armed.extend(new.iter().map(|(place, armed)| (*place, Some(armed.clone()))));
         if state.traits.may_compile && !state.traits.has_cpu_queue {
-            new.iter().try_for_each(|(place, _)| self.recompile(*place))?;
+            self.recompile(&uncompiled)?;
         }
         Ok(())
     }
@@ -276,18 +284,6 @@ impl Breakpoints<'_, '_> {
                 ..Breakpoint::new(place, watch)
             });
             table.armed.insert(place, Some(armed));
-        }
-        Ok(())
-    }
-
-    /// Releases forget to recompile around a new breakpoint, but do so for a write.
-    fn recompile(&mut self, place: Place) -> Result<()> {
-        let Place::Code(address) = place else { return Ok(()) };
-        if self.cpu.state.layout.room(address) >= 4
-            && !is_replacement_marker(self.cpu.link().ask(&ev::MemoryReadU32 { address: address.0 })?.value)
-        {
-            let word = self.cpu.memory().read(address, 4)?;
-            self.cpu.memory().store(address, &word)?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::events::Kind;
 use super::taps::Taps;
-use super::{Debugger, Driver, Reason, State, Tapped};
+use super::{Debugger, Driver, Reason, State, Tapped, Traits};
 use crate::call::Call;
 use crate::error::{Code, Result};
 use crate::memory::RamAddress;
@@ -11,11 +11,12 @@ use std::time::Duration;
 
 impl Debugger {
     /// Has `launch` start a new emulator, and returns it stopped at the game's entry point. Breakpoints are kept.
-    pub fn boot(&self, call: &Call, launch: impl FnOnce() -> Result<()>) -> Result<Driver<'_>> {
+    pub fn boot(&self, call: &Call, traits: Traits, launch: impl FnOnce() -> Result<()>) -> Result<Driver<'_>> {
         let mut cpu = Driver::lock(self, call)?;
+        cpu.state.traits = traits;
         cpu.lifetime().forget_game();
         launch()?;
-        cpu.lifetime().await_entry(|_| true)?;
+        cpu.lifetime().begin()?;
         Ok(cpu)
     }
 
@@ -62,13 +63,6 @@ impl Debugger {
     }
 }
 
-impl Driver<'_> {
-    /// A save state given at launch loads just after the boot.
-    pub fn await_state(&mut self) -> Result<()> {
-        self.lifetime().await_state()
-    }
-}
-
 impl State {
     /// PPSSPP ends with its game if headless, and 1.20 crashes if it is asked anything meanwhile.
     pub(super) fn exits(&self) -> impl Iterator<Item = RamAddress> {
@@ -94,8 +88,14 @@ impl Lifetime<'_, '_> {
         self.cpu.resumes = false;
     }
 
+    /// Takes a newly launched emulator to where a run begins.
+    pub(super) fn begin(&mut self) -> Result<()> {
+        self.await_entry(|_| true)?;
+        if self.cpu.state.traits.has_state { self.await_state() } else { self.cpu.host_facts().fix_all() }
+    }
+
     /// The socket accepts before the game has booted, and requests made that early are lost or hang.
-    pub(super) fn await_entry(&mut self, is_new_run: impl Fn(&ev::CpuStatusReply) -> bool) -> Result<()> {
+    fn await_entry(&mut self, is_new_run: impl Fn(&ev::CpuStatusReply) -> bool) -> Result<()> {
         let has_booted = |link: &mut Link| -> Result<bool> {
             if !link.is_open() {
                 link.open()?;
@@ -124,7 +124,6 @@ impl Lifetime<'_, '_> {
     }
 
     fn await_state(&mut self) -> Result<()> {
-        self.cpu.history().spoil_journal("the session began with a PPSSPP save state");
         let waiting = self.cpu.call.within(Duration::from_secs(5));
         while self.cpu.stop()?.ticks == 0 {
             if waiting.is_overdue() {
@@ -134,7 +133,9 @@ impl Lifetime<'_, '_> {
             self.cpu.refresh()?;
         }
         self.cpu.set_reason(Reason::Entry);
-        Ok(())
+        self.cpu.state.journal = Default::default();
+        self.cpu.modules().load_regions()?;
+        self.cpu.host_facts().fix_new_modules()
     }
 
     fn withdraw(&mut self) -> Result<()> {
@@ -145,6 +146,9 @@ impl Lifetime<'_, '_> {
         self.cpu.state.breakpoints.keep_only_foreign();
         self.cpu.state.taps = Taps::new(Tapped::default());
         self.cpu.controls().release_pad()?;
+        if is_stopped {
+            self.cpu.resident().remove()?;
+        }
         self.cpu.breakpoints().arm(&[])
     }
 }

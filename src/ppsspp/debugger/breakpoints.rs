@@ -95,6 +95,9 @@ impl Breakpoints<'_, '_> {
             bail!(BreakpointError, "there are already {MOST_BREAKPOINTS} breakpoints");
         }
         self.cpu.pause()?;
+        if matches!(breakpoint.place, Place::Memory { .. }) {
+            self.check_sight()?;
+        }
         breakpoint.condition.iter().try_for_each(|condition| self.check_syntax(condition))?;
         if let Some(format) = &breakpoint.log_format {
             super::log_format::placeholders(format)?

@@ -2,7 +2,7 @@
 
 use super::Reason;
 use super::frames::Frames;
-use super::system_call::System;
+use super::system_call::{LARGE_SCRATCH, System};
 use crate::bytes::from_base64;
 use crate::error::Result;
 use crate::memory::{Position, RamAddress};
@@ -21,9 +21,13 @@ impl System<'_, '_> {
         let Some(format) = Format::from_ge(format).filter(|_| address != 0 && (1..=4096).contains(&stride)) else {
             bail!(CaptureEmpty, "the game has turned the display off");
         };
-        let address = RamAddress(address);
+        let mut address = RamAddress(address);
+        // A hardware renderer leaves an old picture in VRAM, but fetches the real one for a copy that the game makes.
         if self.hardware_frame_buffers()?.iter().any(|range| range.contains(&canonical(address))) {
-            bail!(HardwareRenderer, "PPSSPP draws with a hardware renderer, which leaves an old picture in VRAM");
+            if self.read_back()?.is_none() {
+                bail!(HardwareRenderer, "PPSSPP draws with a hardware renderer, and would not hand over its picture");
+            }
+            address = LARGE_SCRATCH;
         }
         let texture = Texture::plain(format, SCREEN.0, SCREEN.1, stride);
         let mut picture = texture.decode(&self.cpu.memory().read_up_to(address, texture.size_in_bytes() as u32)?);

@@ -55,6 +55,14 @@ impl Clock {
         }
     }
 
+    /// A new program has the display and the CPU's speed begin as they do at power-on.
+    pub(super) fn restart_display(&mut self) {
+        let vblank = self.usec as f64 + FRAME_USEC - VBLANK_USEC;
+        self.anchor = (self.frame() as i64 + 1, vblank);
+        self.megahertz = Self::default().megahertz;
+        self.doubtful_from = Some((vblank + VBLANK_USEC / 2.0) as u64);
+    }
+
     pub(super) fn wants_measuring(&self) -> bool {
         self.doubtful_from.is_some_and(|from| self.usec >= from)
     }

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 pub(super) const BUSY_AFTER: Duration = Duration::from_secs(5);
 pub(super) const FROZEN_AFTER: Duration = Duration::from_secs(4);
+const MOST_NOTICES: usize = 8;
 
 pub struct Cpu<'a> {
     pub(super) debugger: &'a Debugger,
@@ -125,9 +126,11 @@ impl<'a> Cpu<'a> {
         debugger.visitors.fetch_add(1, Ordering::Relaxed);
         let state = acquire(&debugger.state, call, BUSY_AFTER * 4);
         debugger.visitors.fetch_sub(1, Ordering::Relaxed);
+        let mut state = state?;
+        debugger.wake(&mut state);
         Ok(Self {
             debugger,
-            state: state?,
+            state,
             drives: false,
             call: call.clone(),
             resumes: false,
@@ -175,7 +178,12 @@ impl<'a> Cpu<'a> {
             .as_ref()
             .is_none_or(|known| (known.pc, known.ticks) != (status.pc(), status.ticks as u64))
         {
-            self.resumes = self.examiner().examine(&status, Reason::External)?.reason == Reason::Passing;
+            match self.steady(status)? {
+                Some(status) => {
+                    self.resumes = self.examiner().examine(&status, Reason::External)?.reason == Reason::Passing
+                }
+                None => self.mark_running(),
+            }
         }
         if self.state.debts.is_due {
             self.pay_debts()?;
@@ -247,6 +255,15 @@ impl<'a> Cpu<'a> {
         bail!(CpuFreezeSuspected, "the CPU ignored every pause request for {} s", FROZEN_AFTER.as_secs())
     }
 
+    /// The status once it is safe to use, if it is of a stop.
+    ///
+    /// 1.20 serves a request beside its CPU thread. To read memory it takes the JIT's markers out of the code, and a
+    /// write drops compiled blocks. Either ruins the block cache if that thread is still on its way out of it.
+    pub(super) fn steady(&mut self, status: ev::CpuStatusReply) -> Result<Option<ev::CpuStatusReply>> {
+        let may_be_early = self.state.traits.may_compile && !self.state.traits.has_cpu_queue;
+        if status.stepping && may_be_early { self.settle() } else { Ok(status.stepping.then_some(status)) }
+    }
+
     /// A release reports a stop while its CPU thread may still be inside an instruction. Only that thread
     /// answers `cpu.stepInto`, which executes nothing there. `None` if the stop did not last.
     pub(super) fn settle(&mut self) -> Result<Option<ev::CpuStatusReply>> {
@@ -257,7 +274,8 @@ impl<'a> Cpu<'a> {
         let stops = self.state.heard.stops;
         let started = Instant::now();
         self.link().send(&ev::CpuStepInto::default());
-        while status.stepping && started.elapsed() < Duration::from_millis(500) {
+        let patience = if self.state.traits.may_compile { FROZEN_AFTER } else { Duration::from_millis(500) };
+        while status.stepping && started.elapsed() < patience {
             let is_settled = self.state.heard.stops > stops;
             status = self.status()?;
             if is_settled {
@@ -325,6 +343,13 @@ impl<'a> Cpu<'a> {
         }
     }
 
+    /// Gives a notice to this call, or to the next if there is none.
+    pub(super) fn tell(&mut self, notice: String) {
+        if !self.state.recovery.is_under_way && self.state.debts.notices.len() < MOST_NOTICES {
+            self.state.debts.notices.push(notice);
+        }
+    }
+
     /// Ends the lease like a drop, but reports a failure to put things back.
     pub fn finish(mut self) -> Result<()> {
         self.put_back().inspect_err(|_| self.state.debts.is_due = true)
@@ -357,9 +382,15 @@ impl Drop for Cpu<'_> {
             self.state.debts.resume |= self.resumes;
         }
         self.state.debts.notices.drain(..).for_each(|notice| self.call.notice(notice));
+        self.state.dozing.note_use();
         let state = &self.state;
         let stop = state.stop.clone().filter(|_| !self.is_running());
-        *self.debugger.seen.lock() =
-            Seen { stop, is_connected: state.link.is_open(), version: state.version.clone(), game: state.game.clone() };
+        *self.debugger.seen.lock() = Seen {
+            stop,
+            is_connected: state.link.is_open(),
+            version: state.version.clone(),
+            game: state.game.clone(),
+            traits: state.traits,
+        };
     }
 }

@@ -52,9 +52,16 @@ impl Examiner<'_, '_> {
                 self.cpu.state.stop = Some(stop.clone());
                 self.cpu.state.registers = None;
             }
-            let is_armed_here = self.cpu.state.breakpoints.armed().any(|place| place == Place::Code(stop.pc));
-            if otherwise == Reason::External && (is_armed_here || touch.is_some()) {
+            let is_armed = |address| self.cpu.state.breakpoints.armed().any(|place| place == Place::Code(address));
+            let (is_armed_here, is_slot_armed) = (is_armed(stop.pc), is_armed(stop.pc + 4));
+            let is_at_branch = self.cpu.state.traits.may_compile && stop.instruction().jump().is_some();
+            let touches_in_slot = matches!(&touch, Some(Touch::Instruction(it, _)) if it.address != stop.pc);
+            stop.is_for_slot = is_at_branch && (touches_in_slot || is_slot_armed && !is_armed_here);
+            if otherwise == Reason::External && (is_armed_here || stop.is_for_slot || touch.is_some()) {
                 stop.reason = Reason::Passing;
+                if !matches!(touch, Some(Touch::SystemCall(_))) {
+                    self.cpu.history().record_stop(&stop)?;
+                }
             }
             self.cpu.taps().serve_taps(&stop)?;
             self.judge_breakpoints(&mut stop, touch.as_ref())?;
@@ -63,7 +70,7 @@ impl Examiner<'_, '_> {
             }
             if stop.reason.interrupts() {
                 let accessed = stop.accessed.map(|address| format!(" on {address}")).unwrap_or_default();
-                self.cpu.note(Kind::Stop, format!("{} at 0x{:08X}{accessed}", stop.reason, stop.pc));
+                self.cpu.note(Kind::Stop, format!("{} at 0x{:08X}{accessed}", stop.reason, stop.cause().address));
             }
         }
         self.cpu.state.stop = Some(stop.clone());
@@ -91,6 +98,7 @@ impl Examiner<'_, '_> {
             frame: self.cpu.state.clock.frame(),
             reason,
             accessed: None,
+            is_for_slot: false,
             code,
         })
     }
@@ -134,7 +142,7 @@ impl Examiner<'_, '_> {
             let mut entry = self.cpu.state.breakpoints.entries[index].clone();
             let (reason, accessed) = match (entry.place, touch) {
                 _ if !entry.is_active() => continue,
-                (Place::Code(address), _) if address == stop.pc => (Some(Reason::Breakpoint), None),
+                (Place::Code(address), _) if stop.is_at(address) => (Some(Reason::Breakpoint), None),
                 (Place::Memory { .. }, Some(touch)) if touch.is_near(&entry.place.range()) => {
                     let reason = if entry.owner == Owner::Temporary { Reason::Traced } else { Reason::Watchpoint };
                     let accessed = self.watched_access(&mut entry, touch)?;
@@ -150,7 +158,9 @@ impl Examiner<'_, '_> {
                         let accessed = accessed.map(|address| format!(" on {address}")).unwrap_or_default();
                         self.cpu.note(
                             Kind::Log,
-                            format!("0x{:08X}{accessed} {}", stop.pc, message.unwrap_or_default()).trim_end().into(),
+                            format!("0x{:08X}{accessed} {}", stop.cause().address, message.unwrap_or_default())
+                                .trim_end()
+                                .into(),
                         );
                     }
                     if entry.stops && !matches!(stop.reason, Reason::Breakpoint | Reason::Watchpoint) {

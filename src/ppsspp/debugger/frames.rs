@@ -1,35 +1,25 @@
 //! Runs an exact number of vblanks, which no PPSSPP request does.
 //!
 //! The CPU stops at the first rest after the last vblank: a call that waits for the next one, or the idle
-//! thread. A game that computes through that whole frame is stopped late in it, at a load or store.
+//! thread. A game that computes through that whole frame is stopped late in it: on the interpreter at a load or
+//! store, and in compiled code after the resident routine.
 
 use super::arming::Hook;
 use super::clock::{FRAME_USEC, LINE_USEC, ROUNDING_USEC, VBLANK_USEC};
 use super::run::{Goal, Outcome};
-use super::{Reason, Stop};
+use super::{Reason, Stop, resident};
 use crate::error::Result;
 use crate::memory::RamAddress;
-use crate::psp::layout::Layout;
-use crate::psp::mips::A0;
 
 pub(super) const IDLE_LOOP: RamAddress = RamAddress(0x0800_0000);
 /// How long into the last frame a game may run before the slow catch-all is armed.
 const BUSY_AFTER_USEC: f64 = 2000.0;
 /// Where in the last frame the catch-all stops a busy game, and where a pause does if even that has not.
-const LATE_USEC: f64 = 0.9 * FRAME_USEC;
+pub(super) const LATE_USEC: f64 = 0.9 * FRAME_USEC;
 const LATEST_USEC: f64 = 0.92 * FRAME_USEC;
 /// A wait longer than the first is timed by the emulator, where it can, up to the second before its end.
 const FAR_USEC: f64 = 4.0 * FRAME_USEC;
 const APPROACH_USEC: f64 = 2.5 * FRAME_USEC;
-
-/// The argument that holds the CPU's speed, for the calls that set it.
-fn speed_argument(import: &str) -> Option<usize> {
-    match import {
-        "scePowerSetCpuClockFrequency" => Some(A0),
-        "scePowerSetClockFrequency" | "scePowerSetClockFrequency350" | "scePower_A4E93389" => Some(A0 + 1),
-        _ => None,
-    }
-}
 
 facet! {
     /// Runs the game for whole frames.
@@ -71,18 +61,22 @@ impl Frames<'_, '_> {
     /// Like `run_to_frame`, but a stop in the middle of that frame has not reached it yet.
     pub fn finish_frame(&mut self, target: u64, until: Option<&str>) -> Result<Stop> {
         let first = self.frame()?.min(target);
-        let layout = self.cpu.modules().layout()?;
+        self.cpu.modules().layout()?;
         loop {
+            let has_resident = self.cpu.resident().ensure()?;
             let due = self.cpu.state.clock.start_of(target) + LINE_USEC + ROUNDING_USEC;
-            let goal = Goal { progress: Some(first..target), ..self.goal_at(due, until, &layout) };
-            let mut outcome = self.cpu.runner().run(&goal)?;
+            let goal =
+                Goal { progress: Some(first..target), is_renewable: true, ..self.goal_at(due, until, has_resident) };
+            // The resident routine comes no more in this frame.
+            let is_over = has_resident && self.cpu.state.clock.usec() as f64 >= due + LATE_USEC;
+            let mut outcome = if is_over { Outcome::Reached } else { self.cpu.runner().run(&goal)? };
             if goal.is_timed_by_emulator && outcome == Outcome::Woken && self.cpu.state.clock.wants_measuring() {
                 outcome = self.measure_at_rest()?;
                 if outcome != Outcome::Interrupted {
                     continue;
                 }
             }
-            if outcome == Outcome::Reached && self.notes_speed_change(&layout)? {
+            if outcome == Outcome::Outdated {
                 continue;
             }
             let is_past = self.cpu.state.clock.usec() as f64 >= due + LATE_USEC;
@@ -100,24 +94,30 @@ impl Frames<'_, '_> {
     }
 
     /// The next leg of a run that is to end at the first rest after `due`.
-    fn goal_at(&self, due: f64, until: Option<&str>, layout: &Layout) -> Goal {
+    fn goal_at(&self, due: f64, until: Option<&str>, has_resident: bool) -> Goal {
         let clock = &self.cpu.state.clock;
         let now = clock.usec() as f64;
-        if due - now > FAR_USEC && until.is_none() && self.cpu.state.traits.has_cpu_queue {
+        if due - now > FAR_USEC && until.is_none() && self.cpu.state.traits.has_cpu_queue && !has_resident {
             // Without breakpoints the interpreter is much faster, but an attached emulator may end with its game.
             let exits = self.cpu.state.exits().filter(|_| self.cpu.state.traits.is_shared);
             let hooks = exits.map(|address| Hook::at(address, None)).collect();
-            return Goal { hooks, wake_at_usec: Some(due - APPROACH_USEC), is_timed_by_emulator: true, progress: None };
+            return Goal {
+                hooks,
+                wake_at_usec: Some(due - APPROACH_USEC),
+                is_timed_by_emulator: true,
+                ..Default::default()
+            };
         }
         let after = |usec| until.map_or(clock.reached(usec), |it| format!("({}) || ({it})", clock.reached(usec)));
-        let speed_changes = layout.stubs(|name| speed_argument(name).is_some());
-        let waits = layout.stubs(|name| name.starts_with("sceDisplayWaitVblank"));
+        let waits = self.cpu.state.layout.stubs(|name| name.starts_with("sceDisplayWaitVblank"));
         let mut goal = Goal { wake_at_usec: Some(due + BUSY_AFTER_USEC), ..Default::default() };
-        goal.hooks.extend(speed_changes.map(|stub| Hook::at(stub.address, None)));
         goal.hooks.extend(waits.map(|stub| Hook::at(stub.address, Some(&after(due)))));
         // The pad is sampled when the vblank ends, and a game that waits for it has done nothing before.
         goal.hooks.push(Hook::at(IDLE_LOOP, Some(&after(due + VBLANK_USEC))));
-        if now >= (due + BUSY_AFTER_USEC).floor() {
+        if has_resident {
+            goal.hooks.push(Hook::at(resident::late(), Some(&after(due))));
+            goal.wake_at_usec = Some(due + FRAME_USEC);
+        } else if now >= (due + BUSY_AFTER_USEC).floor() {
             goal.hooks.push(Hook { address: None, condition: Some(clock.reached(due + LATE_USEC)) });
             goal.wake_at_usec = Some(due + LATEST_USEC);
         }
@@ -136,18 +136,5 @@ impl Frames<'_, '_> {
             self.frame()?;
         }
         Ok(outcome)
-    }
-
-    /// True if the CPU stands at a call that sets its speed.
-    fn notes_speed_change(&mut self, layout: &Layout) -> Result<bool> {
-        let pc = self.cpu.stop()?.pc;
-        let Some(argument) = layout.function(pc).and_then(|stub| speed_argument(stub.import()?)) else {
-            return Ok(false);
-        };
-        let megahertz = self.cpu.context().registers()?.general[argument];
-        if (1..=333).contains(&megahertz) {
-            self.cpu.state.clock.change_speed(megahertz.into());
-        }
-        Ok(true)
     }
 }

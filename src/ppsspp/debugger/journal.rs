@@ -1,10 +1,10 @@
 //! Everything done to a game since boot, and where. Emulation is deterministic, so doing it again gives the same game.
 
 use super::system_call::Question;
-use super::{Clock, Stop};
-use crate::bytes::digest;
+use super::{Clock, State, Stop};
 use crate::error::Result;
-use crate::memory::{RamAddress, RamRange};
+use crate::memory::RamAddress;
+use crate::psp::layout::KERNEL;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -47,6 +47,8 @@ pub enum Act {
     Ask {
         question: Question,
     },
+    /// Compiled code looks at the time when it is stopped in the middle of a block, which can move a thread switch.
+    Stop,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -90,11 +92,21 @@ pub struct Recording {
     pub end: Position,
     pub timing: Clock,
     pub ram_sha256: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ram_blocks: Option<String>,
 }
 
 impl Recording {
     pub fn has_writes(&self) -> bool {
         self.entries.iter().any(|entry| matches!(entry.act, Act::Write { .. } | Act::Register { .. }))
+    }
+}
+
+impl State {
+    /// Whether this is a rest or a system call: compiled code begins a block there, and passes it seldom.
+    pub(super) fn begins_block(&self, pc: RamAddress) -> bool {
+        let is_stub = self.layout.function(pc).is_some_and(|it| it.address == pc && it.import().is_some());
+        is_stub || KERNEL.contains(&pc)
     }
 }
 
@@ -121,13 +133,15 @@ impl History<'_, '_> {
         Ok(())
     }
 
-    pub fn spoil_journal(&mut self, why: &'static str) {
-        self.cpu.state.journal.spoil(why);
+    /// For a stop at a breakpoint. One in the resident routine is kept as a cheap way to the place that follows it.
+    pub(super) fn record_stop(&mut self, stop: &Stop) -> Result<()> {
+        let state = &self.cpu.state;
+        let matters = stop.pc == super::resident::late() || !state.begins_block(stop.pc);
+        if state.traits.may_compile && matters { self.record(Act::Stop) } else { Ok(()) }
     }
 
-    pub fn ram_digest(&mut self) -> Result<String> {
-        let ram = self.cpu.state.layout.user_memory();
-        Ok(digest(&self.cpu.memory().read(ram.start, ram.size())?))
+    pub fn spoil_journal(&mut self, why: &'static str) {
+        self.cpu.state.journal.spoil(why);
     }
 
     pub fn recording(&mut self) -> Result<Recording> {
@@ -135,12 +149,13 @@ impl History<'_, '_> {
             bail!(CheckpointUnavailable, "this scene cannot be reproduced: {why}");
         }
         let end = self.position()?;
-        let ram_sha256 = self.ram_digest()?;
+        let (ram_sha256, ram_blocks) = self.ram_fingerprint()?;
         Ok(Recording {
             entries: self.cpu.state.journal.entries.clone(),
             end,
             timing: self.cpu.state.clock.clone(),
             ram_sha256,
+            ram_blocks: Some(ram_blocks),
         })
     }
 }

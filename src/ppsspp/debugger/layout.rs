@@ -2,10 +2,10 @@
 
 use super::events::Kind;
 use crate::error::Result;
-use crate::memory::{Position, RamAddress, RamRange};
+use crate::memory::{Position, RamAddress, RamRange, Span};
 use crate::ppsspp::link::events as ev;
+use crate::psp::flow;
 use crate::psp::layout::{self, Layout, Named};
-use crate::psp::mips::is_marker;
 use std::sync::Arc;
 
 facet! {
@@ -14,19 +14,6 @@ facet! {
 }
 
 impl Modules<'_, '_> {
-    /// Whether a compiling core has left its markers in the code that it ran.
-    pub fn shows_compiled_code(&mut self) -> Result<bool> {
-        let mut blocks: Vec<_> = self.layout()?.stubs(|_| true).map(|stub| stub.address).take(200).collect();
-        blocks.push(super::frames::IDLE_LOOP);
-        self.cpu.pause()?;
-        let reads: Vec<_> =
-            blocks.into_iter().map(|address| self.cpu.link().send(&ev::MemoryReadU32 { address: address.0 })).collect();
-        let words = reads.into_iter().map(|read| self.cpu.link().wait(read)).collect::<Result<Vec<_>>>()?;
-        self.cpu.state.traits.may_compile =
-            words.iter().any(|word| is_marker(word.value)) || self.cpu.stop()?.ticks == 0;
-        Ok(words.iter().any(|word| is_marker(word.value)))
-    }
-
     pub fn layout(&mut self) -> Result<Arc<Layout>> {
         self.cpu.pause()?;
         let loaded = self.cpu.link().ask(&ev::HleModuleList {})?.modules.into_iter().filter(|module| module.is_active);
@@ -42,10 +29,29 @@ impl Modules<'_, '_> {
             gone.chain(new).for_each(|(it, verb)| {
                 self.cpu.note(Kind::Module, format!("{} {verb} 0x{:08X}, {} bytes", it.name, it.address, it.size))
             });
+            self.cpu.state.hidden_entries.clear();
             self.reload_functions()?;
-            Arc::make_mut(&mut self.cpu.state.layout).modules = modules;
+            for module in &modules {
+                self.find_hidden_entries(module)?;
+            }
+            let state = &mut *self.cpu.state;
+            let layout = Arc::make_mut(&mut state.layout);
+            layout.functions = flow::split_at(&layout.functions, &state.hidden_entries);
+            layout.modules = modules;
         }
         Ok(self.cpu.known_layout())
+    }
+
+    /// PPSSPP runs a function on into the next if it misses its end. A call into the middle of one shows that.
+    fn find_hidden_entries(&mut self, module: &Named) -> Result<()> {
+        let layout = self.cpu.known_layout();
+        let last = layout.functions.iter().rfind(|function| module.range().contains(&function.address));
+        let size = last.map_or(0, |last| last.range().end - module.address);
+        let code = Span { address: module.address, bytes: self.cpu.memory().read_up_to(module.address, size)? };
+        let calls = flow::calls(&code).filter(|(from, _)| layout.function(*from).is_some());
+        let is_hidden = |entry: &RamAddress| layout.function(*entry).is_some_and(|outer| outer.address != *entry);
+        self.cpu.state.hidden_entries.extend(calls.map(|(_, to)| to).filter(is_hidden));
+        Ok(())
     }
 
     /// PPSSPP takes an unloaded module for active again when another ends at the same address.
@@ -72,7 +78,8 @@ impl Modules<'_, '_> {
     pub fn add_function(&mut self, address: RamAddress, name: String, size: Option<u32>) -> Result<()> {
         let layout = self.cpu.known_layout();
         let existing = layout.function(address);
-        if existing.is_some_and(|function| function.address == address) {
+        let is_hidden = self.cpu.state.hidden_entries.remove(&address);
+        if !is_hidden && existing.is_some_and(|function| function.address == address) {
             self.cpu.link().ask(&ev::HleFuncRename { address: address.0, name })?;
         } else {
             // Without a size, 1.20 makes a function of none.
@@ -84,10 +91,12 @@ impl Modules<'_, '_> {
     }
 
     pub fn remove_function(&mut self, address: RamAddress) -> Result<()> {
-        if self.cpu.state.layout.function(address).is_none() {
+        let Some(start) = self.cpu.state.layout.function(address).map(|function| function.address) else {
             bail!(FuncNotFound, "no function holds {address}");
+        };
+        if !self.cpu.state.hidden_entries.remove(&start) {
+            self.cpu.link().ask(&ev::HleFuncRemove { address: address.0 })?;
         }
-        self.cpu.link().ask(&ev::HleFuncRemove { address: address.0 })?;
         self.reload_functions()
     }
 
@@ -96,7 +105,8 @@ impl Modules<'_, '_> {
         let mut functions: Vec<_> =
             listed.map(|it| Named { name: it.name, address: RamAddress(it.address), size: it.size }).collect();
         functions.sort_by_key(|function| function.address);
-        Arc::make_mut(&mut self.cpu.state.layout).functions = functions;
+        Arc::make_mut(&mut self.cpu.state.layout).functions =
+            flow::split_at(&functions, &self.cpu.state.hidden_entries);
         Ok(())
     }
 

@@ -5,7 +5,8 @@ use crate::bytes::{from_base64, to_base64};
 use crate::error::Result;
 use crate::memory::{Position, RamAddress, RamRange, copy_overlap};
 use crate::ppsspp::link::events as ev;
-use crate::psp::layout::{self};
+use crate::psp::assembler::Assembled;
+use crate::psp::layout;
 use std::collections::VecDeque;
 
 /// PPSSPP's time for a read grows with the square of its size.
@@ -85,6 +86,10 @@ impl Memory<'_, '_> {
         chunks.try_for_each(|(chunk, address)| {
             self.cpu.link().ask(&ev::MemoryWrite { address: address.0, base64: to_base64(chunk) }).map(drop)
         })
+    }
+
+    pub(super) fn store_parts(&mut self, code: &Assembled) -> Result<()> {
+        code.parts.iter().try_for_each(|(start, bytes)| self.store(*start, bytes))
     }
 
     /// PPSSPP's notes on who allocated and wrote a range.

@@ -23,25 +23,33 @@ mod arming;
 mod assembler;
 mod boot;
 mod breakpoints;
-mod calendar;
 mod capture;
 mod clock;
+mod compiled;
+mod core_change;
 mod cpu;
+mod divergence;
+mod dozing;
 mod driver;
 pub mod events;
 mod examine;
 mod file_tap;
 mod frames;
+mod host_facts;
 pub mod journal;
 mod layout;
 mod log_format;
+mod loose_playback;
 mod memory;
 mod pad;
+mod pad_tap;
 mod playback;
 mod profile;
+mod program_tap;
 mod recovery;
 mod registers;
 mod replay;
+mod resident;
 mod run;
 mod stack;
 mod step;
@@ -54,7 +62,8 @@ pub use breakpoints::{Breakpoint, Place, Watch};
 pub use clock::{Clock, FRAME_USEC};
 pub use cpu::Cpu;
 pub use driver::{Driver, Lease};
-pub use recovery::Launcher;
+pub use pad::Press;
+pub use playback::Repeated;
 pub use registers::Registers;
 pub use replay::Replay;
 pub use stack::StackFrame;
@@ -63,12 +72,29 @@ pub use stop::{Reason, Stop};
 pub use taps::Tapped;
 
 use crate::call::{Call, FOREGROUND};
+use crate::error::Result;
+use crate::memory::RamAddress;
 use crate::ppsspp::link::{Endpoint, Link, events as ev};
 use crate::psp::layout::Layout;
 use parking_lot::Mutex;
+use std::collections::BTreeSet;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
+
+/// Whoever launched the emulator.
+pub trait Launcher: Send + Sync {
+    /// If the emulator has ended by itself and can begin as it did before, launches it.
+    fn relaunch(&self, call: &Call) -> bool;
+    /// Sets the emulator aside, and launches another that begins as it did, on the interpreter.
+    fn launch_interpreter(&self, call: &Call) -> Result<()>;
+    /// Ends the emulator that was set aside, or else the new one.
+    fn choose(&self, call: &Call, keeps_new: bool);
+    fn suspend(&self, is_suspended: bool);
+    /// Whether it has a window, or a debugger that others can reach.
+    fn has_other_users(&self) -> bool;
+    fn end(&self);
+}
 
 pub struct Debugger {
     endpoint: Arc<dyn Endpoint>,
@@ -91,6 +117,7 @@ pub struct Seen {
     pub is_connected: bool,
     pub version: Option<ev::VersionReply>,
     pub game: Option<ev::Game>,
+    pub traits: Traits,
 }
 
 struct State {
@@ -104,6 +131,8 @@ struct State {
     registers: Option<Arc<Registers>>,
     heard: cpu::Heard,
     layout: Arc<Layout>,
+    /// Where functions begin that the emulator's list has as the rest of another.
+    hidden_entries: BTreeSet<RamAddress>,
     clock: Clock,
     breakpoints: arming::Table,
     pad: pad::Pad,
@@ -114,6 +143,13 @@ struct State {
     replay_end_usec: u64,
     debts: cpu::Debts,
     recovery: recovery::Recovery,
+    /// Counts the changes of modules and of the CPU's speed.
+    upheavals: u64,
+    /// Where the call that is starting another program returns to if it fails.
+    loading_program: Option<RamAddress>,
+    dozing: dozing::Dozing,
+    /// A recording is being played, as fast as it can be.
+    is_hurried: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -125,6 +161,24 @@ pub struct Traits {
     pub may_compile: bool,
     /// Newer than 1.20: requests run on the CPU thread, and it can run to a time. Probed, since a version text can say anything.
     pub has_cpu_queue: bool,
+    /// The Unix time at power-on, if we set it.
+    pub date: Option<u32>,
+    /// A save state loads just after the boot.
+    pub has_state: bool,
+    /// Whether the times of files, and the date in every module, are fixed too.
+    pub fixes_host: bool,
+}
+
+impl Traits {
+    /// 1.20 tells its compilers of a watch only when it draws its window.
+    pub fn is_blind_when_compiling(self) -> bool {
+        self.is_headless && !self.has_cpu_queue
+    }
+
+    /// Whether the CPU's loads and stores pass a watch unseen.
+    pub fn is_blind(self) -> bool {
+        self.may_compile && self.is_blind_when_compiling()
+    }
 }
 
 impl State {
@@ -139,6 +193,7 @@ impl State {
             registers: None,
             heard: Default::default(),
             layout: Default::default(),
+            hidden_entries: Default::default(),
             clock: Default::default(),
             breakpoints: Default::default(),
             pad: Default::default(),
@@ -148,6 +203,10 @@ impl State {
             replay_end_usec: 0,
             debts: Default::default(),
             recovery: Default::default(),
+            upheavals: 0,
+            loading_program: None,
+            dozing: Default::default(),
+            is_hurried: false,
         }
     }
 }
@@ -190,6 +249,7 @@ impl Debugger {
         };
         let expects_stops = state.stop.is_none() && state.breakpoints.is_anything_armed();
         self.seen.lock().is_connected = state.link.is_open();
+        self.doze(&mut state);
         drop(state);
         if wants_attention {
             let call = Call::new(FOREGROUND);
@@ -205,6 +265,10 @@ impl Debugger {
 
     pub fn is_driven(&self) -> bool {
         self.driver.is_locked()
+    }
+
+    pub fn has_watches(&self) -> bool {
+        self.state.lock().breakpoints.entries.iter().any(|entry| matches!(entry.place, Place::Memory { .. }))
     }
 
     pub fn seen(&self) -> Seen {

@@ -2,12 +2,14 @@
 
 use super::frames::Frames;
 use super::journal::Act;
+use super::pad_tap::{PATIENCE_FRAMES, Unread};
 use super::{Reason, Stop};
 use crate::error::Result;
 use crate::ppsspp::link::events as ev;
 use std::collections::BTreeSet;
 
 const CENTRE: (u8, u8) = (128, 128);
+const LONGEST_WAIT_FOR_A_READ: u32 = 60;
 
 #[derive(Default)]
 pub(super) struct Pad {
@@ -88,6 +90,13 @@ impl Controls<'_, '_> {
         self.cpu.state.pad.stick.map_or(Ok(()), |stick| self.send_stick(stick))
     }
 
+    /// After the emulated system has started again, and forgotten the pad.
+    pub(super) fn press_again(&mut self) -> Result<()> {
+        let buttons = self.cpu.state.pad.down.iter().map(|button| (button.clone(), true)).collect();
+        self.cpu.link().ask(&ev::InputButtonsSend { buttons })?;
+        self.cpu.state.pad.stick.map_or(Ok(()), |stick| self.send_stick(stick))
+    }
+
     pub(super) fn release_pad(&mut self) -> Result<()> {
         self.cpu.state.pad.held.clear();
         self.cpu.state.pad.stick = self.cpu.state.pad.stick.map(|_| CENTRE);
@@ -95,23 +104,50 @@ impl Controls<'_, '_> {
     }
 }
 
+pub struct Press {
+    pub stop: Stop,
+    /// How long the button was down.
+    pub frames: u32,
+    /// Whether the game read the pad meanwhile and found it down. `None` for a button that games cannot read.
+    pub was_read: Option<bool>,
+}
+
 impl Frames<'_, '_> {
-    /// The stop, and how many frames the button was down.
-    pub fn press(&mut self, button: &str, frames: u32) -> Result<(Stop, u32)> {
-        let frame = self.frame()?;
-        // Two presses with no frame between them would be one to the game.
-        if self.cpu.state.pad.released.0 == frame && self.cpu.state.pad.released.1.contains(button) {
-            let stop = self.advance(1)?;
-            if stop.reason != Reason::Frames {
-                return Ok((stop, 0));
-            }
+    /// Holds a button for `frames`, or without that until the game has read it.
+    pub fn press(&mut self, button: &str, frames: Option<u32>) -> Result<Press> {
+        let began = self.frame()?;
+        // Two presses are one to a game that has not seen the button up between them.
+        let (frame, released) = &self.cpu.state.pad.released;
+        let gap = u32::from(*frame == began && released.contains(button));
+        let stop = self.advance_while(gap, |unread| frames.is_none() && unread.has_release(button))?;
+        if stop.reason != Reason::Frames {
+            return Ok(Press { stop, frames: 0, was_read: None });
         }
         let first = self.frame()?;
         self.cpu.state.pad.pressed = Some(button.into());
         self.cpu.controls().send_buttons()?;
-        let stop = self.advance(frames)?;
+        let is_followed = self.cpu.state.taps.unread.has_press(button);
+        let stop = self.advance_while(frames.unwrap_or(1), |unread| frames.is_none() && unread.has_press(button))?;
+        let frames = stop.frame.saturating_sub(first);
+        let was_read = Some(!self.cpu.state.taps.unread.has_press(button));
         self.cpu.controls().end_press()?;
-        let frames = stop.frame.saturating_sub(first) as u32;
-        Ok((stop, frames))
+        // Past its patience the tap has given up, and cannot tell.
+        Ok(Press {
+            stop,
+            frames: frames as u32,
+            was_read: was_read.filter(|_| is_followed && frames <= PATIENCE_FRAMES),
+        })
+    }
+
+    /// Runs `least` frames, and then on for as long as the game is yet to see something.
+    fn advance_while(&mut self, least: u32, is_unseen: impl Fn(&Unread) -> bool) -> Result<Stop> {
+        let mut stop = self.advance(least)?;
+        for _ in least..LONGEST_WAIT_FOR_A_READ {
+            if stop.reason != Reason::Frames || !is_unseen(&self.cpu.state.taps.unread) {
+                break;
+            }
+            stop = self.advance(1)?;
+        }
+        Ok(stop)
     }
 }

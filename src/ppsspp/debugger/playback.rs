@@ -1,52 +1,89 @@
-//! Plays a journal again, to the cycle or frame by frame.
+//! Plays a journal again, to the cycle.
 
 use super::arming::Hook;
+use super::frames::IDLE_LOOP;
 use super::journal::{Act, Entry, Position, Recording};
-use super::{Clock, FRAME_USEC, Reason, Stop};
+use super::{Clock, FRAME_USEC, Reason, Stop, resident};
 use crate::bytes::from_base64;
-use crate::error::Result;
+use crate::error::{Code, Result};
+use crate::memory::{RamAddress, Span};
 use crate::ppsspp::link::events as ev;
 
 /// After 1.20, a game wakes from idle one cycle later when no breakpoint is set.
 const EARLY_CYCLES: u64 = 1;
 /// A pause that lands in a system call loses the cycles which that call costs. The hash of RAM is the judge.
 const LATE_CYCLES: u64 = 1000;
+/// In bytes.
+const LONGEST_BLOCK: u32 = 0x4000;
+const MOST_CYCLES_EACH: u64 = 2;
 
 facet! {
     /// Plays a recorded run again.
     Playback, pub(super) fn playback
 }
 
+/// How far a run can be repeated.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repeated {
+    Exactly,
+    /// Another core counts cycles differently, so each act comes in its frame.
+    OnAnotherCore,
+    /// The writes are left out too, since they were meant for other code.
+    OnAnotherImage,
+}
+
 impl Playback<'_, '_> {
-    /// Plays a recording with no breakpoints and no speed limit. On another image, only its input is repeated.
-    pub fn repeat(&mut self, recording: &Recording, is_same_image: bool) -> Result<()> {
-        self.lift_speed_limit(true);
-        let outcome = self.cpu.breakpoints().without_breakpoints(|cpu| match is_same_image {
-            true => cpu.playback().repeat_exactly(recording),
-            false => cpu.playback().repeat_input(recording),
+    /// Plays a recording with no breakpoints and no speed limit. Tells how RAM differs from the recorded, if it does.
+    pub fn repeat(&mut self, recording: &Recording, how: Repeated) -> Result<Option<String>> {
+        self.cpu.state.is_hurried = true;
+        let outcome = self.lift_speed_limit().and_then(|()| {
+            self.cpu.breakpoints().without_breakpoints(|cpu| match how {
+                Repeated::Exactly => cpu.playback().repeat_exactly(recording).map(|()| None),
+                Repeated::OnAnotherImage => cpu.playback().repeat_loosely(recording, 0, false).map(|()| None),
+                Repeated::OnAnotherCore => {
+                    cpu.playback().repeat_loosely(recording, 0, true)?;
+                    cpu.history().difference_from(recording)
+                }
+            })
         });
-        self.lift_speed_limit(false);
-        outcome
+        self.cpu.state.is_hurried = false;
+        let lowered = self.lift_speed_limit();
+        outcome.and_then(|difference| lowered.map(|()| difference))
     }
 
-    /// Only newer builds can lift a window's; headless has none.
-    fn lift_speed_limit(&mut self, is_lifted: bool) {
-        if self.cpu.traits().has_cpu_queue && !self.cpu.traits().is_headless {
-            _ = self.cpu.link().ask(&ev::GameSpeedSet { fast_forward: Some(is_lifted), percent: None });
-        }
-    }
-
-    /// Repeats a run to the cycle, on the same image.
-    fn repeat_exactly(&mut self, recording: &Recording) -> Result<()> {
-        self.play(&recording.entries, recording.end, &recording.timing)?;
-        if self.cpu.history().ram_digest()? != recording.ram_sha256 {
-            bail!(
-                CheckpointDiverged,
-                "the run reached frame {} but its RAM differs from the saved scene's",
-                recording.end.frame
-            );
+    /// Lifts a window's limit while the run is hurried, and puts it back after. Headless has none.
+    pub(super) fn lift_speed_limit(&mut self) -> Result<()> {
+        let is_lifted = self.cpu.state.is_hurried;
+        match self.cpu.traits() {
+            traits if traits.is_headless => {}
+            traits if traits.has_cpu_queue => {
+                _ = self.cpu.link().ask(&ev::GameSpeedSet { fast_forward: Some(is_lifted), percent: None });
+            }
+            _ => self.cpu.resident().set_fast_forward(is_lifted)?,
         }
         Ok(())
+    }
+
+    /// If the run strays, the rest of its input is played all the same, and the error says how far off it ended.
+    fn repeat_exactly(&mut self, recording: &Recording) -> Result<()> {
+        let mut done = 0;
+        let played = recording.entries.iter().try_for_each(|entry| {
+            self.seek(entry.at, recording.end)?;
+            self.perform(&entry.act).map(|()| done += 1)
+        });
+        let mut findings = Vec::new();
+        match played.and_then(|()| self.play(&[], recording.end, &recording.timing)) {
+            Err(error) if error.code == Code::CheckpointDiverged => {
+                findings.push(error.cause);
+                findings.extend(self.repeat_loosely(recording, done, true).err().map(|error| error.cause));
+            }
+            played => played?,
+        }
+        findings.extend(self.cpu.history().difference_from(recording)?);
+        if findings.is_empty() {
+            return Ok(());
+        }
+        bail!(CheckpointDiverged, "{}. The game is paused in frame {}", findings.join(". "), self.cpu.stop()?.frame)
     }
 
     pub(super) fn play(&mut self, entries: &[Entry], end: Position, timing: &Clock) -> Result<()> {
@@ -59,27 +96,7 @@ impl Playback<'_, '_> {
         self.cpu.context().relocate(Reason::Pause)
     }
 
-    /// Repeats a run's input frame by frame, for an image whose code takes a different time. Its writes are left out.
-    fn repeat_input(&mut self, recording: &Recording) -> Result<()> {
-        let input =
-            recording.entries.iter().filter(|entry| matches!(entry.act, Act::Buttons { .. } | Act::Stick { .. }));
-        for (frame, act) in input.map(|entry| (entry.at.frame, Some(&entry.act))).chain([(recording.end.frame, None)]) {
-            let stop = self.cpu.frames().run_to_frame(frame, None)?;
-            if stop.reason != Reason::Frames {
-                bail!(
-                    CheckpointDiverged,
-                    "the game stopped ({}) in frame {} of {}",
-                    stop.reason,
-                    stop.frame,
-                    recording.end.frame
-                );
-            }
-            act.map_or(Ok(()), |act| self.perform(act))?;
-        }
-        Ok(())
-    }
-
-    fn perform(&mut self, act: &Act) -> Result<()> {
+    pub(super) fn perform(&mut self, act: &Act) -> Result<()> {
         match act {
             Act::Buttons { down } => self.cpu.controls().hold_buttons(down.clone()),
             Act::Stick { x, y } => self.cpu.controls().move_stick(*x, *y),
@@ -88,8 +105,38 @@ impl Playback<'_, '_> {
                 None => bail!(ConfigInvalid, "the checkpoint's write to {address} is not base64"),
             },
             Act::Register { name, value } => self.cpu.context().write_register(name, *value),
-            Act::Ask { question } => self.cpu.system().ask_system(*question).map(drop),
+            Act::Ask { question } => self.cpu.system().ask_system(*question).and_then(|_| self.lift_speed_limit()),
+            Act::Stop => Ok(()),
         }
+    }
+
+    /// Every game passes one of these places soon after this time.
+    pub(super) fn hooks_at_rest(&self, usec: f64) -> Vec<Hook> {
+        let due = self.cpu.state.clock.reached(usec);
+        let late = self.cpu.state.traits.may_compile.then(resident::late);
+        late.into_iter().chain([IDLE_LOOP]).map(|place| Hook::at(place, Some(&due))).collect()
+    }
+
+    /// A condition in a busy loop would slow compiled code all the way, so the resident routine leads to its last frame.
+    fn come_near(&mut self, to: Position) -> Result<()> {
+        let last_but_one = to.usec as f64 - 1.5 * FRAME_USEC;
+        let is_far = last_but_one > self.cpu.state.clock.usec() as f64;
+        if is_far && !self.cpu.state.begins_block(to.pc) && self.cpu.resident().is_installed()? {
+            let hooks = self.hooks_at_rest(last_but_one);
+            self.cpu.stepper().run_to_hooks(hooks)?;
+        }
+        Ok(())
+    }
+
+    /// Compiled code counts its cycles at the end of a block. This is the most that it can be behind at `pc`.
+    fn uncounted_cycles(&mut self, pc: RamAddress) -> Result<u64> {
+        if !self.cpu.state.traits.may_compile || self.cpu.state.begins_block(pc) {
+            return Ok(0);
+        }
+        let address = pc - LONGEST_BLOCK;
+        let code = Span { address, bytes: self.cpu.memory().read_up_to(address, LONGEST_BLOCK)? };
+        let since_jump = code.instructions().fold(0, |count, it| if it.jump().is_some() { 0 } else { count + 1 });
+        Ok(MOST_CYCLES_EACH * since_jump)
     }
 
     fn seek(&mut self, to: Position, end: Position) -> Result<()> {
@@ -97,15 +144,17 @@ impl Playback<'_, '_> {
         let earliest = to.ticks.saturating_sub(EARLY_CYCLES);
         let latest = to.ticks.saturating_add(LATE_CYCLES);
         let is_there = |stop: &Stop| stop.pc == to.pc && (earliest..=latest).contains(&stop.ticks);
+        if !is_there(&self.cpu.stop()?) {
+            self.come_near(to)?;
+        }
         while self.cpu.stop().map(|stop| !is_there(&stop) && stop.ticks <= latest)? {
             // `ticks` is cut to 32 bits and wraps within seconds; the time tells which lap it is.
             let near = self.cpu.state.clock.reached(to.usec as f64 - 1000.0);
-            let exact = Hook::at(to.pc, Some(&format!("{near} && ticks - 0x{:X} < 0x40000000", earliest as u32)));
-            let missed = Hook::at(
-                super::frames::IDLE_LOOP,
-                Some(&self.cpu.state.clock.reached(to.usec as f64 + 4.0 * FRAME_USEC)),
-            );
-            let (stop, _) = self.cpu.stepper().run_to_hooks(vec![exact, missed])?;
+            let from = earliest.saturating_sub(self.uncounted_cycles(to.pc)?);
+            let exact = Hook::at(to.pc, Some(&format!("{near} && ticks - 0x{:X} < 0x40000000", from as u32)));
+            let missed = self.hooks_at_rest(to.usec as f64 + 4.0 * FRAME_USEC);
+            let (stop, _) = self.cpu.stepper().run_to_hooks([vec![exact], missed].concat())?;
+            self.cpu.call.progress(stop.frame.min(end.frame), end.frame);
             match stop.reason {
                 Reason::Timeout => {
                     bail!(Cancelled, "the call ran out of time in frame {} of {}", stop.frame, end.frame)

@@ -17,6 +17,7 @@ impl Frames<'_, '_> {
     ///
     /// A sample is taken at the next load or store, which is nearly always in the same function.
     pub fn sample(&mut self, last_frame: u64, interval_usec: f64, most: usize) -> Result<Vec<RamAddress>> {
+        self.cpu.breakpoints().check_sight()?;
         let mut interval = (interval_usec * self.cpu.state.clock.megahertz()).max(SHORTEST_CYCLES);
         let mut samples = Vec::new();
         let mut misses_in_a_row = 0;

@@ -5,8 +5,7 @@
 
 use super::events::Kind;
 use super::taps::Taps;
-use super::{Clock, Cpu, State, Stop, Tapped};
-use crate::call::Call;
+use super::{Clock, Cpu, State, Stop, Tapped, Traits};
 use crate::error::{Code, Result};
 use crate::ppsspp::link::Link;
 use std::time::Duration;
@@ -15,13 +14,6 @@ use std::time::Duration;
 const STILL_CYCLES: u64 = 10_000;
 /// The replay may have this long even if the call has less.
 const LEAST_TIME: Duration = Duration::from_secs(20);
-
-/// Whoever launched the emulator.
-pub trait Launcher: Send + Sync {
-    /// If the emulator has ended by itself and can begin as it did before, launches it and gives the date to set.
-    fn relaunch(&self, call: &Call) -> Option<u32>;
-    fn end(&self);
-}
 
 /// Where the CPU stood when it was resumed.
 struct Departure {
@@ -45,13 +37,18 @@ impl State {
 
     /// `None` if there would be no need to return here, or no way.
     fn departure(&self) -> Option<Departure> {
-        let is_repeatable = !self.traits.may_compile && self.journal.is_whole();
-        let stop = self.stop.clone().filter(|_| self.may_quit_on_resume() && is_repeatable)?;
+        let stop = self.stop.clone().filter(|_| self.may_quit_on_resume() && self.journal.is_whole())?;
         Some(Departure { stop, clock: self.clock.clone(), journalled: self.journal.len() })
     }
 
+    /// For a run that is played again unseen.
+    pub(super) fn for_playing_again(link: Link, traits: Traits) -> Self {
+        let recovery = Recovery { is_under_way: true, ..Default::default() };
+        Self { taps: Taps::new(Tapped::default()), recovery, ..Self::new(link, traits) }
+    }
+
     /// Takes over what the emulator never knew.
-    fn inherit(&mut self, lost: Self) {
+    pub(super) fn inherit(&mut self, lost: Self) {
         self.breakpoints.entries = lost.breakpoints.entries;
         self.taps = lost.taps;
         self.pad = lost.pad;
@@ -79,8 +76,10 @@ impl Recoverer<'_, '_> {
         if has_moved || error.code == Code::Cancelled {
             return outcome;
         }
-        let Some(date) = launcher.relaunch(&self.cpu.call) else { return outcome };
-        if let Err(failure) = self.return_to(&departure, date) {
+        if !launcher.relaunch(&self.cpu.call) {
+            return outcome;
+        }
+        if let Err(failure) = self.return_to(&departure) {
             launcher.end();
             self.cpu.link().close();
             bail!(SessionExpired, "the emulator quit as it was resumed, and the scene is lost: {}", failure.cause);
@@ -91,25 +90,22 @@ impl Recoverer<'_, '_> {
         Ok(result)
     }
 
-    fn return_to(&mut self, departure: &Departure, date: u32) -> Result<()> {
-        let mut fresh = State::new(Link::new(self.cpu.debugger.endpoint.clone()), self.cpu.state.traits);
-        fresh.taps = Taps::new(Tapped::default());
-        fresh.recovery.is_under_way = true;
+    fn return_to(&mut self, departure: &Departure) -> Result<()> {
+        let fresh = State::for_playing_again(Link::new(self.cpu.debugger.endpoint.clone()), self.cpu.state.traits);
         let lost = std::mem::replace(&mut *self.cpu.state, fresh);
         let call = self.cpu.call.clone();
         let resumes = self.cpu.resumes;
         self.cpu.call = call.for_at_least(LEAST_TIME);
         self.cpu.resumes = false;
-        let outcome = self.play_again(&lost, departure, date);
+        let outcome = self.play_again(&lost, departure);
         self.cpu.call = call;
         self.cpu.resumes = resumes;
         self.cpu.state.inherit(lost);
         outcome
     }
 
-    fn play_again(&mut self, lost: &State, departure: &Departure, date: u32) -> Result<()> {
-        self.cpu.lifetime().await_entry(|_| true)?;
-        self.cpu.memory().set_date(date)?;
+    fn play_again(&mut self, lost: &State, departure: &Departure) -> Result<()> {
+        self.cpu.lifetime().begin()?;
         self.cpu.playback().play(
             lost.journal.first(departure.journalled),
             (&departure.stop).into(),
@@ -119,6 +115,7 @@ impl Recoverer<'_, '_> {
         if let Some(stop) = &mut self.cpu.state.stop {
             stop.reason = departure.stop.reason;
             stop.accessed = departure.stop.accessed;
+            stop.is_for_slot = departure.stop.is_for_slot;
         }
         Ok(())
     }
@@ -129,8 +126,6 @@ impl Recoverer<'_, '_> {
              back to the same place in frame {frame}; RAM could not be compared."
         );
         self.cpu.note(Kind::Session, notice.clone());
-        if !self.cpu.state.recovery.is_under_way {
-            self.cpu.state.debts.notices.push(notice);
-        }
+        self.cpu.tell(notice);
     }
 }

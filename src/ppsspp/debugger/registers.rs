@@ -101,9 +101,11 @@ impl Context<'_, '_> {
 
     /// Reads the stop again after we changed the CPU or the code under it.
     pub(super) fn relocate(&mut self, reason: Reason) -> Result<()> {
-        let accessed = self.cpu.stop()?.accessed;
+        let before = self.cpu.stop()?;
         let status = self.cpu.status()?;
-        self.cpu.state.stop = Some(super::Stop { accessed, ..self.cpu.examiner().locate(&status, reason)? });
+        let stop = self.cpu.examiner().locate(&status, reason)?;
+        let is_for_slot = before.is_for_slot && before.pc == stop.pc;
+        self.cpu.state.stop = Some(super::Stop { accessed: before.accessed, is_for_slot, ..stop });
         self.cpu.state.registers = None;
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::arming::Hook;
 use super::clock::ROUNDING_USEC;
 use super::cpu::FROZEN_AFTER;
-use super::{Reason, Stop};
+use super::{Reason, Stop, resident};
 use crate::error::Result;
 use crate::memory::RamAddress;
 use crate::ppsspp::link::events as ev;
@@ -27,6 +27,8 @@ pub(super) struct Goal {
     /// Stop at about this time, if no hook has by then. Exact only with `is_timed_by_emulator`.
     pub wake_at_usec: Option<f64>,
     pub is_timed_by_emulator: bool,
+    /// It is made from the modules and the clock, and its maker can make it anew.
+    pub is_renewable: bool,
     /// The frames that progress is counted over.
     pub progress: Option<std::ops::Range<u64>>,
 }
@@ -36,6 +38,8 @@ pub(super) enum Outcome {
     /// One of the hooks.
     Reached,
     Woken,
+    /// A renewable goal no longer fits the game.
+    Outdated,
     /// The stop's reason says by what: a breakpoint, a crash, a traced access or the call's deadline.
     Interrupted,
 }
@@ -78,6 +82,7 @@ impl Runner<'_, '_> {
             self.cpu.set_reason(Reason::Timeout);
             return Ok(Outcome::Interrupted);
         }
+        let upheavals = self.cpu.state.upheavals;
         loop {
             self.cpu.call.check_cancelled()?;
             self.cpu.check_runnable()?;
@@ -86,6 +91,7 @@ impl Runner<'_, '_> {
                 .recoverer()
                 .recovering(|cpu| cpu.breakpoints().arm(&goal.hooks).and_then(|()| cpu.runner().run_once(goal)))?;
             let stop = self.cpu.stop()?;
+            self.report(goal, stop.frame);
             if stop.reason.interrupts() {
                 self.cpu.resumes = false;
                 return Ok(Outcome::Interrupted);
@@ -94,11 +100,15 @@ impl Runner<'_, '_> {
                 return Ok(Outcome::Interrupted);
             }
             for hook in &goal.hooks {
-                if hook.address.is_none_or(|address| address == stop.pc)
+                if hook.address.is_none_or(|address| stop.is_at(address))
                     && self.cpu.examiner().holds(hook.condition.as_deref())?
                 {
-                    return Ok(Outcome::Reached);
+                    let is_in_resident = stop.pc == resident::late() && goal.wake_at_usec.is_some();
+                    return if is_in_resident { self.leave_resident(&stop) } else { Ok(Outcome::Reached) };
                 }
+            }
+            if goal.is_renewable && self.cpu.state.upheavals != upheavals {
+                return Ok(Outcome::Outdated);
             }
             if goal.wake_at_usec.is_some_and(|wake| stop.usec as f64 >= wake.floor()) {
                 return Ok(Outcome::Woken);
@@ -108,6 +118,15 @@ impl Runner<'_, '_> {
                 return Ok(Outcome::Interrupted);
             }
         }
+    }
+
+    /// A run should end in the game's own code.
+    fn leave_resident(&mut self, stop: &Stop) -> Result<Outcome> {
+        let hooks = self.cpu.resident().ways_out()?;
+        let wake_at_usec = Some(stop.usec as f64 + super::FRAME_USEC);
+        self.cpu.has_run_late = false;
+        let outcome = self.run(&Goal { hooks, wake_at_usec, ..Default::default() })?;
+        Ok(if outcome == Outcome::Interrupted { outcome } else { Outcome::Reached })
     }
 
     /// Lets waiting calls read or change the stopped game.
@@ -183,7 +202,9 @@ impl Runner<'_, '_> {
             let ticks = status.ticks as u64;
             let waited = started.elapsed();
             let usec = self.cpu.state.clock.usec_at(ticks) as f64;
-            if status.stepping && ((status.pc(), ticks) != (from.pc, from.ticks) || waited > RESUMED_WITHIN) {
+            let has_stopped =
+                status.stepping && ((status.pc(), ticks) != (from.pc, from.ticks) || waited > RESUMED_WITHIN);
+            if has_stopped && let Some(status) = self.cpu.steady(status.clone())? {
                 let was_asked_for = match motion {
                     Motion::Free => false,
                     Motion::Step => true,
@@ -198,9 +219,8 @@ impl Runner<'_, '_> {
                     .map(drop);
             }
             watchdog.check(&status)?;
-            if let Some(frames) = goal.progress.as_ref().filter(|_| last_report.elapsed() > REPORT_EVERY) {
-                let done = ((usec - self.cpu.state.clock.start_of(frames.start)) / super::FRAME_USEC) as u64;
-                self.cpu.call.progress(done.min(frames.end - frames.start), frames.end - frames.start);
+            if last_report.elapsed() > REPORT_EVERY {
+                self.report(goal, self.cpu.state.clock.frame_at(usec as u64));
                 last_report = Instant::now();
             }
             let is_late = !matches!(motion, Motion::Timed(_)) && goal.wake_at_usec.is_some_and(|wake| usec >= wake);
@@ -210,6 +230,15 @@ impl Runner<'_, '_> {
             if waited > SPIN_FOR {
                 std::thread::sleep((waited / 16).min(LONGEST_NAP));
             }
+        }
+    }
+
+    fn report(&self, goal: &Goal, frame: u64) {
+        if !self.cpu.state.recovery.is_under_way {
+            self.cpu.call.at_frame(frame);
+        }
+        if let Some(frames) = &goal.progress {
+            self.cpu.call.progress(frame.min(frames.end).saturating_sub(frames.start), frames.end - frames.start);
         }
     }
 
@@ -233,9 +262,11 @@ impl Runner<'_, '_> {
         }
         while started.elapsed() < FROZEN_AFTER {
             let status = self.cpu.status()?;
-            if !status.stepping {
+            let Some(status) = self.cpu.steady(status)? else {
                 std::thread::sleep(started.elapsed() / 16);
-            } else if hooks.iter().any(|hook| hook.address == Some(status.pc())) {
+                continue;
+            };
+            if hooks.iter().any(|hook| hook.address == Some(status.pc())) {
                 return Ok(status);
             } else if !only_steps {
                 self.cpu.link().send(&ev::CpuResume {});

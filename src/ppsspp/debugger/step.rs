@@ -48,17 +48,17 @@ impl Stepper<'_, '_> {
     pub fn run_to_any(&mut self, addresses: &[RamAddress], last_frame: u64) -> Result<(Stop, bool)> {
         let end = self.cpu.state.clock.start_of(last_frame);
         let mut hooks: Vec<_> = addresses.iter().map(|address| Hook::at(*address, None)).collect();
-        hooks.push(Hook::at(
-            super::frames::IDLE_LOOP,
-            Some(&self.cpu.state.clock.reached(end + LINE_USEC + ROUNDING_USEC)),
-        ));
+        let is_over = self.cpu.state.clock.reached(end + LINE_USEC + ROUNDING_USEC);
+        hooks.push(Hook::at(super::frames::IDLE_LOOP, Some(&is_over)));
+        let has_resident = self.cpu.resident().ensure()?;
+        hooks.extend(has_resident.then(|| Hook::at(super::resident::late(), Some(&is_over))));
         let outcome = self.cpu.runner().run(&Goal {
             hooks,
-            wake_at_usec: Some(end + super::FRAME_USEC / 2.0),
+            wake_at_usec: Some(end + super::FRAME_USEC * if has_resident { 1.0 } else { 0.5 }),
             ..Default::default()
         })?;
         let stop = self.cpu.stop()?;
-        let has_arrived = addresses.contains(&stop.pc);
+        let has_arrived = addresses.iter().any(|address| stop.is_at(*address));
         if outcome != Outcome::Interrupted {
             self.cpu.set_reason(if has_arrived { Reason::Step } else { Reason::Frames });
         }
@@ -72,7 +72,8 @@ impl Stepper<'_, '_> {
             self.cpu.set_reason(Reason::Step);
         }
         let stop = self.cpu.stop()?;
-        let has_arrived = stop.reason != Reason::Timeout && goal.hooks.iter().any(|hook| hook.address == Some(stop.pc));
+        let has_arrived = stop.reason != Reason::Timeout
+            && goal.hooks.iter().filter_map(|hook| hook.address).any(|address| stop.is_at(address));
         Ok((stop, has_arrived))
     }
 

@@ -45,6 +45,8 @@ pub struct Stop {
     pub reason: Reason,
     /// The watched memory that is about to be accessed, or that a system call has just accessed.
     pub accessed: Option<RamAddress>,
+    /// Compiled code stops at the branch for a breakpoint or a watch in its delay slot.
+    pub(super) is_for_slot: bool,
     /// The instructions before, at and after the PC.
     pub(super) code: [Instruction; 3],
 }
@@ -52,6 +54,15 @@ pub struct Stop {
 impl Stop {
     pub fn instruction(&self) -> Instruction {
         self.code[1]
+    }
+
+    /// The instruction that the stop is about.
+    pub fn cause(&self) -> Instruction {
+        self.code[if self.is_for_slot { 2 } else { 1 }]
+    }
+
+    pub(super) fn is_at(&self, address: RamAddress) -> bool {
+        address == self.pc || address == self.cause().address
     }
 
     /// The delay slot that ran on the way from this stop to the next. A likely branch that falls through skips its own.

@@ -26,8 +26,22 @@ const CLOBBERED: [u32; 20] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15,
 pub enum Question {
     FrameBuffer,
     ScanLine,
+    /// Installs the resident routine.
+    Resident,
+    /// Fetches what is on display from the host's GPU.
+    ReadBack,
 }
 
+/// Unused kernel memory with room for a frame buffer.
+pub(super) const LARGE_SCRATCH: RamAddress = RamAddress(0x0824_0000);
+const LARGE_SCRATCH_SIZE: u32 = 0xB_0000;
+/// The place in PPSSPP's list of each library whose calls we make, by a part of their names.
+const LIBRARIES: [(&str, u32); 4] = [("Memcpy", 0), ("VTimer", 1), ("SubIntr", 6), ("sceIo", 7)];
+const LARGEST_LIBRARY: u32 = 192;
+/// `b .`, for a compiler that reads on past our instruction.
+const SPIN: u32 = 0x1000_FFFF;
+
+#[derive(Default)]
 pub(super) struct Answer {
     returned: u32,
     /// Through the three pointer arguments.
@@ -62,17 +76,55 @@ impl System<'_, '_> {
         Ok(self.ask_system(Question::ScanLine)?.map(|answer| answer.returned))
     }
 
-    pub(super) fn ask_system(&mut self, question: Question) -> Result<Option<Answer>> {
-        let name = match question {
-            Question::FrameBuffer => "sceDisplayGetFrameBuf",
-            Question::ScanLine => "sceDisplayGetCurrentHcount",
-        };
-        let Some(opcode) = self.display_call(name)? else { return Ok(None) };
-        self.cpu.recoverer().recovering(|cpu| cpu.system().execute(question, opcode)).map(Some)
+    /// Copies the picture on display to `LARGE_SCRATCH`, and gives its size.
+    pub(super) fn read_back(&mut self) -> Result<Option<u32>> {
+        Ok(self.ask_system(Question::ReadBack)?.map(|answer| answer.returned))
     }
 
-    fn execute(&mut self, question: Question, opcode: u32) -> Result<Answer> {
-        self.cpu.history().record(Act::Ask { question })?;
+    /// `None` if this emulator or this game cannot answer.
+    pub(super) fn ask_system(&mut self, question: Question) -> Result<Option<Answer>> {
+        let name = match question {
+            Question::ScanLine => "sceDisplayGetCurrentHcount",
+            _ => "sceDisplayGetFrameBuf",
+        };
+        let opcode = match (question, self.display_call(name)?) {
+            (Question::Resident, _) => 0,
+            (_, Some(opcode)) => opcode,
+            (_, None) => return Ok(None),
+        };
+        let pointers = [RESULTS.0, RESULTS.0 + 4, RESULTS.0 + 8, 0];
+        let of_value = |returned| Answer { returned, ..Default::default() };
+        self.cpu.recoverer().recovering(|cpu| {
+            cpu.history().record(Act::Ask { question })?;
+            match question {
+                Question::FrameBuffer | Question::ScanLine => cpu.system().execute(opcode, &pointers).map(Some),
+                Question::Resident => Ok(cpu.resident().install()?.map(of_value)),
+                Question::ReadBack => {
+                    let [address, stride, format] = cpu.system().execute(opcode, &pointers)?.written;
+                    let size = (stride.min(1024) * 272 * if format == 3 { 4 } else { 2 }).min(LARGE_SCRATCH_SIZE);
+                    let copied = cpu.system().call("sceKernelMemcpy", &[LARGE_SCRATCH.0, address, size])?;
+                    Ok(copied.map(|_| of_value(size)))
+                }
+            }
+        })
+    }
+
+    /// Makes a call that the game need not import, and does not journal it. `None` if it is unknown or fails.
+    pub(super) fn call(&mut self, name: &str, arguments: &[u32]) -> Result<Option<u32>> {
+        let Some(opcode) = self.opcode(name)? else { return Ok(None) };
+        Ok(Some(self.execute(opcode, arguments)?.returned).filter(|result| *result as i32 >= 0))
+    }
+
+    pub(super) fn opcode(&mut self, name: &str) -> Result<Option<u32>> {
+        let library = LIBRARIES.iter().find(|(part, _)| name.contains(part));
+        if let Some((_, library)) = library.filter(|_| !self.cpu.state.system_calls.opcodes.contains_key(name)) {
+            let calls = self.list_calls(*library, LARGEST_LIBRARY)?;
+            self.cpu.state.system_calls.opcodes.extend(calls);
+        }
+        Ok(self.cpu.state.system_calls.opcodes.get(name).copied())
+    }
+
+    fn execute(&mut self, opcode: u32, arguments: &[u32]) -> Result<Answer> {
         let stop = self.cpu.stop()?;
         let registers = self.cpu.context().registers()?;
         let saved: Vec<_> = registers
@@ -82,11 +134,8 @@ impl System<'_, '_> {
             .map(|((_, value), index)| (index, value))
             .collect();
         self.cpu.state.debts.registers = saved.clone();
-        self.cpu.memory().store(SCRATCH, &opcode.to_le_bytes())?;
-        let arguments = [RESULTS.0, RESULTS.0 + 4, RESULTS.0 + 8, 0]
-            .into_iter()
-            .zip(A0 as u32..)
-            .map(|(value, index)| (index, value));
+        self.cpu.memory().store(SCRATCH, [opcode, SPIN, 0].map(u32::to_le_bytes).as_flattened())?;
+        let arguments = (A0 as u32..).zip(arguments.iter().copied());
         self.set_registers(&arguments.chain([(PC, SCRATCH.0)]).collect::<Vec<_>>())?;
 
         // In a delay slot, our instruction takes the slot's place and the pending branch follows it.
@@ -138,10 +187,11 @@ impl System<'_, '_> {
     }
 
     fn display_call(&mut self, name: &str) -> Result<Option<u32>> {
-        if self.cpu.state.system_calls.opcodes.is_empty()
+        if !self.cpu.state.system_calls.opcodes.contains_key(name)
             && let Some(stub) = self.cpu.modules().layout()?.stubs(|name| name.starts_with("sceDisplay")).next()
         {
-            self.cpu.state.system_calls.opcodes = self.calls_beside(stub.address)?;
+            let calls = self.calls_beside(stub.address)?;
+            self.cpu.state.system_calls.opcodes.extend(calls);
         }
         Ok(self.cpu.state.system_calls.opcodes.get(name).copied())
     }
@@ -152,16 +202,17 @@ impl System<'_, '_> {
         if !(Instruction { address: RamAddress(0), word: imported }).is_syscall() {
             return Ok(HashMap::new());
         }
-        // The number is the library's index, then twelve bits for the function's.
+        self.list_calls(imported >> 18 & 0xFF, SCRATCH_WORDS)
+    }
+
+    fn list_calls(&mut self, library: u32, count: u32) -> Result<HashMap<String, u32>> {
+        // A call's number is its library's index, then twelve bits for its own.
         let candidates: Vec<u8> =
-            (0..SCRATCH_WORDS).flat_map(|index| (imported & !(0xFFF << 6) | index << 6).to_le_bytes()).collect();
-        self.cpu.memory().store(SCRATCH, &candidates)?;
-        let listing = self.cpu.link().ask(&ev::MemoryDisasm {
-            address: SCRATCH.0,
-            count: Some(SCRATCH_WORDS),
-            ..Default::default()
-        });
-        self.cpu.memory().store(SCRATCH, &vec![0; candidates.len()])?;
+            (0..count).flat_map(|index| (library << 18 | index << 6 | 0x0C).to_le_bytes()).collect();
+        self.cpu.memory().store(LARGE_SCRATCH, &candidates)?;
+        let request = ev::MemoryDisasm { address: LARGE_SCRATCH.0, count: Some(count), ..Default::default() };
+        let listing = self.cpu.link().ask(&request);
+        self.cpu.memory().store(LARGE_SCRATCH, &vec![0; candidates.len()])?;
         Ok(listing?.lines.into_iter().map(|line| (line.params.trim().into(), line.encoding)).collect())
     }
 }

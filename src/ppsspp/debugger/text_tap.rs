@@ -43,10 +43,10 @@ impl Tapping<'_, '_> {
 
     pub(super) fn serve_text_tap(&mut self, stop: &Stop) -> Result<()> {
         let tap = &self.cpu.debugger.text_tap;
-        let Some((_, encoding)) = tap.lock().watched.clone().filter(|(address, _)| *address == stop.pc) else {
+        let Some((_, encoding)) = tap.lock().watched.clone().filter(|(address, _)| stop.is_at(*address)) else {
             return Ok(());
         };
-        let (general, instruction) = (self.cpu.context().registers()?.general, stop.instruction());
+        let (general, instruction) = (self.cpu.context().registers()?.general, stop.cause());
         let reads_text = instruction.access(general[instruction.rs()]).filter(|access| !access.is_write);
         let pointers = reads_text
             .map_or(general[A0..A0 + 4].iter().map(|it| RamAddress(*it)).collect(), |it| vec![it.range.start]);

@@ -5,8 +5,21 @@ use super::saves::write_saves;
 use super::{Core, Setup, Start};
 use crate::platform;
 use crate::ppsspp::DEMO_ISO;
+use crate::project::files;
 use std::path::Path;
 use std::process::Command;
+
+const HEADLESS_MAC_ADDRESS: &str = "12:34:56:78:9A:BC";
+
+/// Some games bind their saves to it.
+fn users_mac_address(program: &Program, saves_folder: &Path) -> Option<String> {
+    let Program::Ppsspp(path) = program else { return None };
+    let sticks = saves_folder.ancestors().nth(2).map(Path::to_owned).into_iter().chain(platform::usual_sticks(path));
+    sticks.filter_map(|stick| files::read_text(&stick.join("PSP/SYSTEM/ppsspp.ini")).ok()?).find_map(|settings| {
+        let value = settings.lines().find_map(|line| line.strip_prefix("MacAddress")?.trim().strip_prefix('='))?.trim();
+        (value.len() == HEADLESS_MAC_ADDRESS.len()).then(|| value.into())
+    })
+}
 
 impl Setup {
     /// Fills `home`. The game saves to `saves_folder`, unless `start` has saves of its own.
@@ -17,15 +30,21 @@ impl Setup {
         start: &Start,
         saves_folder: &Path,
     ) -> std::io::Result<Command> {
-        let Setup { program, game, core, is_software } = self;
+        let (Setup { program, game, is_software, .. }, core) = (self, &start.core);
         let (mut command, stick) = match program {
-            Program::Ppsspp(path) => platform::private_emulator(path, home)?,
+            Program::Ppsspp(path) => {
+                let given = [game.path.as_deref(), start.state.as_deref()].into_iter().flatten();
+                let folders: Vec<_> = given.filter_map(Path::parent).chain([saves_folder]).collect();
+                platform::private_emulator(path, home, &folders)?
+            }
             Program::Simulator => {
                 let mut command = Command::new(std::env::current_exe()?);
                 command.arg("sim").arg("--memstick").arg(home.join("stick"));
                 (command, home.join("stick"))
             }
         };
+        // PPSSPP gives a game local times.
+        command.env("TZ", "UTC0");
         let system = stick.join("PSP").join("SYSTEM");
         let saves = stick.join("PSP").join("SAVEDATA");
         std::fs::create_dir_all(&system)?;
@@ -49,8 +68,15 @@ impl Setup {
             let shared = nothing.display();
             let core = *core as u8;
             let software = if *is_software { "True" } else { "False" };
-            let settings =
-                format!(include_str!("ppsspp.ini"), port = port, shared = shared, core = core, software = software);
+            let mac = users_mac_address(program, saves_folder).unwrap_or(HEADLESS_MAC_ADDRESS.into());
+            let settings = format!(
+                include_str!("ppsspp.ini"),
+                port = port,
+                shared = shared,
+                core = core,
+                software = software,
+                mac = mac
+            );
             std::fs::write(system.join("ppsspp.ini"), settings)?;
             std::fs::write(system.join("FailedGraphicsBackends.txt"), "IGNORE")?;
         }

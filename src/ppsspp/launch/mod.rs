@@ -18,6 +18,7 @@ use crate::session::registry::{self, HOME_PREFIX, SERVER_LOCK};
 use parking_lot::Mutex;
 use program::Program;
 use saves::{Saves, read_saves};
+use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
@@ -31,8 +32,11 @@ pub const DEFAULT_CLOCK: u32 = 1_735_689_600;
 const KEPT_LOGS: usize = 50;
 const TIME_TO_EXIT: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy, PartialEq)]
+/// In the order of PPSSPP's setting.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Core {
+    #[default]
     Interpreter,
     Jit,
     Ir,
@@ -42,23 +46,32 @@ pub enum Core {
 pub struct Setup {
     pub program: Program,
     pub game: Game,
-    pub core: Core,
+    /// The user's choice, if there was one.
+    pub core: Option<Core>,
     pub is_software: bool,
+}
+
+impl Setup {
+    /// The core for a run that would be best on `wanted`.
+    pub fn core_for(&self, wanted: Core) -> Core {
+        if self.program == Program::Simulator { Core::Interpreter } else { self.core.unwrap_or(wanted) }
+    }
+
+    pub fn start(&self, clock: u32) -> Start {
+        Start { clock, core: self.core_for(Core::Jit), fixes_host: true, ..Default::default() }
+    }
 }
 
 /// What a run begins with.
 #[derive(Clone, Default)]
 pub struct Start {
     pub clock: u32,
+    pub core: Core,
+    /// False only for a checkpoint of version 1, whose run had the host's file times.
+    pub fixes_host: bool,
     /// A private set of saves, in place of the project's.
     pub saves: Option<Arc<Saves>>,
     pub state: Option<PathBuf>,
-}
-
-impl Start {
-    pub fn plain(clock: u32) -> Self {
-        Self { clock, ..Default::default() }
-    }
 }
 
 pub struct Emulator {
@@ -68,6 +81,8 @@ pub struct Emulator {
     pub log: PathBuf,
     saves_folder: PathBuf,
     running: Mutex<Option<Running>>,
+    /// Kept, with its start, until another has reached its scene.
+    set_aside: Mutex<Option<(Running, Start)>>,
     /// With the saves as they were at boot, or none if they were too large to keep.
     start: Mutex<Start>,
     launches: AtomicU32,
@@ -101,15 +116,19 @@ impl Emulator {
             log,
             saves_folder,
             running: Mutex::default(),
+            set_aside: Mutex::default(),
             start: Mutex::default(),
             launches: AtomicU32::new(0),
         })
     }
 
-    pub fn traits(&self) -> Traits {
+    pub fn traits(&self, start: &Start) -> Traits {
         Traits {
             is_headless: self.setup.program.is_headless(),
-            may_compile: self.setup.core != Core::Interpreter,
+            may_compile: start.core != Core::Interpreter,
+            date: Some(start.clock),
+            has_state: start.state.is_some(),
+            fixes_host: start.fixes_host,
             ..Default::default()
         }
     }
@@ -121,14 +140,8 @@ impl Emulator {
             has_launched = true;
             self.launch(call, &start)
         };
-        let booted = debugger.boot(call, launch).and_then(|mut cpu| {
-            if start.state.is_some() {
-                cpu.await_state()?
-            } else {
-                cpu.memory().set_date(start.clock)?
-            }
-            Ok(cpu)
-        });
+        let booted = debugger.boot(call, self.traits(&start), launch);
+        self.forget_instance();
         booted.map_err(|mut error| {
             if has_launched {
                 self.end();
@@ -145,9 +158,8 @@ impl Emulator {
     }
 
     fn launch(&self, call: &Call, start: &Start) -> Result<()> {
-        self.end();
-        let temp = std::env::temp_dir();
-        let home = tempfile::Builder::new().prefix(HOME_PREFIX).tempdir().map_err(Error::file(&temp))?;
+        drop(self.running.lock().take());
+        let home = platform::private_home(HOME_PREFIX).map_err(Error::file(&std::env::temp_dir()))?;
         let server_lock = files::lock(&home.path().join(SERVER_LOCK))?;
         let port = free_port()?;
         let mut command =
@@ -173,6 +185,11 @@ impl Emulator {
         *self.running.lock() =
             Some(Running { process, network, port, has_private_saves, _server_lock: server_lock, home });
         self.launches.fetch_add(1, Ordering::Relaxed);
+        self.register(call);
+        Ok(())
+    }
+
+    fn register(&self, call: &Call) {
         let launch = registry::Launch {
             session_id: &self.session_id,
             game: self.setup.game.name(),
@@ -183,7 +200,23 @@ impl Emulator {
             log: &self.log,
         };
         registry::record(launch, call);
-        Ok(())
+    }
+
+    /// A window counts itself in shared memory, and one that is killed would make the user's own PPSSPP a second instance.
+    fn forget_instance(&self) {
+        if !self.setup.program.is_headless() {
+            platform::remove_shared_memory(c"/PPSSPP_ID");
+        }
+    }
+
+    /// The start of the present run, with its saves made private unless the project's are still the same.
+    fn same_start(&self, has_private_saves: bool) -> Option<Start> {
+        let mut start = self.start();
+        let saves = start.saves.clone()?;
+        if !has_private_saves && *saves == read_saves(&self.saves_folder, &self.setup.game.id)? {
+            start.saves = None;
+        }
+        Some(start)
     }
 
     fn reason_to_share_network(&self) -> Option<String> {
@@ -199,7 +232,8 @@ impl Emulator {
 
     pub fn end(&self) {
         let running = self.running.lock().take();
-        drop(running);
+        drop((running, self.set_aside.lock().take()));
+        self.forget_instance();
     }
 
     pub fn start(&self) -> Start {
@@ -233,24 +267,51 @@ impl Emulator {
 }
 
 impl Launcher for Emulator {
-    fn relaunch(&self, call: &Call) -> Option<u32> {
+    fn relaunch(&self, call: &Call) -> bool {
         let began = Instant::now();
         while self.is_alive() && began.elapsed() < TIME_TO_EXIT {
             std::thread::sleep(Duration::from_millis(10));
         }
-        let has_private_saves = {
-            let mut running = self.running.lock();
-            let running = running.as_mut()?;
+        let has_private_saves = self.running.lock().as_mut().and_then(|running| {
             let status = running.process.child.try_wait().ok()??;
             // A request that arrives while PPSSPP shuts down can crash it.
-            (status.success() || platform::is_memory_fault(status)).then_some(running.has_private_saves)?
-        };
-        let mut start = self.start();
+            (status.success() || platform::is_memory_fault(status)).then_some(running.has_private_saves)
+        });
         // The game must find the saves that it began with, and the newer ones must not be lost.
-        if !has_private_saves && *start.saves.take()? != read_saves(&self.saves_folder, &self.setup.game.id)? {
-            return None;
+        let start = has_private_saves.and_then(|had| self.same_start(had).filter(|it| it.saves.is_some() == had));
+        start.is_some_and(|start| self.launch(call, &start).is_ok())
+    }
+
+    fn launch_interpreter(&self, call: &Call) -> Result<()> {
+        let Some(running) = self.running.lock().take() else { bail!(SessionExpired, "the emulator was stopped") };
+        let had_private_saves = running.has_private_saves;
+        running.process.suspend(true);
+        *self.set_aside.lock() = Some((running, self.start()));
+        let Some(start) = self.same_start(had_private_saves) else {
+            bail!(CheckpointUnavailable, "the game's saves were too large to keep (over 16 MiB)");
+        };
+        if start.saves.is_some() && !had_private_saves {
+            call.notice("The game had saved. That save is kept, and until a reset new ones go to a private copy.");
         }
-        self.launch(call, &start).ok().map(|()| start.clock)
+        self.launch(call, &Start { core: Core::Interpreter, ..start })
+    }
+
+    fn choose(&self, call: &Call, keeps_new: bool) {
+        let set_aside = self.set_aside.lock().take();
+        if let Some((running, start)) = set_aside.filter(|_| !keeps_new) {
+            running.process.suspend(false);
+            *self.running.lock() = Some(running);
+            *self.start.lock() = start;
+            self.register(call);
+        }
+    }
+
+    fn suspend(&self, is_suspended: bool) {
+        self.running.lock().iter().for_each(|running| running.process.suspend(is_suspended));
+    }
+
+    fn has_other_users(&self) -> bool {
+        !self.setup.program.is_headless() || self.exposure().is_some()
     }
 
     fn end(&self) {

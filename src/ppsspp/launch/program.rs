@@ -4,13 +4,20 @@ use crate::error::Result;
 use crate::platform;
 use crate::ppsspp::{EXAMPLE_IDS, Game};
 use crate::project::script::find_program;
-use crate::project::{Project, settings};
+use crate::project::{Project, files, settings};
 use std::path::PathBuf;
 
 #[derive(Clone, PartialEq)]
 pub enum Program {
     Ppsspp(PathBuf),
     Simulator,
+}
+
+/// Its name has its version in it.
+fn app_image() -> Option<PathBuf> {
+    let is_ppsspp = |name: &String| name.to_lowercase().starts_with("ppsspp") && name.ends_with(".AppImage");
+    let in_folder = |folder: PathBuf| Some(folder.join(files::names_in(&folder).into_iter().filter(is_ppsspp).max()?));
+    platform::emulator_folders().into_iter().find_map(in_folder)
 }
 
 impl Program {
@@ -25,7 +32,7 @@ impl Program {
                 .find(|path| path.is_file())
                 .or(Some(folder)),
             Some(path) => Some(path),
-            None => find_program(platform::EMULATOR_NAMES, &platform::emulator_folders()),
+            None => find_program(platform::EMULATOR_NAMES, &platform::emulator_folders()).or_else(app_image),
         };
         match path {
             Some(path) if !path.is_file() => {

@@ -8,14 +8,11 @@ use crate::error::{Code, Result};
 use crate::ppsspp::Game;
 use crate::ppsspp::debugger::{Debugger, Traits};
 use crate::ppsspp::launch::program::Program;
-use crate::ppsspp::launch::{Core, Emulator, Remote, Setup, Start};
+use crate::ppsspp::launch::{Emulator, Remote, Setup, Start};
 use crate::session::{Sessions, new_id, registry};
 use std::sync::Arc;
 
 const ID_PREFIX: &str = "psp";
-const COMPILING_CORE: &str = "The CPU core is not the interpreter: breakpoints, steps and frame counts can miss or be late. \
-    Choose the interpreter (Settings > Tools > Developer tools > CPU core) for exact debugging.";
-const HARDWARE: &str = "A hardware renderer is in use, so ppsspp_screenshot cannot see what the GE draws. Turn on Software rendering for that.";
 
 impl Sessions<Psp> {
     /// Launches an emulator and leaves it stopped at the start, or at the checkpoint's scene.
@@ -32,17 +29,24 @@ impl Sessions<Psp> {
         let game = setup.game.clone();
         let unreadable = game.make_readable(&call.within(call.time_left() / 2), &self.project).err();
         let emulator = Arc::new(Emulator::new(&self.project, &id, setup)?);
-        let debugger = Debugger::new(emulator.clone(), Some(emulator.clone()), emulator.traits());
+        let debugger = Debugger::new(emulator.clone(), Some(emulator.clone()), Default::default());
         let machine = Machine::Launched { debugger: debugger.clone(), emulator: emulator.clone() };
         let session = Session::new(id, self.project.clone(), Psp::new(Some(game), machine));
+        let mut divergence = None;
         for attempts_left in (0..attempts).rev() {
             let attempt = call.within(call.time_left() / (attempts_left + 1));
             let booted = match checkpoint {
-                Some(checkpoint) => checkpoint.restore(&session, call).map(drop),
+                Some(checkpoint) => checkpoint
+                    .restore(&session, call, false)
+                    .map(|it| it.doubt.into_iter().for_each(|doubt| call.notice(doubt))),
                 None => emulator.boot(&debugger, &attempt, start.clone()).map(drop),
             };
             match booted.and_then(|()| call.check_cancelled()) {
                 Err(error) if error.code == Code::BootTimeout && attempts_left > 0 => {}
+                Err(error) if error.code == Code::CheckpointDiverged => {
+                    divergence = Some(error);
+                    break;
+                }
                 Err(error) => {
                     emulator.end();
                     registry::remove(&session.id);
@@ -60,14 +64,21 @@ impl Sessions<Psp> {
                 "This is the built-in simulator, which runs only the example games. Install PPSSPP for anything else."
                     .into()
             }),
-            (setup.core != Core::Interpreter).then(|| COMPILING_CORE.into()),
-            (!setup.is_software).then(|| HARDWARE.into()),
-            checkpoint.map(|_| "The game saves to a private copy, discarded at stop or reset.".into()),
+            (checkpoint.is_some() || start.saves.is_some())
+                .then(|| "The game saves to a private copy, discarded at stop or reset.".into()),
+            emulator.start().state.and_then(|_| session.hidden_by_state(call)),
             exposure,
             unreadable.map(|error| format!("The disc's program cannot be read or changed: {error}")),
         ];
         session.activity.lock().notes = notes.into_iter().flatten().collect();
-        Ok(self.add_with_warnings(session))
+        let session = self.add_with_warnings(session);
+        match divergence {
+            Some(mut error) => {
+                error.cause += &format!(", as session {}", session.id);
+                Err(error)
+            }
+            None => Ok(session),
+        }
     }
 
     /// `registered` names an entry of the registry, such as one that dfx left running.
@@ -101,17 +112,18 @@ impl Sessions<Psp> {
         let mut notes = vec!["Exposed: a PPSSPP that you run yourself listens on every network interface with no password. Block it in the firewall.".to_owned()];
         let inspected = debugger.drive(call).and_then(|mut cpu| {
             cpu.history().spoil_journal("the session was attached to a game that was already running");
-            notes.extend(cpu.modules().shows_compiled_code()?.then(|| COMPILING_CORE.into()));
-            notes.extend((!cpu.system().hardware_frame_buffers()?.is_empty()).then(|| HARDWARE.into()));
+            cpu.breakpoints().learn_core()?;
             cpu.finish()
         });
         match inspected {
             Err(error) if matches!(error.code, Code::CpuStateError | Code::PauseMenuOpen) => {
-                notes.push(format!("{}, so its core and renderer are not known.", error.cause))
+                notes.push(format!("{}, so nothing can be done until the game runs.", error.cause))
             }
             outcome => outcome?,
         }
-        let game = game.or_else(|| Game::find(&self.project, field("iso_path")?).ok());
+        let told = debugger.seen().version.and_then(|version| version.path);
+        let paths = field("iso_path").into_iter().chain(told.as_deref());
+        let game = game.or_else(|| paths.filter_map(|path| Game::find(&self.project, path).ok()).next());
         let session = Session::new(
             field("session_id").map_or_else(|| new_id(ID_PREFIX), String::from),
             self.project.clone(),

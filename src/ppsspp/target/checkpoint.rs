@@ -5,18 +5,20 @@ use crate::bytes::{digest, from_base64, to_base64};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::ppsspp::Game;
-use crate::ppsspp::debugger::Stop;
 use crate::ppsspp::debugger::journal::Recording;
-use crate::ppsspp::launch::saves::Saves;
+use crate::ppsspp::debugger::{Repeated, Stop};
+use crate::ppsspp::launch::saves::{SaveFile, Saves};
 use crate::ppsspp::launch::{Core, Start};
 use crate::project::{Project, files};
 use crate::session::registry;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const LARGEST_HASHED: u64 = 64 << 20;
+const IMAGE_DIFFERS: &str =
+    "The image differs from the saved one, so only the input was replayed and RAM was not compared.";
 
 #[derive(Serialize, Deserialize)]
 pub struct Checkpoint {
@@ -28,7 +30,24 @@ pub struct Checkpoint {
     clock: u32,
     /// Base64, by their path below SAVEDATA.
     saves: BTreeMap<String, String>,
+    /// Version 1 has none of the next four: it ran on the interpreter, with the host's file times.
+    #[serde(default)]
+    save_times: BTreeMap<String, u64>,
+    #[serde(default)]
+    core: Core,
+    #[serde(default)]
+    fixes_host: bool,
+    /// The name of the save state that the run began with, in this folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    state: Option<String>,
     pub recording: Recording,
+}
+
+pub struct Restored {
+    pub stop: Stop,
+    pub is_verified: bool,
+    /// Why it is not.
+    pub doubt: Option<String>,
 }
 
 pub fn path(project: &Project, name: &str) -> Result<PathBuf> {
@@ -40,6 +59,13 @@ pub fn names(project: &Project) -> Vec<String> {
         .iter()
         .filter_map(|name| name.strip_suffix(".json").map(String::from))
         .collect()
+}
+
+/// Copies a save state into `folder`, named by its contents, since PPSSPP reuses the names of its own.
+pub fn keep_state(state: &Path, folder: &Path) -> Result<PathBuf> {
+    let bytes = files::read(state)?.ok_or_else(|| error!(ArgsInvalid, "there is no file {}", state.display()))?;
+    let copy = folder.join(format!("{}.ppst", &digest(&bytes)[..16]));
+    if copy.exists() { Ok(copy) } else { files::replace(&copy, &bytes).map(|()| copy) }
 }
 
 /// Tells a patched image from its original. A large one is known by its start, size and time, since hashing it is slow.
@@ -56,13 +82,10 @@ impl Checkpoint {
     pub fn save(session: &Session, call: &Call, name: &str) -> Result<Self> {
         let path = path(&session.project, name)?;
         let recording = session.debugger()?.drive(call)?.history().recording()?;
-        let Some(emulator) = session.emulator().filter(|emulator| emulator.setup.core == Core::Interpreter) else {
-            bail!(
-                CheckpointUnavailable,
-                "only a session started on the interpreter core can be stopped at the same cycle again"
-            );
+        let Some(emulator) = session.emulator() else {
+            bail!(CheckpointUnavailable, "the session was not started here")
         };
-        let Start { clock, saves: Some(saves), .. } = emulator.start() else {
+        let Start { clock, core, fixes_host, saves: Some(saves), state } = emulator.start() else {
             bail!(CheckpointUnavailable, "the game's saves were too large to keep (over 16 MiB)");
         };
         let game = &emulator.setup.game;
@@ -73,9 +96,16 @@ impl Checkpoint {
             image: fingerprint(&session.project, game)?,
             saved_at: registry::timestamp(std::time::SystemTime::now()),
             clock,
-            saves: saves.iter().map(|(name, bytes)| (name.clone(), to_base64(bytes))).collect(),
+            saves: saves.iter().map(|(name, file)| (name.clone(), to_base64(&file.bytes))).collect(),
+            save_times: saves.iter().filter_map(|(name, file)| Some((name.clone(), file.modified?))).collect(),
+            core,
+            fixes_host,
+            state: state.map(|state| state.file_name().unwrap_or_default().to_string_lossy().into()),
             recording,
         };
+        if let Some(state) = emulator.start().state {
+            keep_state(&state, &session.project.folder("checkpoints"))?;
+        }
         files::replace(&path, &serde_json::to_vec(&checkpoint).map_err(|error| Error::file(&path)(error.into()))?)?;
         Ok(checkpoint)
     }
@@ -87,13 +117,13 @@ impl Checkpoint {
         };
         let wrong = |error| error!(ConfigInvalid, "{}: {error}", path.display());
         match serde_json::from_str::<serde_json::Value>(&text).map_err(wrong)? {
-            file if file["version"] == VERSION => Self::deserialize(file).map_err(wrong),
+            file if file["version"] == 1 || file["version"] == VERSION => Self::deserialize(file).map_err(wrong),
             file => Err(files::newer_format(&path, &file["version"])),
         }
     }
 
-    /// Boots the session's game again and plays to the scene. True if RAM was verified, which a changed image rules out.
-    pub fn restore(&self, session: &Session, call: &Call) -> Result<(Stop, bool)> {
+    /// Boots the session's game again and plays to the scene.
+    pub fn restore(&self, session: &Session, call: &Call, is_for_watches: bool) -> Result<Restored> {
         let Some(emulator) = session.emulator() else {
             bail!(CheckpointUnavailable, "only a started session can be booted again")
         };
@@ -105,17 +135,39 @@ impl Checkpoint {
                 emulator.setup.game.id
             );
         }
-        let saves: Option<Saves> =
-            self.saves.iter().map(|(name, base64)| Some((name.clone(), from_base64(base64)?))).collect();
-        let saves = saves.ok_or_else(|| error!(ConfigInvalid, "a save in the checkpoint is not base64"))?;
-        let is_same_image = fingerprint(&session.project, &emulator.setup.game)? == self.image;
-        let mut cpu = emulator.boot(
-            session.debugger()?,
-            call,
-            Start { saves: Some(saves.into()), ..Start::plain(self.clock) },
-        )?;
-        cpu.playback()?.repeat(&self.recording, is_same_image)?;
+        let core = match is_for_watches && session.debugger()?.seen().traits.is_blind_when_compiling() {
+            true => Core::Interpreter,
+            false => session.core_for_watches(emulator.setup.core_for(self.core)),
+        };
+        let how = match fingerprint(&session.project, &emulator.setup.game)? == self.image {
+            false => Repeated::OnAnotherImage,
+            true if core != self.core => Repeated::OnAnotherCore,
+            true => Repeated::Exactly,
+        };
+        let start = Start { core, ..self.start(&session.project)? };
+        let mut cpu = emulator.boot(session.debugger()?, call, start)?;
+        let difference = cpu.playback()?.repeat(&self.recording, how)?;
         session.activity.lock().is_restored = true;
-        Ok((cpu.stop()?, is_same_image))
+        let state = self.state.as_ref().map(|_| " Its save state hides what the game had loaded before that.");
+        let doubt = match how {
+            Repeated::OnAnotherImage => Some(format!("{IMAGE_DIFFERS}{}", state.unwrap_or_default())),
+            _ => difference
+                .map(|it| format!("It was played frame by frame, on another core than it was saved on. {it}.")),
+        };
+        Ok(Restored { stop: cpu.stop()?, is_verified: doubt.is_none(), doubt })
+    }
+
+    fn start(&self, project: &Project) -> Result<Start> {
+        let file = |(name, base64): (&String, &String)| {
+            Some((name.clone(), SaveFile { bytes: from_base64(base64)?, modified: self.save_times.get(name).copied() }))
+        };
+        let saves: Option<Saves> = self.saves.iter().map(file).collect();
+        let saves = saves.ok_or_else(|| error!(ConfigInvalid, "a save in the checkpoint is not base64"))?;
+        let state =
+            self.state.as_deref().map(files::plain_name).transpose()?.map(|it| project.folder("checkpoints").join(it));
+        if let Some(missing) = state.as_ref().filter(|state| !state.is_file()) {
+            bail!(CheckpointUnavailable, "it begins with the save state {}, which is gone", missing.display());
+        }
+        Ok(Start { clock: self.clock, core: self.core, fixes_host: self.fixes_host, saves: Some(saves.into()), state })
     }
 }

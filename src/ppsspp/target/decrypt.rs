@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::ppsspp::debugger::{Debugger, Move};
 use crate::ppsspp::game::{Game, decrypted_path};
 use crate::ppsspp::launch::program::Program;
-use crate::ppsspp::launch::{Core, DEFAULT_CLOCK, Emulator, Setup, Start};
+use crate::ppsspp::launch::{Core, DEFAULT_CLOCK, Emulator, Setup};
 use crate::project::{Project, files};
 use crate::psp::decrypter::Decrypter;
 use crate::session::{new_id, registry};
@@ -17,6 +17,7 @@ impl Game {
     /// Where the plain program is kept. `None` if the disc's own is plain.
     pub fn decrypt(&self, call: &Call, project: &Project) -> Result<Option<PathBuf>> {
         let disc = self.disc(project)?;
+        disc.check_not_store_title()?;
         let Some(encrypted) = disc.encrypted_program() else { return Ok(None) };
         let path = decrypted_path(project, encrypted)?;
         if !path.exists() {
@@ -40,10 +41,13 @@ fn run(call: &Call, project: &Project, decrypter: &Decrypter) -> Result<Vec<u8>>
     let game = Game { path: Some(folder.path().join("decrypter.elf")), id: "decrypter".into() };
     game.path.iter().try_for_each(|path| files::replace(path, &decrypter.elf))?;
     let id = new_id("decrypt");
-    let emulator =
-        Arc::new(Emulator::new(project, &id, Setup { program, game, core: Core::Interpreter, is_software: true })?);
-    let debugger = Debugger::new(emulator.clone(), Some(emulator.clone()), emulator.traits());
-    let outcome = emulator.boot(&debugger, call, Start::plain(DEFAULT_CLOCK)).and_then(|mut cpu| {
+    let emulator = Arc::new(Emulator::new(
+        project,
+        &id,
+        Setup { program, game, core: Some(Core::Interpreter), is_software: true },
+    )?);
+    let debugger = Debugger::new(emulator.clone(), Some(emulator.clone()), Default::default());
+    let outcome = emulator.boot(&debugger, call, emulator.setup.start(DEFAULT_CLOCK)).and_then(|mut cpu| {
         cpu.stepper()?.step(Move::To(decrypter.done))?;
         let size = little_endian(&cpu.memory().read(decrypter.size, 4)?);
         if size == 0 { Ok(Vec::new()) } else { cpu.memory().read(decrypter.data, size) }

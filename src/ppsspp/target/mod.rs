@@ -35,6 +35,8 @@ pub struct Psp {
     pub scans: Mutex<Shelf<ValueScan>>,
     pub snapshots: Mutex<Shelf<Span>>,
     pub allocations: Mutex<Shelf<Vec<Named>>>,
+    /// With the module that they were read for.
+    program_data: Mutex<(Option<Named>, Arc<[Named]>)>,
 }
 
 pub enum Machine {
@@ -45,7 +47,14 @@ pub enum Machine {
 
 impl Psp {
     fn new(game: Option<Game>, machine: Machine) -> Self {
-        Self { game, machine, scans: Mutex::default(), snapshots: Mutex::default(), allocations: Mutex::default() }
+        Self {
+            game,
+            machine,
+            scans: Mutex::default(),
+            snapshots: Mutex::default(),
+            allocations: Mutex::default(),
+            program_data: Mutex::default(),
+        }
     }
 
     fn debugger(&self) -> Option<&Debugger> {
@@ -119,12 +128,29 @@ impl Session {
         Ok(self.debugger()?.drive(call)?.wrap(|cpu| View::of_cpu(self, cpu)))
     }
 
+    /// Makes sure that a watch will see the CPU's loads and stores. It may take as long as playing the scene again.
+    pub fn allow_watches(&self, call: &Call) -> Result<()> {
+        match self.target.debugger().filter(|debugger| debugger.seen().traits.is_blind()) {
+            Some(debugger) => debugger.drive(call)?.playback()?.allow_watches(),
+            None => Ok(()),
+        }
+    }
+
+    /// `usual`, unless that would be blind to the watches that are set.
+    fn core_for_watches(&self, usual: launch::Core) -> launch::Core {
+        let would_miss =
+            |debugger: &Debugger| debugger.seen().traits.is_blind_when_compiling() && debugger.has_watches();
+        if self.target.debugger().is_some_and(would_miss) { launch::Core::Interpreter } else { usual }
+    }
+
     /// Boots the game again, and returns it stopped at its entry point.
     pub fn reset(&self, call: &Call) -> Result<Driving<'_>> {
         let cpu = match &self.target.machine {
             Machine::Launched { debugger, emulator } => {
                 let was_running = debugger.seen().stop.is_none() && emulator.is_alive();
-                let mut cpu = emulator.boot(debugger, call, launch::Start::plain(emulator.start().clock))?;
+                let start = emulator.setup.start(emulator.start().clock);
+                let core = self.core_for_watches(start.core);
+                let mut cpu = emulator.boot(debugger, call, launch::Start { core, ..start })?;
                 if was_running {
                     cpu.resume_afterwards()?;
                 }

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::memory::RamAddress;
 use crate::project::addresses::Addresses;
 use crate::project::symbols::{Note, Symbols};
-use crate::psp::layout::{KERNEL, Layout, canonical};
+use crate::psp::layout::{KERNEL, Layout, Named, canonical, containing_in_order};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -16,13 +16,15 @@ pub struct Names {
     /// The user's, which come before the emulator's.
     pub labels: BTreeMap<RamAddress, String>,
     by_name: HashMap<String, Vec<RamAddress>>,
+    /// The variables that the program's symbol table names, ascending.
+    pub data: Arc<[Named]>,
     pub comments: BTreeMap<RamAddress, String>,
     /// From and to.
     pub references: Vec<(RamAddress, RamAddress)>,
 }
 
 impl Names {
-    pub fn new(layout: Arc<Layout>, addresses: &Addresses, symbols: &Symbols) -> Self {
+    pub fn new(layout: Arc<Layout>, data: Arc<[Named]>, addresses: &Addresses, symbols: &Symbols) -> Self {
         let mut labels: BTreeMap<_, _> =
             addresses.names.iter().map(|(name, address)| (*address, name.clone())).collect();
         let mut by_name: HashMap<String, Vec<RamAddress>> = HashMap::new();
@@ -48,7 +50,7 @@ impl Names {
             configured.entry(name.clone()).or_default().push(*address);
         }
         by_name.extend(configured);
-        Self { layout, labels, by_name, comments, references }
+        Self { layout, labels, data, by_name, comments, references }
     }
 
     /// Every name that the user has given, by address.
@@ -76,8 +78,7 @@ impl Names {
 
     fn address_as_spelled(&self, name: &str) -> Result<Option<RamAddress>> {
         let of_functions = || {
-            let own =
-                self.layout.functions.iter().filter(|function| function.name == name && function.import().is_none());
+            let own = self.of_program().filter(|it| it.name == name && it.import().is_none());
             // Each module has its own stub for a system call, and the name means the first module's.
             let stub =
                 self.layout.functions.iter().find(|it| it.import().is_some_and(|call| call == name || it.name == name));
@@ -93,17 +94,18 @@ impl Names {
         }
     }
 
+    fn of_program(&self) -> impl Iterator<Item = &Named> {
+        self.layout.functions.iter().chain(&*self.data)
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &str> {
-        self.by_name
-            .keys()
-            .map(String::as_str)
-            .chain(self.layout.functions.iter().map(|it| it.import().unwrap_or(&it.name)))
+        self.by_name.keys().map(String::as_str).chain(self.of_program().map(|it| it.import().unwrap_or(&it.name)))
     }
 
     /// The name that covers an address, and where it starts.
     pub fn enclosing(&self, address: RamAddress) -> Option<(&str, RamAddress)> {
         let address = canonical(address);
-        let function = self.layout.function(address);
+        let function = self.layout.function(address).or_else(|| containing_in_order(&self.data, address));
         let from = function.map_or(RamAddress(address.0.saturating_sub(REACH - 1)), |function| function.address);
         let is_same_kind = |start: RamAddress| function.is_some() || self.layout.function(start).is_none();
         let label = self.labels.range(from..=address).next_back().filter(|(start, _)| is_same_kind(**start));

@@ -75,7 +75,9 @@ impl<'a> View<'a> {
             return Ok(names.clone());
         }
         let project = &self.session.project;
-        let names = Names::new(self.layout()?, &project.addresses()?, &*project.symbols(&self.session.game_id())?);
+        let layout = self.layout()?;
+        let data = self.session.program_data(&layout);
+        let names = Names::new(layout, data, &project.addresses()?, &*project.symbols(&self.session.game_id())?);
         Ok(self.names.insert(Arc::new(names)).clone())
     }
 

@@ -42,6 +42,7 @@ impl<F: Family> Handle<w::BatchStatusArgs> for App<F> {
             status: report.status.into(),
             executed: report.done,
             total: report.total,
+            frame: report.frame,
             error: report.error,
             result: report.result.and_then(|result| serde_json::from_value(result).ok()),
             retention_jobs: KEPT_JOBS as u32,

@@ -86,6 +86,7 @@ impl App {
         };
         let mut failure = None::<Error>;
         let mut was_running = None;
+        call.progress(0, steps.len() as u64);
         for (step, index) in steps.iter().zip(0..) {
             let mut result = w::BatchResult { index, type_: step.kind, status: Skipped, ..Default::default() };
             if output.aborted {

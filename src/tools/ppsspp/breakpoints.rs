@@ -7,46 +7,61 @@ use crate::contract::{Address, Handle, Hex};
 use crate::error::Result;
 use crate::memory::{Position, RamRange};
 use crate::ppsspp::debugger::{Breakpoint, Place, Watch};
-use crate::ppsspp::target::{Names, View};
+use crate::ppsspp::target::{Names, Session, View};
 use crate::psp::layout::canonical;
 
 impl Handle<w::BreakpointArgs> for App {
     fn handle(&self, call: &Call, args: w::BreakpointArgs) -> Result<w::BreakpointOutput> {
         use w::BreakpointRequest::*;
         let session = self.sessions.get(call, &args.session_id)?;
-        let mut view = session.hold(call)?;
         let request = args.request()?;
-        let is_memory = matches!(request, MemSet { .. } | MemRemove { .. } | MemList | MemUpdate { .. });
-        let place_at = |view: &mut View, address: &Address| -> Result<Place> {
-            let address = canonical(view.nonzero_address(address)?);
-            Ok(if is_memory { Place::Memory { address, size: args.size.unwrap_or(4) } } else { Place::Code(address) })
+        let output = match request {
+            Wait | Trace { .. } => self.await_hit(call, &session, &args)?,
+            Stats => self.count_hits(call, &session, &args)?,
+            MemSet { ref address } => {
+                prepare_watch(call, &session, address, args.size.unwrap_or(4))?;
+                return edit(&mut session.hold(call)?, &args);
+            }
+            _ => return edit(&mut session.hold(call)?, &args),
         };
-        let (place, enabled) = match &request {
-            List | MemList => (None, false),
-            Set { address } | MemSet { address } => {
-                let place = place_at(&mut view, address)?;
-                (Some(place), set(&mut view, place, &args)?)
-            }
-            Update { address } | MemUpdate { address } => {
-                let place = place_at(&mut view, address)?;
-                let breakpoint = existing(&mut view, place)?;
-                (Some(place), configure(&mut view, breakpoint, &args)?)
-            }
-            Remove { address } | MemRemove { address } => {
-                let place = place_at(&mut view, address)?;
-                let breakpoint = existing(&mut view, place)?;
-                view.cpu()?.breakpoints().remove(breakpoint.place)?;
-                (Some(place), false)
-            }
-        };
-        let names = view.names()?;
-        Ok(w::BreakpointOutput {
-            action: args.action,
-            address: place.map(|place| Hex::of(place.range().start)).unwrap_or_default(),
-            enabled,
-            breakpoints: of_kind(&mut view, is_memory)?.into_iter().map(|it| show(&names, it)).collect(),
-        })
+        Ok(w::BreakpointOutput { action: args.action, ..output })
     }
+}
+
+fn edit(view: &mut View, args: &w::BreakpointArgs) -> Result<w::BreakpointOutput> {
+    use w::BreakpointRequest::*;
+    let request = args.request()?;
+    let is_memory = matches!(request, MemSet { .. } | MemRemove { .. } | MemList | MemUpdate { .. });
+    let place_at = |view: &mut View, address: &Address| -> Result<Place> {
+        let address = canonical(view.nonzero_address(address)?);
+        Ok(if is_memory { Place::Memory { address, size: args.size.unwrap_or(4) } } else { Place::Code(address) })
+    };
+    let (place, enabled) = match &request {
+        List | MemList | Wait | Trace { .. } | Stats => (None, false),
+        Set { address } | MemSet { address } => {
+            let place = place_at(view, address)?;
+            (Some(place), set(view, place, args)?)
+        }
+        Update { address } | MemUpdate { address } => {
+            let place = place_at(view, address)?;
+            let breakpoint = existing(view, place)?;
+            (Some(place), configure(view, breakpoint, args)?)
+        }
+        Remove { address } | MemRemove { address } => {
+            let place = place_at(view, address)?;
+            let breakpoint = existing(view, place)?;
+            view.cpu()?.breakpoints().remove(breakpoint.place)?;
+            (Some(place), false)
+        }
+    };
+    let names = view.names()?;
+    Ok(w::BreakpointOutput {
+        action: args.action,
+        address: place.map(|place| Hex::of(place.range().start)).unwrap_or_default(),
+        enabled,
+        breakpoints: of_kind(view, is_memory)?.into_iter().map(|it| show(&names, it)).collect(),
+        ..Default::default()
+    })
 }
 
 fn of_kind(view: &mut View, is_memory: bool) -> Result<Vec<Breakpoint>> {
@@ -133,4 +148,13 @@ fn show(names: &Names, breakpoint: Breakpoint) -> w::Breakpoint {
         hits,
         filtered,
     }
+}
+
+/// A wrong address should not cost a change of core, so it is checked first.
+pub fn prepare_watch(call: &Call, session: &Session, address: &Address, size: u32) -> Result<()> {
+    let mut view = session.hold(call)?;
+    let address = view.address(address)?;
+    view.map()?.check_mapped(address, size)?;
+    drop(view);
+    session.allow_watches(call)
 }

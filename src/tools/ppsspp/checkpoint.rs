@@ -5,11 +5,9 @@ use super::wire as w;
 use crate::call::Call;
 use crate::contract::Handle;
 use crate::error::{Code, Result};
-use crate::ppsspp::target::checkpoint::{self, Checkpoint};
+use crate::ppsspp::target::checkpoint::{self, Checkpoint, Restored};
 
 const PAUSED: &str = "The game is paused, and saves to a private copy until it is reset.";
-const IMAGE_DIFFERS: &str =
-    "The image differs from the saved one, so only the input was replayed and RAM was not compared.";
 
 fn entry(name: &str, checkpoint: &Checkpoint) -> w::CheckpointEntry {
     let Checkpoint { game_id, saved_at, recording, .. } = checkpoint;
@@ -70,12 +68,13 @@ impl App {
             let batch_id = self.submit(&session.id, checkpoint.recording.end.frame, args)?;
             return Ok(w::CheckpointOutput { batch_id: Some(batch_id), ..output });
         }
-        let (stop, verified) = checkpoint.restore(&session, call).map_err(|error| match error.code {
-            Code::Cancelled if !call.is_job => error.then("Restore it with background: true."),
-            _ => error,
-        })?;
-        let note = if verified { PAUSED.into() } else { format!("{IMAGE_DIFFERS} {PAUSED}") };
-        Ok(w::CheckpointOutput { verified: Some(verified), frame: Some(stop.frame), note: Some(note), ..output })
+        let Restored { stop, is_verified, doubt } =
+            checkpoint.restore(&session, call, args.for_watches).map_err(|error| match error.code {
+                Code::Cancelled if !call.is_job => error.then("Restore it with background: true."),
+                _ => error,
+            })?;
+        let note = doubt.map_or(PAUSED.into(), |doubt| format!("{doubt} {PAUSED}"));
+        Ok(w::CheckpointOutput { verified: Some(is_verified), frame: Some(stop.frame), note: Some(note), ..output })
     }
 
     pub(super) fn check_replayable(&self, checkpoint: &Checkpoint) -> Result<()> {

@@ -14,6 +14,7 @@ use crate::psp::disassembly;
 use crate::psp::layout::canonical;
 
 const MOST_INSTRUCTIONS: u32 = 100;
+const MOST_COMPACT: usize = 300;
 
 impl Handle<w::DisassembleArgs> for App {
     fn handle(&self, call: &Call, args: w::DisassembleArgs) -> Result<w::DisassembleOutput> {
@@ -21,17 +22,34 @@ impl Handle<w::DisassembleArgs> for App {
         let mut view = session.hold(call)?;
         let address = view.address(&args.address)?.align_down(4);
         view.map()?.check_mapped(address, 4)?;
-        let instructions = show::listing(&mut view, address, args.count.min(MOST_INSTRUCTIONS))?;
-        let count = instructions.len() as u32;
-        let truncated = count < args.count;
-        Ok(w::DisassembleOutput {
-            address: Hex::of(address),
-            count,
-            instructions,
-            truncated,
-            next: truncated.then_some(Hex::of(address + 4 * count)),
-        })
+        let most = if args.compact { args.count } else { args.count.min(MOST_INSTRUCTIONS) };
+        let mut output = w::DisassembleOutput { address: Hex::of(address), ..Default::default() };
+        let instructions = show::listing(&mut view, address, most)?;
+        output.count = instructions.len() as u32;
+        if args.compact {
+            let lines: Vec<_> = instructions.iter().map(compact_line).collect();
+            output.count = lines.len().min(MOST_COMPACT) as u32;
+            output.text = Some(lines[..output.count as usize].concat());
+            if lines.len() > MOST_COMPACT {
+                let name = format!("{address:08X}.txt");
+                output.file_path = Some(self.project.save("listings", &name, lines.concat().as_bytes())?);
+            }
+        } else {
+            output.instructions = instructions;
+            if args.count > most {
+                call.notice("`compact` shows three times as many, and puts them all in a file.");
+            }
+        }
+        output.truncated = output.count < args.count;
+        output.next = output.truncated.then_some(Hex::of(address + 4 * output.count));
+        Ok(output)
     }
+}
+
+fn compact_line(instruction: &w::Instruction) -> String {
+    let label = instruction.label.as_ref().map(|label| format!("{label}:\n")).unwrap_or_default();
+    let comment = instruction.comment.as_ref().map(|comment| format!(" ; {comment}")).unwrap_or_default();
+    format!("{label}{:08X} {}{comment}\n", instruction.address.0, instruction.text.replace(", ", ","))
 }
 
 impl Handle<w::ContextArgs> for App {

@@ -5,7 +5,7 @@ use super::{App, show};
 use crate::call::Call;
 use crate::contract::Handle;
 use crate::error::{Result, excerpt, suggestion};
-use crate::ppsspp::debugger::Reason;
+use crate::ppsspp::debugger::{Press, Reason};
 use std::collections::BTreeSet;
 use std::time::Instant;
 
@@ -14,10 +14,22 @@ impl Handle<w::PressButtonArgs> for App {
         let session = self.sessions.get(call, &args.session_id)?;
         let mut view = session.drive(call)?;
         // No time at all would be no press.
-        let (stop, duration) = view.frames()?.press(&args.button.to_string(), args.duration.max(1))?;
+        let Press { stop, frames: duration, was_read } =
+            view.frames()?.press(&args.button.to_string(), args.duration.map(|frames| frames.max(1)))?;
+        if was_read == Some(false) && stop.reason == Reason::Frames {
+            let advice = match args.duration {
+                Some(_) => "Leave out `duration` to hold it until it does.",
+                None => "It may be loading, or showing something that cannot be skipped.",
+            };
+            call.notice(format!(
+                "The game did not read {} in the {duration} frames that it was down. {advice}",
+                args.button
+            ));
+        }
         let output = w::PressButtonOutput {
             button: args.button,
             duration,
+            read: was_read,
             frame: stop.frame,
             stop: show::early_stop(&mut view, &stop)?,
         };

@@ -19,6 +19,7 @@ mod font;
 mod format;
 mod gallery;
 mod graphics;
+mod hits;
 mod input;
 mod logs;
 mod memory;

@@ -8,6 +8,7 @@ use crate::contract::{Handle, Hex};
 use crate::error::Result;
 use crate::media::disc::{Disc, File};
 use crate::media::image::SECTOR;
+use crate::media::nested::plain_path;
 use crate::memory::{FileOffset, Position, RamAddress};
 use crate::patch::locate::{self, FilePlace};
 use crate::patch::{Journal, Source};
@@ -32,6 +33,9 @@ impl Handle<w::OriginArgs> for App {
         let mut view = session.hold(call)?;
         let address = canonical(view.address(&args.address)?);
         view.map()?.check_mapped(address, 1)?;
+        if session.target.game.is_none() {
+            return by_tag_alone(&mut view, address);
+        }
         let disc = session.disc()?;
         let question = Question { disc: &disc, address, bytes: view.read_up_to(address, args.size)? };
         let tag = view.ram()?.source(address)?;
@@ -55,6 +59,28 @@ impl Handle<w::OriginArgs> for App {
         _ = question.note_buffer(call, &session, &answer);
         Ok(answer)
     }
+}
+
+/// For an attached game whose image is not known.
+fn by_tag_alone(view: &mut View, address: RamAddress) -> Result<w::OriginOutput> {
+    const ADVICE: &str = "Attach again with iso_path to have it looked up on the disc.";
+    let unknown = w::OriginOutput {
+        address: Hex::of(address),
+        method: Method::None,
+        confidence: Confidence::None,
+        ..Default::default()
+    };
+    Ok(match view.ram()?.source(address)? {
+        Some(Source { file, offset }) => w::OriginOutput {
+            file: Some(plain_path(&file)),
+            offset: Some(Hex::of(offset)),
+            method: if locate::sector_read(&file).is_some() { Method::SectorTag } else { Method::ReadTag },
+            confidence: Confidence::Likely,
+            note: format!("The game read this file to here, and may have changed the bytes since. {ADVICE}"),
+            ..unknown
+        },
+        None => w::OriginOutput { note: format!("The game read no file to here. {ADVICE}"), ..unknown },
+    })
 }
 
 impl Question<'_> {

@@ -24,7 +24,10 @@ impl Handle<w::PerfArgs> for App {
         let mut output = w::PerfOutput::default();
         match args.action {
             Frames => output = frames(call, &mut session.drive(call)?, args.frames)?,
-            Profile => output = profile(call, &mut session.drive(call)?, args.frames)?,
+            Profile => {
+                session.allow_watches(call)?;
+                output = profile(call, &mut session.drive(call)?, args.frames)?;
+            }
             Allocations => {
                 let blocks = allocations(&mut session.hold(call)?)?;
                 output.blocks = blocks.iter().map(show::range).collect();

@@ -10,6 +10,7 @@ use crate::ppsspp::debugger::{FRAME_USEC, Reason};
 use crate::ppsspp::target::{Driving, View};
 use crate::project::addresses::Probe;
 use parking_lot::Mutex;
+use std::collections::BTreeMap;
 
 const MOST_PROBES: usize = 256;
 const MOST_CHANGES: usize = 150;
@@ -32,6 +33,13 @@ impl App {
             !registered.cleared.contains(&probe.name) && registered.added.iter().all(|added| added.name != probe.name)
         });
         Ok([probes, registered.added.clone()].concat())
+    }
+
+    /// Of the probes that can be read.
+    pub(super) fn probe_values(&self, view: &mut View) -> Result<BTreeMap<String, u32>> {
+        let probes = self.all_probes()?;
+        let values = read_probes(view, &probes, &mut blank_observations(&probes))?;
+        Ok(probes.into_iter().zip(values).filter_map(|(probe, value)| Some((probe.name, value?))).collect())
     }
 
     fn chosen_probes(&self, names: Option<&str>) -> Result<Vec<Probe>> {

@@ -4,7 +4,7 @@ use super::wire as w;
 use super::{App, cap};
 use crate::bytes::{digest, to_hex};
 use crate::call::Call;
-use crate::contract::{Handle, Hex, needed};
+use crate::contract::{Handle, Hex, Number, needed};
 use crate::error::{Result, excerpt};
 use crate::memory::{Position, RamAddress, Span};
 use crate::ppsspp::target::Session;
@@ -144,7 +144,7 @@ fn value_scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::S
         scan.narrow(session.hold(call)?.span(scan.memory.address..scan.memory.end())?, test);
     }
     // The first hundred of a million would tell nothing.
-    let are_too_many = phase == Initial && scan.count() > 10 * args.max_results;
+    let are_too_many = phase != List && scan.count() > 10 * args.max_results;
     let shown = if are_too_many { 0 } else { args.max_results as usize };
     let (addresses, values): (Vec<_>, Vec<f64>) =
         scan.candidates().take(shown).map(|(at, value)| (Hex::of(at), value)).unzip();
@@ -168,10 +168,9 @@ fn value_scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::S
         passes: scan.passes,
         truncated: scan.count() as usize > addresses.len(),
         addresses,
-        // JSON has no infinity or NaN.
-        values: values.into_iter().map(|value| if value.is_finite() { value } else { 0.0 }).collect(),
+        values: values.into_iter().map(Number).collect(),
         dropped: phase == Drop,
-        hint: are_too_many.then(|| "There are too many to list. Play, then narrow.".into()),
+        hint: are_too_many.then(|| "There are too many to list. Play, then narrow; phase list shows the first.".into()),
         ..Default::default()
     };
     if phase == Drop {

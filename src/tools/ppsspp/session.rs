@@ -3,13 +3,14 @@
 use super::wire as w;
 use super::{App, show};
 use crate::call::Call;
-use crate::contract::{Handle, Hex};
+use crate::contract::{Handle, Hex, to_value};
 use crate::error::{Code, Result};
 use crate::ppsspp::Game;
 use crate::ppsspp::debugger::Reason;
 use crate::ppsspp::launch::program::Program;
+use crate::ppsspp::launch::saves::import_saves;
 use crate::ppsspp::launch::{Core, DEFAULT_CLOCK, Setup, Start};
-use crate::ppsspp::target::checkpoint::Checkpoint;
+use crate::ppsspp::target::checkpoint::{Checkpoint, keep_state};
 use crate::ppsspp::target::{Machine, Session};
 use crate::project::settings;
 use crate::session::registry;
@@ -53,6 +54,7 @@ impl Handle<w::SessionArgs> for App {
         let started = Instant::now();
         let game = || args.iso_path.as_deref().map(|path| Game::find(&self.project, path)).transpose();
         let session = match args.request()? {
+            w::SessionRequest::List => return Ok(self.list_sessions()),
             w::SessionRequest::Start => self.start(call, &args)?,
             w::SessionRequest::Attach => {
                 self.sessions.attach(call, args.url.as_deref(), args.session_id.as_deref(), game()?)?
@@ -96,6 +98,18 @@ impl Handle<w::SessionArgs> for App {
 }
 
 impl App {
+    /// The result's own fields are those of the latest session.
+    fn list_sessions(&self) -> w::SessionInfo {
+        let all: Vec<_> = self.sessions.list().iter().map(|session| describe(session)).collect();
+        let none = w::SessionInfo { state: State::Stopped, ..Default::default() };
+        w::SessionInfo {
+            action: Some(w::SessionArgsAction::List),
+            count: Some(all.len() as u32),
+            sessions: Some(all.iter().filter_map(|info| to_value(info).as_object().cloned()).collect()),
+            ..all.last().cloned().unwrap_or(none)
+        }
+    }
+
     fn start(&self, call: &Call, args: &w::SessionArgs) -> Result<Arc<Session>> {
         let checkpoint = args.checkpoint.as_deref().map(|name| Checkpoint::load(&self.project, name)).transpose()?;
         checkpoint.iter().try_for_each(|checkpoint| self.check_replayable(checkpoint))?;
@@ -104,30 +118,32 @@ impl App {
         game.check_bootable(&self.project)?;
         let program = Program::for_game(&self.project, &game)?;
         let core = match args.core {
-            Some(w::SessionArgsCore::Jit) => Core::Jit,
-            Some(w::SessionArgsCore::Ir) => Core::Ir,
-            None if settings::variable("IR").is_some() && program != Program::Simulator => Core::Ir,
-            _ => Core::Interpreter,
+            Some(w::SessionArgsCore::Jit) => Some(Core::Jit),
+            Some(w::SessionArgsCore::Ir) => Some(Core::Ir),
+            Some(w::SessionArgsCore::Interpreter) => Some(Core::Interpreter),
+            None => (settings::variable("IR").is_some() && program != Program::Simulator).then_some(Core::Ir),
         };
         let is_software = args.renderer != Some(w::SessionArgsRenderer::Hardware);
         let state = args.state.as_deref().map(|path| self.project.input_path(path, &self.project.root)).transpose()?;
-        if state.is_some() && checkpoint.is_some() {
-            bail!(ArgsInvalid, "give `checkpoint` or `state`, not both");
+        let save =
+            args.save.as_deref().map(|path| self.project.input_file_or_folder(path, &self.project.root)).transpose()?;
+        if checkpoint.is_some() && (state.is_some() || save.is_some()) {
+            bail!(ArgsInvalid, "a `checkpoint` has its own beginning; give no `state` or `save` with it");
         }
-        if program == Program::Simulator && (core != Core::Interpreter || !is_software || state.is_some()) {
+        let has_other_core = core.is_some_and(|core| core != Core::Interpreter);
+        if program == Program::Simulator && (has_other_core || !is_software || state.is_some()) {
             bail!(PpssppNotFound, "the simulator has no other core or renderer, and no save states");
         }
         let stays_paused = args.paused.unwrap_or(program.is_headless() || checkpoint.is_some());
-        let start = Start { state, ..Start::plain(args.clock.unwrap_or(DEFAULT_CLOCK)) };
+        let setup = Setup { program, game, core, is_software };
+        let start = Start {
+            state: state.map(|state| keep_state(&state, &self.project.output_folder("states"))).transpose()?,
+            saves: save.map(|save| import_saves(call, &save)).transpose()?.map(Arc::new),
+            ..setup.start(args.clock.unwrap_or(DEFAULT_CLOCK))
+        };
         let booting = call.within(Duration::from_secs_f64(args.timeout_s));
         let attempts = if args.resilient { RESILIENT_ATTEMPTS } else { 1 };
-        let session = self.sessions.start(
-            &booting,
-            Setup { program, game, core, is_software },
-            start,
-            checkpoint.as_ref(),
-            attempts,
-        )?;
+        let session = self.sessions.start(&booting, setup, start, checkpoint.as_ref(), attempts)?;
         if !stays_paused {
             session.debugger()?.drive(call)?.resume_afterwards()?;
         }

@@ -58,9 +58,9 @@ pub fn stop(view: &mut View, stop: &Stop) -> Result<w::Stop> {
     view.forget_names();
     let names = view.names()?;
     Ok(w::Stop {
-        pc: Hex::of(stop.pc),
-        symbol: names.describe(stop.pc),
-        instruction: code(&names, stop.instruction()),
+        pc: Hex::of(stop.cause().address),
+        symbol: names.describe(stop.cause().address),
+        instruction: code(&names, stop.cause()),
         reason: stop.reason.into(),
         related_address: stop.accessed.map(Hex::of),
         ticks: stop.ticks,

@@ -11,7 +11,7 @@ use crate::ppsspp::target::Names;
 use crate::project::symbols::{Anchor, Note, Symbols, is_name_character};
 use crate::project::{files, sym_file};
 use crate::psp::elf::Elf;
-use crate::psp::layout::{Layout, VRAM};
+use crate::psp::layout::{Layout, Named, VRAM};
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
@@ -69,7 +69,10 @@ impl Handle<w::SymbolsArgs> for App {
             |address| -> Result<_> { Ok(view.optional_address(address)?.map(|at| Anchor::new(&layout, at))) };
         let anchor = anchor_of(&args.address)?;
         let mut output = match args.request()? {
-            List => list(&*self.project.symbols(&game)?, &layout, anchor, &args),
+            List => w::SymbolsOutput {
+                program_data: program_data(call, &*view.names()?, &args),
+                ..list(&*self.project.symbols(&game)?, &layout, anchor, &args)
+            },
             Set { address } => {
                 let notes = notes(&args, anchor_of(&args.refers_to)?)?;
                 let anchor = Anchor::new(&layout, view.nonzero_address(&address)?);
@@ -107,6 +110,16 @@ fn list(symbols: &Symbols, layout: &Layout, anchor: Option<Anchor>, args: &w::Sy
     let truncated = cap(&mut symbols, PAGE);
     let cursor = truncated.then(|| args.cursor + PAGE as u32);
     w::SymbolsOutput { count, symbols, truncated, cursor, ..Default::default() }
+}
+
+fn program_data(call: &Call, names: &Names, args: &w::SymbolsArgs) -> Vec<w::NamedRange> {
+    let part = args.name.as_deref().unwrap_or_default().to_lowercase();
+    let is_wanted = |it: &&Named| args.address.is_none() && args.cursor == 0 && it.name.to_lowercase().contains(&part);
+    let wanted: Vec<_> = names.data.iter().filter(is_wanted).collect();
+    if wanted.len() > PAGE {
+        call.notice(format!("`program_data` has {PAGE} of the program's {} names; `name` filters.", wanted.len()));
+    }
+    wanted.into_iter().take(PAGE).map(super::show::range).collect()
 }
 
 fn notes(args: &w::SymbolsArgs, refers_to: Option<Anchor>) -> Result<Vec<Note>> {
@@ -194,7 +207,7 @@ impl App {
                 Codec::bare(Method::Gzip).unpack(&bytes, None).map_err(|it| it.about(&path.to_string_lossy()))?.bytes;
         }
         if let Some(elf) = Elf::parse(&bytes).filter(|_| bytes.starts_with(b"\x7FELF")) {
-            let listed = |(address, name, _)| sym_file::Listed { module: None, address, name };
+            let listed = |(it, _): (Named, _)| sym_file::Listed { module: None, address: it.address.0, name: it.name };
             return Ok(elf.names().into_iter().flatten().map(listed).collect());
         }
         sym_file::parse(&path.display().to_string(), &self.project.decode(path, &bytes)?)

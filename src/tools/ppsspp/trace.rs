@@ -13,10 +13,11 @@ use crate::psp::mips::{A0, RA, REGISTERS};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+const ARGUMENT_REGISTERS: usize = 8;
 const MOST_GROUPS: usize = 12;
 const LONGEST_INLINE: usize = 7000;
 /// An hour, which no call outlasts.
-const ENDLESS_FRAMES: u32 = 216_000;
+pub const ENDLESS_FRAMES: u32 = 216_000;
 /// What a system call leaves in every temporary register.
 const CLOBBERED: u32 = 0xDEAD_BEEF;
 
@@ -33,11 +34,13 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
     fn handle(&self, call: &Call, args: w::TraceMemoryAccessArgs) -> Result<w::TraceMemoryAccessOutput> {
         use w::TraceMemoryAccessArgsAccess::*;
         let session = self.sessions.get(call, &args.session_id)?;
+        super::breakpoints::prepare_watch(call, &session, &args.address, args.size)?;
         let mut view = session.drive(&call.within(Duration::from_secs_f64(args.timeout_s)))?;
         let address = canonical(view.address(&args.address)?);
         view.map()?.check_mapped(address, args.size)?;
         let already_paused = !view.cpu()?.is_running();
-        let last_frame = view.frames()?.frame()? + u64::from(args.frames.unwrap_or(ENDLESS_FRAMES));
+        let first_frame = view.frames()?.frame()?;
+        let last_frame = first_frame + u64::from(args.frames.unwrap_or(ENDLESS_FRAMES));
         view.cpu()?.breakpoints().watch_temporarily(
             Place::Memory { address, size: args.size },
             Watch { read: args.access != Write, write: args.access != Read, change: false },
@@ -49,7 +52,7 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
             if stop.reason != Reason::Traced {
                 break stop;
             }
-            match hits.iter_mut().find(|hit| hit.pc == Hex::of(stop.pc)) {
+            match hits.iter_mut().find(|hit| hit.pc == Hex::of(stop.cause().address)) {
                 Some(known) => known.count += 1,
                 None => hits.push(first_hit(&mut view, &stop, &args)?),
             }
@@ -64,11 +67,16 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
         view.finish()?;
         hits.sort_by_key(|hit| std::cmp::Reverse(hit.count));
         let truncated = cap(&mut hits, MOST_GROUPS * if args.want_registers || args.want_backtrace { 1 } else { 3 });
+        let frames = end.frame.saturating_sub(first_frame);
         let note = match end.reason {
             Reason::Traced => Some(format!("It ended at max_hits, in frame {}.", end.frame)),
-            _ if hits.is_empty() => Some(
-                "The CPU did not touch it. The game may use a copy, need another scene, or leave it to the GPU.".into(),
-            ),
+            Reason::Timeout if hits.is_empty() => Some(format!(
+                "Time ran out after {frames} frames, in which the CPU did not touch it. Call again to go on."
+            )),
+            _ if hits.is_empty() => Some(format!(
+                "The CPU did not touch it in {frames} frames. The game may use a copy, need another scene, or leave \
+                 it to the GPU."
+            )),
             _ => None,
         };
         let hit = !hits.is_empty();
@@ -94,7 +102,7 @@ fn first_hit(view: &mut View, stop: &Stop, args: &w::TraceMemoryAccessArgs) -> R
     let w::Stop { pc, symbol, instruction, reason, related_address, ticks, .. } = show::stop(view, stop)?;
     let registers = view.cpu()?.context().registers()?;
     let mut strings = BTreeMap::new();
-    for (name, value) in REGISTERS.iter().zip(registers.general).skip(A0).take(4) {
+    for (name, value) in REGISTERS.iter().zip(registers.general).skip(A0).take(ARGUMENT_REGISTERS) {
         strings.extend(string_at(view, RamAddress(value))?.map(|text| (name.to_string(), text)));
     }
     let backtrace =
@@ -197,7 +205,8 @@ fn calls(call: &Call, view: &mut Driving, args: &w::TraceArgs) -> Result<Vec<Str
         if has_arrived {
             let general = view.cpu()?.context().registers()?.general;
             let mut arguments = Vec::new();
-            for value in general[A0..A0 + 4].iter().copied().take_while(|value| *value != CLOBBERED) {
+            // The PSP passes arguments five to eight in t0 to t3, which follow a3.
+            for value in general[A0..A0 + ARGUMENT_REGISTERS].iter().copied().take_while(|value| *value != CLOBBERED) {
                 let number = || if value < 10 { value.to_string() } else { format!("0x{value:X}") };
                 arguments.push(
                     string_at(view, RamAddress(value))?
