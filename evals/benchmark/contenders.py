@@ -22,7 +22,7 @@ TITLE = "THE LAST LIGHTHOUSE"
 PATTERN = TITLE.encode()
 FRAMES, INSTRUCTIONS = 600, 500
 # What emuprobe launches headless PPSSPP with by default.
-CORE_AND_RENDERER = ["-i", "--graphics=software"]
+CORE_AND_RENDERER = ["-j", "--graphics=software"]
 
 
 @dataclass

@@ -30,6 +30,8 @@ static void use_save_dialog(u32 mode, u32 offset, void *result) {
     parameters[12] = mode;
     copy_text(parameters + 15, "EMUP10001");
     copy_text(parameters + 19, mode == 11 ? "*" : "SLOT");
+    copy_text(parameters + 25, "DATA.BIN");
+    parameters[30] = parameters[31] = sizeof list;
     parameters[offset / 4] = (u32)result;
     sceUtilitySavedataInitStart(parameters);
     for (int status; (status = sceUtilitySavedataGetStatus()); wait()) {
@@ -41,8 +43,7 @@ static void use_save_dialog(u32 mode, u32 offset, void *result) {
 static void list_saves(void) {
     static u32 saves[] = {4, 0, (u32)listing.saves};
     static u32 files[] = {4, 4, 3, 0, 0, 0, (u32)listing.files[0], (u32)listing.files[1], (u32)listing.files[2]};
-    sceIoMkdir("ms0:/PSP/SAVEDATA/EMUP10001SLOT", 0777);
-    sceIoClose(sceIoOpen("ms0:/PSP/SAVEDATA/EMUP10001SLOT/DATA.BIN", 0x602, 0777));
+    use_save_dialog(1, 116, list);
     sceIoGetstat("ms0:/PSP/SAVEDATA/EMUP10001SLOT/DATA.BIN", listing.status);
     int folder = sceIoDopen("ms0:/PSP/SAVEDATA/EMUP10001SLOT");
     while (sceIoDread(folder, listing.entry) > 0) {}

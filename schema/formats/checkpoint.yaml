@@ -27,7 +27,7 @@ properties:
           additionalProperties: false
           properties:
             at: {$ref: '#/$defs/position'}
-            act: {enum: [buttons, stick, write, register, ask, stop]}
+            act: {enum: [buttons, stick, write, register, ask, stop, watch]}
             down: {type: array, items: {type: string}}
             x: {type: integer, minimum: 0, maximum: 255}
             y: {type: integer, minimum: 0, maximum: 255}
@@ -35,7 +35,7 @@ properties:
             base64: {type: string}
             name: {type: string}
             value: {type: integer}
-            question: {enum: [frame_buffer, scan_line, resident, read_back]}
+            question: {enum: [frame_buffer, scan_line, resident, read_back, recompile]}
       end: {$ref: '#/$defs/position'}
       timing: {type: object, description: The model of emulated time at the end.}
       ram_sha256: {type: string}

@@ -163,9 +163,10 @@ mod tests {
 
     #[test]
     fn a_program_that_was_renamed_is_the_one_that_boots() {
-        let mut disc = open(DEMO_ISO.to_vec()).unwrap();
-        let program = disc.find("EBOOT.BIN").unwrap().content;
-        disc.files.push(File::new("PSP_GAME/SYSDIR/EBOOT.OLD", program));
+        let program = open(DEMO_ISO.to_vec()).unwrap().find("EBOOT.BIN").unwrap().content;
+        let files =
+            ["EBOOT.BIN", "EBOOT.OLD"].map(|name| File::new(format!("PSP_GAME/SYSDIR/{name}"), program.clone()));
+        let disc = Disc::of_files(files.into());
         assert_eq!(disc.executable().unwrap().0.path, "PSP_GAME/SYSDIR/EBOOT.OLD");
     }
 

@@ -12,6 +12,7 @@ fn before() -> Value {
     }});
     json!({
         "version": 1,
+        "spellings": ["a"],
         "capabilities": {"prompts": {}, "tools": {"listChanged": true}},
         "instructions": "Read.",
         "tools": [{"name": "t", "description": "Reads.", "inputSchema": schema, "outputSchema": schema, "annotations": {"readOnlyHint": true, "destructiveHint": true}}],
@@ -30,6 +31,8 @@ IN/properties/kind/description      | null                              | wordin
 /capabilities/resources             | {}                                | compatible capability-added /capabilities/resources
 /capabilities/prompts               | null                              | breaking capability-removed /capabilities/prompts
 /capabilities/tools/listChanged     | false                             | breaking capability-removed /tools/listChanged
+/spellings/1                        | "b"                               | compatible spelling-added /spellings/b
+/spellings/0                        | null                              | breaking spelling-removed /spellings/a
 /tools/1                            | {"name": "u"}                     | compatible tool-added /tools/u
 /tools/0                            | null                              | breaking tool-removed /tools/t
 /resources/1                        | {"uri": "s"}                      | compatible resource-added /resources/s

@@ -79,10 +79,10 @@ fn divergence_is_reported_and_a_patched_image_gets_the_same_input() {
         game.refuses("checkpoint", json!({"action": "restore", "name": "page two"}), "CHECKPOINT_DIVERGED"),
         "RAM differs",
     );
-    std::fs::write(text(&path), saved.replace("\"version\":1", "\"version\":2")).unwrap();
+    std::fs::write(text(&path), saved.replace("\"version\":2", "\"version\":3")).unwrap();
     mentions(
         game.refuses("checkpoint", json!({"action": "restore", "name": "page two"}), "CONFIG_INVALID"),
-        "version 2",
+        "version 3",
     );
 }
 

@@ -73,9 +73,11 @@ fn the_stale_vram_of_a_hardware_renderer_is_never_returned() {
     }
     let game = attached(emulator.port, &[]);
     game.wait(20);
-    mentions(game.refuses("screenshot", json!({}), "HARDWARE_RENDERER"), "Software rendering");
+    if real_ppsspp().is_some() {
+        has(&game.call("screenshot", json!({})), json!({"empty": false}));
+    } else {
+        // The stand-in has no call that fetches a picture.
+        mentions(game.refuses("screenshot", json!({}), "HARDWARE_RENDERER"), "Software rendering");
+    }
     has(&game.call("dump_texture", json!({}))["textures"][0], json!({"pixel_format": "index4"}));
-    game.call("session", json!({"action": "stop"}));
-    let notes = game.call("session", json!({"action": "attach", "url": emulator.port}))["notes"].to_string();
-    assert!(notes.contains("hardware renderer") && notes.contains("not the interpreter") == is_windowed(), "{notes}");
 }

@@ -52,7 +52,7 @@ fn a_call_trace_decodes_arguments() {
     has(&traced, json!({"count": 6, "stop": {"reason": "frames", "frame": 22}}));
     mentions(
         text(&traced["text"]),
-        &format!("frame 21 draw_text(0x1C, 0xC8, \"{FIRST_LINE}\", 0xFFFFFFFF) from draw+"),
+        &format!("frame 21 draw_text(0x1C, 0xC8, \"{FIRST_LINE}\", 0xFFFFFFFF, 0x68, 0x20, 0x10, 8) from draw+"),
     );
     game.call("hold_buttons", json!({"buttons": "triangle"}));
     mentions(

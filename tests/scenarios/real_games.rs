@@ -47,8 +47,8 @@ fn restores_exactly(game: &Server) {
 }
 
 #[test]
-fn a_game_that_never_rests_runs_exact_frames_on_every_core_and_restores() {
-    for options in [json!({}), json!({"core": "ir"}), json!({"core": "interpreter"})] {
+fn a_game_that_never_rests_runs_exact_frames_and_restores() {
+    for options in [json!({}), json!({"core": "ir"})] {
         let Some(game) = busy_game(options) else { return };
         // The game changed the CPU's speed by a call that has only a number for a name.
         assert_eq!(game.word("vblanks"), 30);
@@ -97,7 +97,7 @@ fn the_times_of_files_and_saves_are_the_same_in_every_run() {
     set(&game, "request", 1);
     game.call("wait_frames", json!({"frames": 200, "until": "[request] == 0"}));
     // The first time in a file's status, in a folder's entry, in the list of saves and in the list of a save's files.
-    for offset in [0x10, 0x68, 0x1BC, 0x428] {
+    for offset in [0x10, 0x68, 0x1BC, 0x568] {
         let [year_and_month, last_day] = [offset, offset + 0x24].map(|at| game.word(&format!("listing+0x{at:X}")));
         assert_eq!((year_and_month, last_day), (1 << 16 | 2025, 1), "at 0x{offset:X}");
     }

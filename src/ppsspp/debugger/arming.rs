@@ -11,6 +11,9 @@ use crate::ppsspp::link::{Link, events as ev};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+/// Watched in place of the real watches, since the IR core checks no access in code that it compiles while there is none.
+const UNTOUCHED: Place = Place::Memory { address: RamAddress(0x082F_FFF0), size: 4 };
+
 /// A stop that an operation wants for itself.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Hook {
@@ -210,7 +213,7 @@ impl Breakpoints<'_, '_> {
         let holds_exit = !hooks.is_empty() || state.traits.is_headless;
         // Someone else's must not be left with breakpoints that only we would serve.
         let follows_program = !hooks.is_empty() || !state.traits.is_shared;
-        let mut hooks = [hooks, &state.taps.hooks(&state.layout)].concat();
+        let mut hooks = [hooks, &state.taps.hooks(&state.layout, !hooks.is_empty())].concat();
         if follows_program {
             hooks.extend(state.program_hooks());
         }
@@ -218,8 +221,14 @@ impl Breakpoints<'_, '_> {
         if holds_exit {
             hooks.extend(state.exits().map(|address| Hook::at(address, None)));
         }
+        let past_access = state.stop.as_ref().map_or(&[][..], |stop| &stop.past_access);
+        hooks.extend(past_access.iter().map(|address| Hook::at(*address, None)));
         let table = &mut state.breakpoints;
-        let (stale, new) = table.difference(table.wanted(&hooks, state.layout.user_memory()));
+        let mut wanted = table.wanted(&hooks, state.layout.user_memory());
+        if !past_access.is_empty() && wanted.extract_if(.., |(place, _)| !matches!(place, Place::Code(_))).count() > 0 {
+            wanted.push((UNTOUCHED, Armed::stopping(Watch { read: true, ..Watch::default() }, None)));
+        }
+        let (stale, new) = table.difference(wanted);
         if stale.is_empty() && new.is_empty() {
             return Ok(());
         }

@@ -1,7 +1,9 @@
 //! What PPSSPP 1.20 needs so that its compiled code obeys breakpoints.
 
-use super::Place;
+use super::arming::Hook;
 use super::breakpoints::Breakpoints;
+use super::system_call::Question;
+use super::{Breakpoint, Place};
 use crate::bytes::little_endian;
 use crate::error::Result;
 use crate::memory::RamAddress;
@@ -55,6 +57,20 @@ impl Breakpoints<'_, '_> {
         let reads: Vec<_> =
             places.iter().map(|at| self.cpu.link().send(&ev::MemoryReadU32 { address: at.0 })).collect();
         reads.into_iter().map(|read| Ok(self.cpu.link().wait(read)?.value)).collect()
+    }
+
+    /// The IR core checks accesses only in code that it compiled while there was a watch, and is slower there.
+    pub(super) fn compile_for(&mut self, hooks: &[Hook]) -> Result<()> {
+        let state = &self.cpu.state;
+        let is_watch = |entry: &Breakpoint| entry.is_active() && matches!(entry.place, Place::Memory { .. });
+        let watches = state.breakpoints.entries.iter().any(is_watch) || hooks.iter().any(|hook| hook.address.is_none());
+        if state.traits.is_ir && state.traits.is_blind_when_compiling() && watches != state.is_compiled_for_watches {
+            if self.cpu.system().ask_system(Question::Recompile)?.is_none() {
+                bail!(PpssppProtocolError, "PPSSPP would not compile the game again, so a watch would see nothing");
+            }
+            self.cpu.state.is_compiled_for_watches = watches;
+        }
+        Ok(())
     }
 
     /// Whether a compiling core has left its markers in the code that it ran.

@@ -2,6 +2,7 @@
 
 use super::breakpoints::{Breakpoint, Owner};
 use super::events::Kind;
+use super::step::successors;
 use super::{Place, Reason, Stop};
 use crate::bytes::u32_at;
 use crate::error::{Code, Result};
@@ -57,6 +58,9 @@ impl Examiner<'_, '_> {
             let is_at_branch = self.cpu.state.traits.may_compile && stop.instruction().jump().is_some();
             let touches_in_slot = matches!(&touch, Some(Touch::Instruction(it, _)) if it.address != stop.pc);
             stop.is_for_slot = is_at_branch && (touches_in_slot || is_slot_armed && !is_armed_here);
+            if self.cpu.state.traits.is_ir && matches!(touch, Some(Touch::Instruction(..))) {
+                stop.past_access = successors(stop.instruction(), &self.cpu.context().registers()?.general);
+            }
             if otherwise == Reason::External && (is_armed_here || stop.is_for_slot || touch.is_some()) {
                 stop.reason = Reason::Passing;
                 if !matches!(touch, Some(Touch::SystemCall(_))) {
@@ -99,6 +103,7 @@ impl Examiner<'_, '_> {
             reason,
             accessed: None,
             is_for_slot: false,
+            past_access: Vec::new(),
             code,
         })
     }

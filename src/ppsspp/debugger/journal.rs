@@ -49,6 +49,8 @@ pub enum Act {
     },
     /// Compiled code looks at the time when it is stopped in the middle of a block, which can move a thread switch.
     Stop,
+    /// The IR core stops for a watch with the access counted, and counts it again when it goes on.
+    Watch,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -137,7 +139,8 @@ impl History<'_, '_> {
     pub(super) fn record_stop(&mut self, stop: &Stop) -> Result<()> {
         let state = &self.cpu.state;
         let matters = stop.pc == super::resident::late() || !state.begins_block(stop.pc);
-        if state.traits.may_compile && matters { self.record(Act::Stop) } else { Ok(()) }
+        let act = if stop.past_access.is_empty() { Act::Stop } else { Act::Watch };
+        if state.traits.may_compile && matters { self.record(act) } else { Ok(()) }
     }
 
     pub fn spoil_journal(&mut self, why: &'static str) {

@@ -86,8 +86,8 @@ use std::time::{Duration, Instant};
 pub trait Launcher: Send + Sync {
     /// If the emulator has ended by itself and can begin as it did before, launches it.
     fn relaunch(&self, call: &Call) -> bool;
-    /// Sets the emulator aside, and launches another that begins as it did, on the interpreter.
-    fn launch_interpreter(&self, call: &Call) -> Result<()>;
+    /// Sets the emulator aside, and launches another that begins as it did, on the IR core or the interpreter.
+    fn launch_beside(&self, call: &Call, is_ir: bool) -> Result<()>;
     /// Ends the emulator that was set aside, or else the new one.
     fn choose(&self, call: &Call, keeps_new: bool);
     fn suspend(&self, is_suspended: bool);
@@ -150,6 +150,8 @@ struct State {
     dozing: dozing::Dozing,
     /// A recording is being played, as fast as it can be.
     is_hurried: bool,
+    /// The IR core's code was compiled while there was a watch.
+    is_compiled_for_watches: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -159,6 +161,8 @@ pub struct Traits {
     /// Writes no log, so the game's output has to be caught at its system call.
     pub is_headless: bool,
     pub may_compile: bool,
+    /// It compiles to code for an interpreter of its own, which can check each access as it runs.
+    pub is_ir: bool,
     /// Newer than 1.20: requests run on the CPU thread, and it can run to a time. Probed, since a version text can say anything.
     pub has_cpu_queue: bool,
     /// The Unix time at power-on, if we set it.
@@ -170,14 +174,14 @@ pub struct Traits {
 }
 
 impl Traits {
-    /// 1.20 tells its compilers of a watch only when it draws its window.
+    /// 1.20 tells its JIT of a watch only when it draws its window.
     pub fn is_blind_when_compiling(self) -> bool {
         self.is_headless && !self.has_cpu_queue
     }
 
     /// Whether the CPU's loads and stores pass a watch unseen.
     pub fn is_blind(self) -> bool {
-        self.may_compile && self.is_blind_when_compiling()
+        self.may_compile && !self.is_ir && self.is_blind_when_compiling()
     }
 }
 
@@ -207,6 +211,7 @@ impl State {
             loading_program: None,
             dozing: Default::default(),
             is_hurried: false,
+            is_compiled_for_watches: false,
         }
     }
 }

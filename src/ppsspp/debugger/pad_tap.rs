@@ -43,6 +43,10 @@ impl Unread {
         self.next_sample.as_deref().filter(|_| is_pad_read(name) && !name.starts_with("sceCtrlReadBuffer"))
     }
 
+    pub fn has_presses(&self) -> bool {
+        !self.presses.is_empty()
+    }
+
     pub fn has_press(&self, button: &str) -> bool {
         self.presses.contains_key(button)
     }

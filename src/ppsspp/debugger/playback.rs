@@ -13,6 +13,8 @@ use crate::ppsspp::link::events as ev;
 const EARLY_CYCLES: u64 = 1;
 /// A pause that lands in a system call loses the cycles which that call costs. The hash of RAM is the judge.
 const LATE_CYCLES: u64 = 1000;
+/// At most, with the branch whose delay slot it is in.
+const CYCLES_OF_AN_ACCESS: u64 = 3;
 /// In bytes.
 const LONGEST_BLOCK: u32 = 0x4000;
 const MOST_CYCLES_EACH: u64 = 2;
@@ -67,10 +69,8 @@ impl Playback<'_, '_> {
     /// If the run strays, the rest of its input is played all the same, and the error says how far off it ended.
     fn repeat_exactly(&mut self, recording: &Recording) -> Result<()> {
         let mut done = 0;
-        let played = recording.entries.iter().try_for_each(|entry| {
-            self.seek(entry.at, recording.end)?;
-            self.perform(&entry.act).map(|()| done += 1)
-        });
+        let played =
+            recording.entries.iter().try_for_each(|entry| self.play_entry(entry, recording.end).map(|()| done += 1));
         let mut findings = Vec::new();
         match played.and_then(|()| self.play(&[], recording.end, &recording.timing)) {
             Err(error) if error.code == Code::CheckpointDiverged => {
@@ -87,13 +87,21 @@ impl Playback<'_, '_> {
     }
 
     pub(super) fn play(&mut self, entries: &[Entry], end: Position, timing: &Clock) -> Result<()> {
-        for entry in entries {
-            self.seek(entry.at, end)?;
-            self.perform(&entry.act)?;
-        }
-        self.seek(end, end)?;
+        entries.iter().try_for_each(|entry| self.play_entry(entry, end))?;
+        self.seek(end, end, EARLY_CYCLES)?;
         self.cpu.state.clock = timing.clone();
         self.cpu.context().relocate(Reason::Pause)
+    }
+
+    fn play_entry(&mut self, entry: &Entry, end: Position) -> Result<()> {
+        if !matches!(entry.act, Act::Watch) {
+            return self.seek(entry.at, end, EARLY_CYCLES).and_then(|()| self.perform(&entry.act));
+        }
+        self.seek(entry.at, end, CYCLES_OF_AN_ACCESS)?;
+        for _ in self.cpu.stop()?.ticks..entry.at.ticks {
+            self.cpu.system().spend_a_cycle()?;
+        }
+        self.cpu.history().record(Act::Watch)
     }
 
     pub(super) fn perform(&mut self, act: &Act) -> Result<()> {
@@ -106,7 +114,7 @@ impl Playback<'_, '_> {
             },
             Act::Register { name, value } => self.cpu.context().write_register(name, *value),
             Act::Ask { question } => self.cpu.system().ask_system(*question).and_then(|_| self.lift_speed_limit()),
-            Act::Stop => Ok(()),
+            Act::Stop | Act::Watch => Ok(()),
         }
     }
 
@@ -130,7 +138,7 @@ impl Playback<'_, '_> {
 
     /// Compiled code counts its cycles at the end of a block. This is the most that it can be behind at `pc`.
     fn uncounted_cycles(&mut self, pc: RamAddress) -> Result<u64> {
-        if !self.cpu.state.traits.may_compile || self.cpu.state.begins_block(pc) {
+        if !self.cpu.state.traits.may_compile || self.cpu.state.traits.is_ir || self.cpu.state.begins_block(pc) {
             return Ok(0);
         }
         let address = pc - LONGEST_BLOCK;
@@ -139,9 +147,9 @@ impl Playback<'_, '_> {
         Ok(MOST_CYCLES_EACH * since_jump)
     }
 
-    fn seek(&mut self, to: Position, end: Position) -> Result<()> {
+    fn seek(&mut self, to: Position, end: Position, early_cycles: u64) -> Result<()> {
         self.cpu.call.progress(to.frame, end.frame);
-        let earliest = to.ticks.saturating_sub(EARLY_CYCLES);
+        let earliest = to.ticks.saturating_sub(early_cycles);
         let latest = to.ticks.saturating_add(LATE_CYCLES);
         let is_there = |stop: &Stop| stop.pc == to.pc && (earliest..=latest).contains(&stop.ticks);
         if !is_there(&self.cpu.stop()?) {

@@ -116,6 +116,7 @@ impl Recoverer<'_, '_> {
             stop.reason = departure.stop.reason;
             stop.accessed = departure.stop.accessed;
             stop.is_for_slot = departure.stop.is_for_slot;
+            stop.past_access.clone_from(&departure.stop.past_access);
         }
         Ok(())
     }

@@ -104,8 +104,9 @@ impl Context<'_, '_> {
         let before = self.cpu.stop()?;
         let status = self.cpu.status()?;
         let stop = self.cpu.examiner().locate(&status, reason)?;
-        let is_for_slot = before.is_for_slot && before.pc == stop.pc;
-        self.cpu.state.stop = Some(super::Stop { accessed: before.accessed, is_for_slot, ..stop });
+        let super::Stop { is_for_slot, past_access, .. } =
+            if before.pc == stop.pc { before.clone() } else { stop.clone() };
+        self.cpu.state.stop = Some(super::Stop { accessed: before.accessed, is_for_slot, past_access, ..stop });
         self.cpu.state.registers = None;
         Ok(())
     }

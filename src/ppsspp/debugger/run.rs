@@ -87,6 +87,7 @@ impl Runner<'_, '_> {
             self.cpu.call.check_cancelled()?;
             self.cpu.check_runnable()?;
             self.admit_visitors();
+            self.cpu.breakpoints().compile_for(&goal.hooks)?;
             self.cpu
                 .recoverer()
                 .recovering(|cpu| cpu.breakpoints().arm(&goal.hooks).and_then(|()| cpu.runner().run_once(goal)))?;
@@ -156,6 +157,8 @@ impl Runner<'_, '_> {
 
     /// Resumes, and does not wait for a stop.
     pub(super) fn let_run(&mut self) -> Result<()> {
+        self.cpu.breakpoints().compile_for(&[])?;
+        self.cpu.state.taps.let_go_of_releases();
         let from = self.cpu.stop()?.ticks;
         let started = Instant::now();
         self.cpu.breakpoints().arm(&[])?;

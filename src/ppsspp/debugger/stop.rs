@@ -47,6 +47,8 @@ pub struct Stop {
     pub accessed: Option<RamAddress>,
     /// Compiled code stops at the branch for a breakpoint or a watch in its delay slot.
     pub(super) is_for_slot: bool,
+    /// The IR core cannot be resumed from a watched access. It is run unwatched as far as one of these.
+    pub(super) past_access: Vec<RamAddress>,
     /// The instructions before, at and after the PC.
     pub(super) code: [Instruction; 3],
 }

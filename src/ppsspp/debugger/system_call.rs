@@ -30,13 +30,15 @@ pub enum Question {
     Resident,
     /// Fetches what is on display from the host's GPU.
     ReadBack,
+    /// Drops all compiled code.
+    Recompile,
 }
 
 /// Unused kernel memory with room for a frame buffer.
 pub(super) const LARGE_SCRATCH: RamAddress = RamAddress(0x0824_0000);
 const LARGE_SCRATCH_SIZE: u32 = 0xB_0000;
 /// The place in PPSSPP's list of each library whose calls we make, by a part of their names.
-const LIBRARIES: [(&str, u32); 4] = [("Memcpy", 0), ("VTimer", 1), ("SubIntr", 6), ("sceIo", 7)];
+const LIBRARIES: [(&str, u32); 5] = [("Memcpy", 0), ("VTimer", 1), ("Icache", 4), ("SubIntr", 6), ("sceIo", 7)];
 const LARGEST_LIBRARY: u32 = 192;
 /// `b .`, for a compiler that reads on past our instruction.
 const SPIN: u32 = 0x1000_FFFF;
@@ -88,7 +90,7 @@ impl System<'_, '_> {
             _ => "sceDisplayGetFrameBuf",
         };
         let opcode = match (question, self.display_call(name)?) {
-            (Question::Resident, _) => 0,
+            (Question::Resident | Question::Recompile, _) => 0,
             (_, Some(opcode)) => opcode,
             (_, None) => return Ok(None),
         };
@@ -99,6 +101,7 @@ impl System<'_, '_> {
             match question {
                 Question::FrameBuffer | Question::ScanLine => cpu.system().execute(opcode, &pointers).map(Some),
                 Question::Resident => Ok(cpu.resident().install()?.map(of_value)),
+                Question::Recompile => Ok(cpu.system().call("sceKernelIcacheInvalidateAll", &[])?.map(of_value)),
                 Question::ReadBack => {
                     let [address, stride, format] = cpu.system().execute(opcode, &pointers)?.written;
                     let size = (stride.min(1024) * 272 * if format == 3 { 4 } else { 2 }).min(LARGE_SCRATCH_SIZE);
@@ -113,6 +116,10 @@ impl System<'_, '_> {
     pub(super) fn call(&mut self, name: &str, arguments: &[u32]) -> Result<Option<u32>> {
         let Some(opcode) = self.opcode(name)? else { return Ok(None) };
         Ok(Some(self.execute(opcode, arguments)?.returned).filter(|result| *result as i32 >= 0))
+    }
+
+    pub(super) fn spend_a_cycle(&mut self) -> Result<()> {
+        self.execute(0, &[]).map(drop)
     }
 
     pub(super) fn opcode(&mut self, name: &str) -> Result<Option<u32>> {

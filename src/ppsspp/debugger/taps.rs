@@ -59,9 +59,18 @@ impl Taps {
         *self = Self { unread: std::mem::take(&mut self.unread), ..Self::new(self.tapped) };
     }
 
-    pub fn hooks(&self, layout: &Layout) -> Vec<Hook> {
+    /// Before the game is left to run: whether it has read a release is asked again at the next press.
+    pub fn let_go_of_releases(&mut self) {
+        if !self.unread.has_presses() {
+            self.calls.retain(|call| !is_pad_read(&call.name));
+        }
+    }
+
+    pub fn hooks(&self, layout: &Layout, is_driven: bool) -> Vec<Hook> {
+        let is_wanted =
+            |name: &str| self.follows(name) && (is_driven || self.unread.has_presses() || !self.unread.follows(name));
         let hook = |stub: &Named| Hook::at(stub.address, stub.import().and_then(|name| self.unread.condition(name)));
-        let mut hooks: Vec<_> = layout.stubs(|name| self.follows(name)).map(hook).collect();
+        let mut hooks: Vec<_> = layout.stubs(is_wanted).map(hook).collect();
         let writes = layout.stubs(|name| self.tapped.output && name == "sceIoWrite");
         hooks.extend(writes.map(|stub| Hook::at(stub.address, Some("a0 == 1 || a0 == 2"))));
         hooks.extend(self.calls.iter().map(|call| Hook::at(call.returns_to, Some(&in_thread(call.thread)))));

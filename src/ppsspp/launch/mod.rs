@@ -126,6 +126,7 @@ impl Emulator {
         Traits {
             is_headless: self.setup.program.is_headless(),
             may_compile: start.core != Core::Interpreter,
+            is_ir: start.core == Core::Ir,
             date: Some(start.clock),
             has_state: start.state.is_some(),
             fixes_host: start.fixes_host,
@@ -282,7 +283,7 @@ impl Launcher for Emulator {
         start.is_some_and(|start| self.launch(call, &start).is_ok())
     }
 
-    fn launch_interpreter(&self, call: &Call) -> Result<()> {
+    fn launch_beside(&self, call: &Call, is_ir: bool) -> Result<()> {
         let Some(running) = self.running.lock().take() else { bail!(SessionExpired, "the emulator was stopped") };
         let had_private_saves = running.has_private_saves;
         running.process.suspend(true);
@@ -293,7 +294,10 @@ impl Launcher for Emulator {
         if start.saves.is_some() && !had_private_saves {
             call.notice("The game had saved. That save is kept, and until a reset new ones go to a private copy.");
         }
-        self.launch(call, &Start { core: Core::Interpreter, ..start })
+        self.launch(call, &Start { core: if is_ir { Core::Ir } else { Core::Interpreter }, ..start })?;
+        // The game goes on, so this is no relaunch.
+        self.launches.fetch_sub(1, Ordering::Relaxed);
+        Ok(())
     }
 
     fn choose(&self, call: &Call, keeps_new: bool) {

@@ -29,7 +29,7 @@ impl Sessions<Psp> {
         let game = setup.game.clone();
         let unreadable = game.make_readable(&call.within(call.time_left() / 2), &self.project).err();
         let emulator = Arc::new(Emulator::new(&self.project, &id, setup)?);
-        let debugger = Debugger::new(emulator.clone(), Some(emulator.clone()), Default::default());
+        let debugger = Debugger::new(emulator.clone(), Some(emulator.clone()), emulator.traits(&start));
         let machine = Machine::Launched { debugger: debugger.clone(), emulator: emulator.clone() };
         let session = Session::new(id, self.project.clone(), Psp::new(Some(game), machine));
         let mut divergence = None;

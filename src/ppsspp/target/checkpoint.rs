@@ -135,10 +135,7 @@ impl Checkpoint {
                 emulator.setup.game.id
             );
         }
-        let core = match is_for_watches && session.debugger()?.seen().traits.is_blind_when_compiling() {
-            true => Core::Interpreter,
-            false => session.core_for_watches(emulator.setup.core_for(self.core)),
-        };
+        let core = session.core_for_watches(emulator.setup.core_for(self.core), is_for_watches);
         let how = match fingerprint(&session.project, &emulator.setup.game)? == self.image {
             false => Repeated::OnAnotherImage,
             true if core != self.core => Repeated::OnAnotherCore,

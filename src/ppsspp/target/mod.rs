@@ -136,11 +136,15 @@ impl Session {
         }
     }
 
-    /// `usual`, unless that would be blind to the watches that are set.
-    fn core_for_watches(&self, usual: launch::Core) -> launch::Core {
+    /// `usual`, unless that would be blind to the watches that are set or planned.
+    fn core_for_watches(&self, usual: launch::Core, are_planned: bool) -> launch::Core {
         let would_miss =
-            |debugger: &Debugger| debugger.seen().traits.is_blind_when_compiling() && debugger.has_watches();
-        if self.target.debugger().is_some_and(would_miss) { launch::Core::Interpreter } else { usual }
+            |it: &Debugger| it.seen().traits.is_blind_when_compiling() && (are_planned || it.has_watches());
+        if usual == launch::Core::Jit && self.target.debugger().is_some_and(would_miss) {
+            launch::Core::Ir
+        } else {
+            usual
+        }
     }
 
     /// Boots the game again, and returns it stopped at its entry point.
@@ -149,7 +153,7 @@ impl Session {
             Machine::Launched { debugger, emulator } => {
                 let was_running = debugger.seen().stop.is_none() && emulator.is_alive();
                 let start = emulator.setup.start(emulator.start().clock);
-                let core = self.core_for_watches(start.core);
+                let core = self.core_for_watches(start.core, false);
                 let mut cpu = emulator.boot(debugger, call, launch::Start { core, ..start })?;
                 if was_running {
                     cpu.resume_afterwards()?;
