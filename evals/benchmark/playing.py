@@ -75,7 +75,7 @@ def exact(program: Path, ppsspp: Path, game: Path, folder: Path) -> tuple[float,
 
         wait = play([{"type": "wait", "frames": FRAMES}])
         # None of the games does anything for this button, so they draw what they do when running free.
-        press: dict[str, object] = {"type": "press", "button": "ltrigger", "duration": 2}
+        press: dict[str, object] = {"type": "press", "button": "rtrigger", "duration": 2}
         batch = play([press, {"type": "wait", "frames": FRAMES // PRESSES - 2}] * PRESSES)
         server.call("checkpoint", action="save", name="scene")
         restore = timed(lambda: server.call("checkpoint", action="restore", name="scene"))
