@@ -68,10 +68,13 @@ macro_rules! bail {
 
 /// "; did you mean ...?" for the closest name, or nothing if none is close.
 pub fn suggestion<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    closest(typed, names).map(|name| format!(" (did you mean `{name}`?)")).unwrap_or_default()
+}
+
+pub fn closest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.chars().take(64).collect::<String>().to_lowercase();
     let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
-    let best = scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map(|(_, name)| format!(" (did you mean `{name}`?)")).unwrap_or_default()
+    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }
 
 /// The start of a text that may be very long.

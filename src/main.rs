@@ -1,4 +1,4 @@
-//! An MCP server for debugging, reverse-engineering and translating PSP games. See docs/architecture.md.
+//! An MCP server for debugging, reverse-engineering and translating PSP and DOS games. See docs/architecture.md.
 
 #[macro_use]
 mod error;
@@ -8,6 +8,8 @@ mod bytes;
 mod call;
 mod cli;
 mod contract;
+mod dos;
+mod dosbox;
 #[cfg(test)]
 mod fixtures;
 mod font;
@@ -27,5 +29,5 @@ mod tools;
 mod translate;
 
 fn main() -> std::process::ExitCode {
-    cli::main::<tools::Ppsspp>()
+    cli::main::<tools::Ppsspp, tools::Dosbox, _>(ppsspp::sim::run)
 }

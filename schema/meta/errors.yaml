@@ -8,3 +8,4 @@ additionalProperties:
     meaning: {type: string, pattern: "\\.$"}
     next: {type: string, pattern: "\\.$"}
     common: {type: boolean}
+    replaces: {description: The common codes that this family gives this name., type: array, items: {type: string}}

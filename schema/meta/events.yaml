@@ -13,6 +13,7 @@ properties:
         since: {$ref: "#/$defs/build"}
         state: {description: What the CPU must be doing., enum: [any, game, stop, running]}
         answer: {description: "A ticketed reply, one that comes late, or none.", enum: [reply, late, broadcast]}
+        opcode: {$ref: "#/$defs/opcode"}
         timeout_s: {type: integer, minimum: 1, maximum: 30}
         params: {type: object}
         reply: {type: object}
@@ -25,6 +26,8 @@ properties:
       properties:
         summary: {type: string}
         since: {$ref: "#/$defs/build"}
+        opcode: {$ref: "#/$defs/opcode"}
         fields: {type: object}
 $defs:
-  build: {description: The first build that has the event. Nothing older than 1.17 was read., enum: ["1.17", master]}
+  build: {description: The first build that has the event., type: string}
+  opcode: {description: 'In a binary protocol, the letter before the numbers.', type: string, pattern: '^[A-Za-z]$'}

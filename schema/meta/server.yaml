@@ -4,6 +4,18 @@ required: [instructions, resources, prompts, events_preface]
 properties:
   events_preface: {type: string}
   instructions: {type: string, maxLength: 2000}
+  common:
+    description: How this family has the common tools.
+    type: object
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        description: {type: string, maxLength: 400}
+        without: {description: Actions and arguments that it lacks., type: array, items: {type: string}}
+        errors: {description: Codes that it adds., type: array, items: {type: string}}
+        examples: {type: array, minItems: 1, items: {type: object}}
+        listed: {description: False for a tool that works and takes no place in the list., type: boolean}
   spellings:
     type: array
     items: {type: object, required: [name, when, tool]}

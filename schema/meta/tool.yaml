@@ -3,6 +3,7 @@ additionalProperties: false
 required: [description, toolset, effect, errors, examples, input, output]
 properties:
   description: {type: string, minLength: 10, maxLength: 400}
+  prefixed: {description: False for a tool that keeps another server's name., type: boolean}
   toolset: {enum: [core, input, analysis, graphics, text, project]}
   effect: {$ref: "#/$defs/effect"}
   effect_by_action: {type: object, additionalProperties: {$ref: "#/$defs/effect"}}

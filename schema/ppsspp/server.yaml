@@ -16,6 +16,9 @@ instructions: |
 
   An error reads "[CODE] cause. Next step." A cut result says truncated.
 
+common:
+  disc: {errors: [PPSSPP_NOT_FOUND]}
+
 # Other servers' names for tools, accepted and not listed. The first whose `when` is met counts, and uses those arguments up.
 spellings:
   - {name: ppsspp_dump, when: {kind: texture}, tool: ppsspp_dump_texture}

@@ -22,7 +22,7 @@ pub fn run<F: Family>(options: &Options, request: &BuildRequest) -> Result<()> {
             _ = write!(std::io::stderr(), "{percent:3}% {stage:24}{}", if is_terminal { '\r' } else { '\n' });
         }
     });
-    let outcome = call.run(|| F::build(&*options.app::<F>()?, &call, request));
+    let outcome = call.run(|| options.app::<F>()?.build_without_session(&call, request));
     if is_terminal {
         _ = writeln!(std::io::stderr());
     }
@@ -33,7 +33,7 @@ pub fn run<F: Family>(options: &Options, request: &BuildRequest) -> Result<()> {
 /// True if it found nothing.
 pub fn check<F: Family>(options: &Options, request: &CheckRequest) -> Result<bool> {
     let call = Call::new(TIME_LIMIT);
-    let outcome = call.run(|| F::check(&*options.app::<F>()?, &call, request));
+    let outcome = call.run(|| options.app::<F>()?.check_without_session(&call, request));
     say_notices(&call);
     outcome.inspect(|(report, _)| say(report)).map(|(_, is_clean)| is_clean)
 }

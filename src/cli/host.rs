@@ -29,14 +29,14 @@ struct Card {
 
 pub struct Connection(TcpStream, String);
 
-fn card_path(project: &Project) -> PathBuf {
-    project.folder("host.json")
+fn card_path(project: &Project, options: &Options) -> PathBuf {
+    project.folder(&format!("host{}.json", options.suffix()))
 }
 
 /// The project's host, started first if `may_start`.
 pub fn reach<F: Family>(options: &Options, may_start: bool) -> Result<Option<Connection>> {
     let project = options.project()?;
-    let path = card_path(&project);
+    let path = card_path(&project, options);
     let _lock = may_start.then(|| files::lock(&path)).transpose()?;
     let connect = || {
         let card: Card = serde_json::from_slice(&std::fs::read(&path).ok()?).ok()?;
@@ -47,9 +47,7 @@ pub fn reach<F: Family>(options: &Options, may_start: bool) -> Result<Option<Con
         let mut command = crate::mcp::client::own_command()?;
         command
             .arg("host")
-            .arg("--project")
-            .arg(&project.root)
-            .args(options.flags())
+            .args(options.all_flags()?)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
@@ -95,7 +93,7 @@ impl Connection {
 }
 
 pub fn serve<F: Family>(app: &Arc<App<F>>, options: &Options) -> Result<()> {
-    let path = card_path(&app.project);
+    let path = card_path(&app.project, options);
     let mut secret = [0; 16];
     let failed = Error::file(&path);
     getrandom::fill(&mut secret).map_err(|error| error!(Internal, "no randomness: {error}"))?;

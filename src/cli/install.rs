@@ -53,7 +53,8 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<bool> {
     let root = options.project()?.root;
     let mut command = own_command()?;
     let program = command.get_program().to_string_lossy().into_owned();
-    let flags = [vec!["--project".into(), root.display().to_string()], options.flags()].concat();
+    let flags = options.all_flags()?;
+    let name = format!("{NAME}{}", options.suffix());
     let targets = targets(&root);
     if targets.is_empty() {
         say(format!("No MCP client was found. Give yours this stdio server: {program} {}", flags.join(" ")));
@@ -62,18 +63,19 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<bool> {
     let tools = Client::start(command.args(&flags))?.tools()?.len();
     say(format!("The entry starts, and lists {tools} tools."));
     let outcomes = targets.iter().map(|target| {
-        register(target, &program, &flags, arguments).inspect_err(|error| eprintln!("{}: {error}", target.client))
+        register(target, &name, &program, &flags, arguments)
+            .inspect_err(|error| eprintln!("{}: {error}", target.client))
     });
     Ok(outcomes.filter(Result::is_err).count() == 0)
 }
 
-fn register(target: &Target, program: &str, flags: &[String], arguments: &Arguments) -> Result<()> {
+fn register(target: &Target, name: &str, program: &str, flags: &[String], arguments: &Arguments) -> Result<()> {
     // A file that is a link, as into a dotfiles folder, stays one.
     let path = files::resolve(&target.file).unwrap_or(target.file.clone());
     let bytes = files::read(&path)?;
     let old = files::read_text(&path)?.unwrap_or_default();
     let edit = if path.extension().is_some_and(|it| it == "toml") { edit_toml } else { edit_json };
-    let new = edit(&old, target.section, program, flags)
+    let new = edit(&old, [target.section, name], program, flags)
         .map_err(|why| error!(ConfigInvalid, "{} was left alone: {why}", path.display()))?;
     if new == old {
         say(format!("{}: {} is up to date.", target.client, path.display()));
@@ -110,10 +112,10 @@ fn is_confirmed() -> Result<bool> {
 }
 
 /// Sets only our own fields, so that comments and an `env` added by hand stay.
-fn edit_json(old: &str, section: &str, program: &str, flags: &[String]) -> Result<String, String> {
+fn edit_json(old: &str, [section, name]: [&str; 2], program: &str, flags: &[String]) -> Result<String, String> {
     let root = CstRootNode::parse(old, &Default::default()).map_err(|error| error.to_string())?;
     let entry =
-        root.object_value_or_create().and_then(|top| top.object_value_or_create(section)?.object_value_or_create(NAME));
+        root.object_value_or_create().and_then(|top| top.object_value_or_create(section)?.object_value_or_create(name));
     let entry = entry.ok_or(format!("`{section}` is not an object"))?;
     let list = CstInputValue::Array(flags.iter().map(|flag| flag.as_str().into()).collect());
     let fields = [
@@ -131,13 +133,13 @@ fn edit_json(old: &str, section: &str, program: &str, flags: &[String]) -> Resul
     Ok(root.to_string())
 }
 
-fn edit_toml(old: &str, section: &str, program: &str, flags: &[String]) -> Result<String, String> {
+fn edit_toml(old: &str, [section, name]: [&str; 2], program: &str, flags: &[String]) -> Result<String, String> {
     let mut document: toml_edit::DocumentMut = old.parse().map_err(|error: toml_edit::TomlError| error.to_string())?;
     let mut servers = toml_edit::Table::new();
     servers.set_implicit(true);
     let servers = document.entry(section).or_insert(servers.into()).as_table_like_mut();
     let entry = servers
-        .and_then(|servers| servers.entry(NAME).or_insert(toml_edit::table()).as_table_like_mut())
+        .and_then(|servers| servers.entry(name).or_insert(toml_edit::table()).as_table_like_mut())
         .ok_or(format!("`{section}` is not a table"))?;
     if entry.get("command").and_then(|now| now.as_str()) != Some(program) {
         entry.insert("command", toml_edit::value(program));

@@ -13,12 +13,12 @@ use crate::error::{Error, Result};
 use crate::mcp::client::{Client, own_command};
 use crate::project::{Project, files, settings};
 use crate::tools::{App, BuildRequest, CheckRequest, Family};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-/// Lets AI agents debug, reverse-engineer and translate PSP games in PPSSPP. With no command, serves MCP on stdio.
+/// Lets AI agents debug, reverse-engineer and translate PSP games in PPSSPP, and DOS games in DOSBox-X. With no command, serves MCP on stdio.
 #[derive(Parser)]
 #[command(version)]
 struct Cli<Simulator: clap::Args> {
@@ -30,6 +30,9 @@ struct Cli<Simulator: clap::Args> {
 
 #[derive(clap::Args, Clone, Default)]
 struct Options {
+    /// The emulator whose tools are served
+    #[arg(long, global = true, value_name = "NAME")]
+    target: Option<String>,
     /// The project folder [default: PPSSPP_DFX_PROJECT_ROOT, else the nearest with .ppsspp-dfx/, else here]
     #[arg(long, global = true, value_name = "FOLDER")]
     project: Option<PathBuf>,
@@ -87,11 +90,32 @@ fn say(text: impl std::fmt::Display) {
     _ = writeln!(std::io::stdout(), "{text}");
 }
 
-pub fn main<F: Family>() -> ExitCode {
-    let Cli { options, command } = Cli::<F::Simulator>::parse();
+/// `Usual` is the family that is served unless `--target` names `Other`.
+pub fn main<Usual: Family, Other: Family, Simulator: clap::Args>(simulate: fn(&Simulator) -> Result<()>) -> ExitCode {
+    let families = [Usual::catalog().family, Other::catalog().family];
+    let parser = Cli::<Simulator>::command().mut_arg("target", |flag| flag.value_parser(families));
+    let Cli { mut options, command } =
+        Cli::from_arg_matches(&parser.get_matches()).unwrap_or_else(|error| error.exit());
     start_logging();
+    options.target.take_if(|target| *target == families[0]);
+    let command = command.unwrap_or(Command::Serve);
+    let has_succeeded = match options.target {
+        None => run::<Usual, _>(options, command, simulate),
+        Some(_) => run::<Other, _>(options, command, simulate).map_err(|error| Other::catalog().in_own_terms(error)),
+    };
+    match has_succeeded.inspect_err(|error| eprintln!("{error}")) {
+        Ok(true) => ExitCode::SUCCESS,
+        _ => ExitCode::FAILURE,
+    }
+}
+
+fn run<F: Family, Simulator: clap::Args>(
+    options: Options,
+    command: Command<Simulator>,
+    simulate: fn(&Simulator) -> Result<()>,
+) -> Result<bool> {
     let done = |outcome: Result<()>| outcome.map(|()| true);
-    let has_succeeded = match command.unwrap_or(Command::Serve) {
+    match command {
         Command::Serve => done(options.app::<F>().and_then(|app| crate::mcp::serve(&app))),
         Command::Call(arguments) => done(call::run::<F>(&options, &arguments)),
         Command::Build(request) => done(build::run::<F>(&options, &request)),
@@ -104,15 +128,11 @@ pub fn main<F: Family>() -> ExitCode {
         Command::Surface(Surface::Diff { old, new }) => compare_surfaces(&old, &new),
         Command::Eval(command) => eval::run(&command),
         Command::Host => done(options.app::<F>().and_then(|app| host::serve(&app, &options))),
-        Command::Sim(options) => done(F::simulate(&options)),
+        Command::Sim(options) => done(simulate(&options)),
         Command::Confine { emulator } => done(
             crate::platform::enter_private_network(&emulator)
                 .map_err(Error::file("launching in a private network".as_ref())),
         ),
-    };
-    match has_succeeded.inspect_err(|error| eprintln!("{error}")) {
-        Ok(true) => ExitCode::SUCCESS,
-        _ => ExitCode::FAILURE,
     }
 }
 
@@ -132,7 +152,19 @@ impl Options {
         Ok(app)
     }
 
-    /// The flags, other than the project, that give another process these options.
+    /// Tells this family's files and entries from the usual one's, which have no suffix.
+    fn suffix(&self) -> String {
+        self.target.iter().map(|target| format!("-{target}")).collect()
+    }
+
+    /// The flags that give another process these options.
+    fn all_flags(&self) -> Result<Vec<String>> {
+        let project = ["--project".into(), self.project()?.root.display().to_string()];
+        let target = self.target.iter().flat_map(|target| ["--target".into(), target.clone()]);
+        Ok(project.into_iter().chain(target).chain(self.flags()).collect())
+    }
+
+    /// Those of them that limit or record its calls.
     fn flags(&self) -> Vec<String> {
         let evidence =
             self.evidence.iter().flat_map(std::path::absolute).map(|path| format!("--evidence={}", path.display()));
@@ -164,7 +196,7 @@ fn start_logging() {
 
 /// The demo is a client of a real server, as an agent is.
 fn demo<F: Family>(options: &Options) -> Result<()> {
-    let mut client = Client::start(own_command()?.arg("--project").arg(options.project()?.root).args(options.flags()))?;
+    let mut client = Client::start(own_command()?.args(options.all_flags()?))?;
     F::demo(&mut |tool, arguments| client.call(&F::catalog().full_name(tool), arguments), say)
 }
 

@@ -53,7 +53,7 @@ pub fn errors(schema: &Schema) -> String {
          may raise a common code; [the tool reference](tools.md) lists who raises the others.\n\n\
          | Code | Common | Meaning | Usual next step |\n|---|---|---|---|\n"
     );
-    for (code, error) in &schema.errors {
+    for (code, error) in schema.raised_errors() {
         let common = if error["common"] == true { "yes" } else { "" };
         page += &format!("| `{code}` | {common} | {} | {} |\n", text(&error["meaning"]), text(&error["next"]));
     }

@@ -21,10 +21,9 @@ pub fn generate(files: &Files) -> Result<Files, Problem> {
     rules::check(&common)?;
     let mut outputs = Files::from([
         ("common_wire.rs".into(), tools::common_types(&common)?),
-        ("error_code.rs".into(), tools::error_codes(&common)?),
         ("formats.rs".into(), formats::rust(files)?),
-        ("errors.md".into(), docs::errors(&common)),
     ]);
+    let mut errors = common.errors.clone();
     for name in files.keys().filter_map(|file| file.strip_suffix("/server.yaml")).filter(|name| *name != "meta") {
         let family = source::Schema::family(files, name)?;
         rules::check(&family)?;
@@ -33,8 +32,11 @@ pub fn generate(files: &Files) -> Result<Files, Problem> {
             (format!("{name}_events.rs"), events::rust(&family)?),
             (format!("{name}_tools.md"), docs::tools(&family)),
             (format!("{name}_events.md"), docs::events(&family)),
+            (format!("{name}_errors.md"), docs::errors(&family)),
         ]);
+        errors.extend(family.errors);
     }
+    outputs.insert("error_code.rs".into(), tools::error_codes(&errors)?);
     Ok(outputs)
 }
 

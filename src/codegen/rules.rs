@@ -10,7 +10,7 @@ const MAX_CORE_TOOLS: usize = 30;
 const MAX_INPUT_BYTES: usize = 4000;
 const MAX_LISTING_BYTES: usize = 56_000;
 const KEYWORDS: &str = "$ref type enum properties required additionalProperties items anyOf description default format \
-                        minimum maximum maxLength maxItems pattern x-open x-integer-as-hex x-needs x-type x-may-be-empty x-tell-absence";
+                        minimum maximum maxLength maxItems pattern x-open x-integer-as-hex x-null-as x-needs x-type x-may-be-empty x-tell-absence";
 
 pub fn check(schema: &Schema) -> Result<(), Problem> {
     for tool in &schema.tools {
@@ -113,9 +113,9 @@ fn check_budget(schema: &Schema) -> Result<(), Problem> {
             + schema.published_input(tool).to_string().len()
     };
     let limits = [
-        ("tools", schema.tools.len(), MAX_TOOLS),
-        ("core tools", schema.tools.iter().filter(|tool| tool.body["toolset"] == "core").count(), MAX_CORE_TOOLS),
-        ("bytes of names, descriptions and inputs", schema.tools.iter().map(size).sum(), MAX_LISTING_BYTES),
+        ("tools", schema.listed_tools().count(), MAX_TOOLS),
+        ("core tools", schema.listed_tools().filter(|tool| tool.body["toolset"] == "core").count(), MAX_CORE_TOOLS),
+        ("bytes of names, descriptions and inputs", schema.listed_tools().map(size).sum(), MAX_LISTING_BYTES),
     ];
     match limits.into_iter().find(|(_, count, limit)| count > limit) {
         Some((what, count, limit)) => {

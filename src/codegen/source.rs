@@ -43,6 +43,11 @@ impl Schema {
         let mut schema = Self::common(files)?;
         schema.add_tools(files, name)?;
         schema.server = checked(files, &format!("{name}/server.yaml"), "server")?;
+        schema.adapt_common_tools()?;
+        let errors = format!("{name}/errors.yaml");
+        if files.contains_key(&errors) {
+            schema.errors.extend(members(&checked(files, &errors, "errors")?));
+        }
         for (_, file) in files_in(files, &format!("{name}/events/")) {
             let group = checked(files, file, "events")?;
             let entry = |(name, body)| Entry { name, file: file.clone(), body };
@@ -70,9 +75,53 @@ impl Schema {
         Ok(())
     }
 
+    /// Applies the `common` section of server.yaml.
+    fn adapt_common_tools(&mut self) -> Result<(), Problem> {
+        for (name, changes) in members(&self.server["common"]) {
+            let Some(tool) = self.tools.iter_mut().find(|tool| tool.name == name) else {
+                let file = format!("{}/server.yaml", self.family);
+                return Err(Problem::new(&file, &format!("/common/{name}"), "known-tool", "there is no such tool"));
+            };
+            let body = &mut tool.body;
+            for key in ["description", "examples", "listed"].into_iter().filter(|key| !changes[key].is_null()) {
+                body[key] = changes[key].clone();
+            }
+            body["errors"] = [list(&body["errors"]), list(&changes["errors"])].concat().into();
+            let is_kept = |name: &str| !list(&changes["without"]).contains(&name.into());
+            for pointer in ["/input/properties", "/input/x-needs", "/effect_by_action"] {
+                if let Some(Value::Object(named)) = body.pointer_mut(pointer) {
+                    named.retain(|key, _| is_kept(key));
+                }
+            }
+            if let Some(Value::Array(actions)) = body.pointer_mut("/input/properties/action/enum") {
+                actions.retain(|action| is_kept(text(action)));
+            }
+        }
+        Ok(())
+    }
+
     /// The name that clients see.
     pub fn full_name(&self, tool: &Entry) -> String {
-        format!("{}_{}", self.family, tool.name)
+        if tool.body["prefixed"] == false { tool.name.clone() } else { format!("{}_{}", self.family, tool.name) }
+    }
+
+    pub fn listed_tools(&self) -> impl Iterator<Item = &Entry> {
+        self.tools.iter().filter(|tool| tool.body["listed"] != false)
+    }
+
+    /// Each common code that this family has another name for, with that name.
+    pub fn renamed_errors(&self) -> Vec<(&str, &str)> {
+        let all = self.errors.iter().map(|(name, error)| (name.as_str(), list(&error["replaces"])));
+        all.flat_map(|(name, replaced)| replaced.iter().map(move |old| (text(old), name))).collect()
+    }
+
+    /// Those that this family's clients can meet.
+    pub fn raised_errors(&self) -> impl Iterator<Item = (&String, &Value)> {
+        let renamed = self.renamed_errors();
+        let is_declared = |name: &str| self.tools.iter().any(|tool| list(&tool.body["errors"]).contains(&name.into()));
+        self.errors.iter().filter(move |(name, error)| {
+            (error["common"] == true || is_declared(name)) && !renamed.iter().any(|(old, _)| old == name)
+        })
     }
 
     /// What the server validates against: every reference replaced by its target.

@@ -27,13 +27,25 @@ pub fn family(schema: &Schema, common: &Schema) -> Result<String, Problem> {
     let inputs: Vec<_> = schema.tools.iter().map(input_type).collect();
     let names = schema.tools.iter().map(|tool| schema.full_name(tool));
     let specs = schema.tools.iter().map(|tool| spec(schema, tool));
-    let prefix = format!("{}_", schema.family);
+    let family = &schema.family;
+    let prefix = format!("{family}_");
+    let common_errors = schema.raised_errors().filter(|(_, error)| error["common"] == true).map(|(name, _)| name);
+    let (old, new): (Vec<_>, Vec<_>) =
+        schema.renamed_errors().into_iter().map(|(old, new)| (variant(old), variant(new))).unzip();
     let server = schema.server.to_string();
     let source = quote! {
         pub use crate::contract::wire::*;
         #types
 
-        pub static CATALOG: crate::contract::Catalog = crate::contract::Catalog::new(#prefix, &[#(#specs),*], #server);
+        pub static CATALOG: crate::contract::Catalog = crate::contract::Catalog {
+            family: #family,
+            prefix: #prefix,
+            tools: &[#(#specs),*],
+            common_errors: &[#(#common_errors),*],
+            renamed_errors: &[#((crate::error::Code::#old, crate::error::Code::#new)),*],
+            server_json: #server,
+            server: ::std::sync::OnceLock::new(),
+        };
 
         // One bound for each tool, so that the compiler names the tool that has no handler.
         pub fn dispatch<H: #(crate::contract::Handle<#inputs>)+*>(
@@ -90,6 +102,7 @@ fn spec(schema: &Schema, tool: &Entry) -> TokenStream {
     let name = schema.full_name(tool);
     let description = text(&body["description"]).trim();
     let toolset = text(&body["toolset"]);
+    let is_listed = body["listed"] != false;
     let usual = effect(&body["effect"]);
     let (actions, effects): (Vec<_>, Vec<_>) =
         members(&body["effect_by_action"]).into_iter().map(|(action, name)| (action, effect(&name))).unzip();
@@ -104,6 +117,7 @@ fn spec(schema: &Schema, tool: &Entry) -> TokenStream {
             name: #name,
             description: #description,
             toolset: #toolset,
+            is_listed: #is_listed,
             effect: crate::contract::Effect::#usual,
             effect_by_action: &[#((#actions, crate::contract::Effect::#effects)),*],
             never_refused: &[#(#never_refused),*],
@@ -116,19 +130,21 @@ fn spec(schema: &Schema, tool: &Entry) -> TokenStream {
     }
 }
 
-pub fn error_codes(schema: &Schema) -> Result<String, Problem> {
-    let names: Vec<_> = schema.errors.keys().collect();
-    let variants: Vec<_> = names.iter().map(|name| format_ident!("{}", pascal_case(&name.to_lowercase()))).collect();
-    let meanings = schema.errors.values().map(|error| text(&error["meaning"]));
-    let next_steps = schema.errors.values().map(|error| text(&error["next"]));
-    let common = schema.errors.iter().filter(|(_, error)| error["common"] == true).map(|(name, _)| name);
+fn variant(code: &str) -> Ident {
+    format_ident!("{}", pascal_case(&code.to_lowercase()))
+}
+
+/// Those of all families.
+pub fn error_codes(errors: &Object) -> Result<String, Problem> {
+    let names: Vec<_> = errors.keys().collect();
+    let variants: Vec<_> = names.iter().map(|name| variant(name)).collect();
+    let meanings = errors.values().map(|error| text(&error["meaning"]));
+    let next_steps = errors.values().map(|error| text(&error["next"]));
     let source = quote! {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Code { #(#[doc = #meanings] #variants),* }
 
         impl Code {
-            /// The codes that any tool may raise.
-            pub const COMMON: &[&str] = &[#(#common),*];
             pub fn name(self) -> &'static str { match self { #(Self::#variants => #names),* } }
             fn named(name: &str) -> Option<Self> { match name { #(#names => Some(Self::#variants),)* _ => None } }
             fn next_step(self) -> &'static str { match self { #(Self::#variants => #next_steps),* } }

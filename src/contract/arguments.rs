@@ -114,6 +114,7 @@ fn normalise(schema: &Value, value: &mut Value) -> Result<()> {
             Some(address) if schema["x-integer-as-hex"] == true => Some(format!("0x{address:08X}").into()),
             _ => Some(number.to_string().into()),
         },
+        ("string", Value::Null) => schema.get("x-null-as").cloned(),
         ("integer" | "number", Value::String(text)) => {
             crate::bytes::parse_integer(text).map(Value::from).or_else(|| serde_json::from_str(text).ok())
         }

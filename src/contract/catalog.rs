@@ -1,21 +1,32 @@
 //! What the schema says of one family of tools.
 
 use super::surface::entries;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use serde_json::Value;
 use std::sync::OnceLock;
 
 pub struct Catalog {
-    /// What each tool's name begins with.
+    /// What `--target` calls it.
+    pub family: &'static str,
+    /// What its own tools' names begin with.
     pub prefix: &'static str,
     pub tools: &'static [Spec],
-    server_json: &'static str,
-    server: OnceLock<Value>,
+    /// The codes that any tool may raise.
+    pub common_errors: &'static [&'static str],
+    /// Shared code raises the first, and this family's clients know it as the second.
+    pub renamed_errors: &'static [(Code, Code)],
+    pub server_json: &'static str,
+    pub server: OnceLock<Value>,
 }
 
 impl Catalog {
-    pub const fn new(prefix: &'static str, tools: &'static [Spec], server_json: &'static str) -> Self {
-        Self { prefix, tools, server_json, server: OnceLock::new() }
+    pub fn own_code(&self, code: Code) -> Code {
+        self.renamed_errors.iter().find(|(old, _)| *old == code).map_or(code, |(_, new)| *new)
+    }
+
+    pub fn in_own_terms(&self, mut error: Error) -> Error {
+        error.code = self.own_code(error.code);
+        error
     }
 
     pub fn tool(&self, name: &str) -> Option<&'static Spec> {
@@ -40,9 +51,10 @@ impl Catalog {
         name.strip_prefix(self.prefix).unwrap_or(name)
     }
 
-    /// With the prefix, whether or not `name` has it.
+    /// As it is listed, whether or not `name` has the prefix.
     pub fn full_name(&self, name: &str) -> String {
-        format!("{}{}", self.prefix, self.short_name(name))
+        let short = self.short_name(name);
+        self.tool(short).map_or_else(|| format!("{}{short}", self.prefix), |spec| spec.name.into())
     }
 
     /// The instructions, resources and prompts.
@@ -55,6 +67,7 @@ pub struct Spec {
     pub name: &'static str,
     pub description: &'static str,
     pub toolset: &'static str,
+    pub is_listed: bool,
     pub effect: Effect,
     pub effect_by_action: &'static [(&'static str, Effect)],
     pub never_refused: &'static [&'static str],

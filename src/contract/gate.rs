@@ -4,7 +4,7 @@ use super::evidence::{Evidence, Record};
 use super::policy::{Budget, Policy};
 use super::{Catalog, Checker, Spec};
 use crate::call::Call;
-use crate::error::{Result, excerpt, suggestion};
+use crate::error::{Result, excerpt};
 use serde_json::{Value, json};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
@@ -56,7 +56,8 @@ impl Gate {
 pub fn invoke(host: &impl Host, call: &Call, tool: &str, arguments: Value) -> Result<Value> {
     let started = Instant::now();
     let evidence = host.gate().evidence.as_ref().map(|evidence| (evidence, arguments.clone()));
-    let mut outcome = call.run(|| guarded(|| admit_and_run(host, call, tool, arguments)));
+    let outcome = call.run(|| guarded(|| admit_and_run(host, call, tool, arguments)));
+    let mut outcome = outcome.map_err(|error| host.gate().catalog.in_own_terms(error));
     let notices = if call.depth == 0 { call.take_notices() } else { Vec::new() };
     match &mut outcome {
         _ if notices.is_empty() => {}
@@ -77,7 +78,7 @@ fn admit_and_run(host: &impl Host, call: &Call, tool: &str, arguments: Value) ->
     let arguments = if arguments.is_null() { json!({}) } else { arguments };
     let respelled = gate.catalog.respell(tool, &arguments).transpose()?;
     let (tool, arguments) = respelled.map_or((tool, arguments), |(spec, arguments)| (spec.name, arguments));
-    let (spec, mut arguments) = match gate.catalog.tool(tool) {
+    let (spec, mut arguments) = match gate.catalog.tool(tool).or(gate.catalog.tool(gate.catalog.short_name(tool))) {
         Some(spec) => (spec, arguments),
         None => host.expand_added_tool(tool, &arguments).ok_or_else(|| unknown_tool(gate.catalog, tool))?,
     };
@@ -105,7 +106,8 @@ fn admit_and_run(host: &impl Host, call: &Call, tool: &str, arguments: Value) ->
 
 fn unknown_tool(catalog: &Catalog, tool: &str) -> crate::error::Error {
     let short_names = catalog.tools.iter().map(|spec| catalog.short_name(spec.name));
-    let hint = suggestion(catalog.short_name(tool), short_names).replacen('`', &format!("`{}", catalog.prefix), 1);
+    let closest = crate::error::closest(catalog.short_name(tool), short_names);
+    let hint = closest.map(|name| format!(" (did you mean `{}`?)", catalog.full_name(name))).unwrap_or_default();
     error!(ArgsInvalid, "there is no tool `{}`{hint}", excerpt(tool, 80))
 }
 

@@ -74,6 +74,12 @@ impl<T> Given for Option<T> {
     }
 }
 
+impl<T> Given for Vec<T> {
+    fn is_given(&self) -> bool {
+        !self.is_empty()
+    }
+}
+
 /// A size whose default is 0.
 impl Given for u32 {
     fn is_given(&self) -> bool {

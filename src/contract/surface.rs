@@ -1,7 +1,7 @@
 //! Everything that the server publishes, as the JSON that MCP carries.
 
 use super::{Catalog, Effect, Policy, Spec};
-use crate::error::{Code, Result};
+use crate::error::Result;
 use serde_json::{Map, Value, json};
 
 pub fn dump(catalog: &'static Catalog, policy: &Policy) -> Value {
@@ -16,7 +16,7 @@ pub fn dump(catalog: &'static Catalog, policy: &Policy) -> Value {
         "prompts": prompts(catalog),
         "accepts": accepts,
         "spellings": entries(&catalog.server()["spellings"]).collect::<Vec<_>>(),
-        "errors": {"common": Code::COMMON, "by_tool": errors},
+        "errors": {"common": catalog.common_errors, "by_tool": errors},
     })
 }
 
@@ -29,7 +29,7 @@ pub fn instructions(catalog: &'static Catalog) -> &'static str {
 }
 
 pub fn tools(catalog: &'static Catalog, policy: &Policy) -> Vec<Value> {
-    catalog.tools.iter().filter(|spec| policy.offers(catalog, spec.name, spec)).map(listing).collect()
+    catalog.tools.iter().filter(|spec| spec.is_listed && policy.offers(catalog, spec.name, spec)).map(listing).collect()
 }
 
 pub fn listing(spec: &Spec) -> Value {

@@ -1,6 +1,7 @@
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::fs::File;
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
@@ -19,6 +20,10 @@ pub fn emulator_folders() -> Vec<PathBuf> {
     let personal = [bundle, "Applications", "AppImages", ".local/bin", ".local/share/flatpak/exports/bin"];
     folders.extend(std::env::home_dir().into_iter().flat_map(|home| personal.map(|folder| home.join(folder))));
     folders
+}
+
+pub fn dosbox_folders() -> Vec<PathBuf> {
+    ["/Applications/dosbox-x.app/Contents/MacOS", "/opt/homebrew/bin", "/usr/games"].map(PathBuf::from).into()
 }
 
 pub fn is_memory_fault(status: ExitStatus) -> bool {
@@ -48,7 +53,7 @@ pub fn usual_sticks(_program: &Path) -> Vec<PathBuf> {
 }
 
 pub fn private_home(prefix: &str) -> io::Result<tempfile::TempDir> {
-    tempfile::Builder::new().prefix(prefix).tempdir()
+    tempfile::Builder::new().prefix(prefix).permissions(std::fs::Permissions::from_mode(0o700)).tempdir()
 }
 
 /// A command that runs PPSSPP with its memory stick inside `home`, and the path of that stick. It needs `folders` too.
@@ -65,15 +70,20 @@ pub fn private_emulator(program: &Path, home: &Path, folders: &[&Path]) -> io::R
         return Ok((command, stick));
     }
     let mut command = Command::new(program);
+    keep_settings_in(&mut command, home);
+    Ok((command, stick))
+}
+
+/// Has a program take `home` for the user's.
+pub fn keep_settings_in(command: &mut Command, home: &Path) {
     // X11 looks for its key in the real home.
     let key =
         std::env::var_os("XAUTHORITY").map(PathBuf::from).or(std::env::home_dir().map(|home| home.join(".Xauthority")));
-    command.env("HOME", home).env("XDG_CONFIG_HOME", settings).envs(key.map(|key| ("XAUTHORITY", key)));
+    command.env("HOME", home).env("XDG_CONFIG_HOME", home.join(".config")).envs(key.map(|key| ("XAUTHORITY", key)));
     // An AppImage cannot mount itself inside a user namespace.
     command.env("APPIMAGE_EXTRACT_AND_RUN", "1").env("TMPDIR", home);
     // macOS keeps the place of a memory stick that was moved in the user's defaults.
     command.env("CFFIXED_USER_HOME", home).env("__CFPREFERENCES_AVOID_DAEMON", "1");
-    Ok((command, stick))
 }
 
 pub fn remove_shared_memory(name: &std::ffi::CStr) {

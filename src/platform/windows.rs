@@ -21,6 +21,17 @@ pub fn emulator_folders() -> Vec<PathBuf> {
         .collect()
 }
 
+pub fn dosbox_folders() -> Vec<PathBuf> {
+    let places = [("ProgramFiles", "DOSBox-X"), ("USERPROFILE", "scoop/apps/dosbox-x/current")];
+    let under = |(variable, rest)| Some(PathBuf::from(std::env::var_os(variable)?).join(rest));
+    places.into_iter().filter_map(under).chain([r"C:\DOSBox-X".into()]).collect()
+}
+
+/// Has a program take `home` for the user's, if it asks the environment.
+pub fn keep_settings_in(command: &mut Command, home: &Path) {
+    command.env("LOCALAPPDATA", home).env("APPDATA", home);
+}
+
 pub fn is_memory_fault(status: ExitStatus) -> bool {
     const ACCESS_VIOLATION: u32 = 0xC000_0005;
     status.code() == Some(ACCESS_VIOLATION as i32)

@@ -1,4 +1,4 @@
-//! The game that a session is of.
+//! Finds and opens a PSP game.
 
 use crate::bytes::digest;
 use crate::error::Result;
@@ -6,6 +6,7 @@ use crate::media::Blob;
 use crate::media::disc::{Disc, File, PBP_NAME};
 use crate::memory::FileOffset;
 use crate::project::{self, Project};
+use crate::session::Game;
 use std::path::{Path, PathBuf};
 
 pub const DEMO_ISO: &[u8] = include_bytes!("../../examples/demo-game/demo.iso");
@@ -16,18 +17,14 @@ const SHARED_ID: &str = "UCJS10041";
 /// An encrypted program's header holds a digest of the rest.
 const ENCRYPTED_HEADER: u64 = 0x200;
 
-#[derive(Clone)]
-pub struct Game {
-    /// `None` is the demo game.
-    pub path: Option<PathBuf>,
-    /// The project's files for the game are named by it.
-    pub id: String,
-}
-
 impl Game {
+    pub fn at(path: Option<PathBuf>, id: String) -> Self {
+        Self { path, id, open: open_disc }
+    }
+
     pub fn find(project: &Project, given: &str) -> Result<Self> {
         let path = (given != "demo").then(|| project.game_path(given)).transpose()?.map(game_in);
-        let mut game = Self { path, id: String::new() };
+        let mut game = Self::at(path, String::new());
         let is_folder = game.path.as_deref().is_some_and(Path::is_dir);
         if let Some(path) = game.path.as_ref().filter(|path| is_folder && !path.join("PSP_GAME").is_dir()) {
             bail!(ImageInvalid, "{} is a folder with neither PSP_GAME nor {PBP_NAME}", path.display());
@@ -63,36 +60,25 @@ impl Game {
             _ => Ok(()),
         }
     }
+}
 
-    pub fn name(&self) -> String {
-        self.path.as_ref().map_or("demo".into(), |path| path.display().to_string())
-    }
-
-    /// The game that a build made this one from, if that is still there.
-    pub fn original(&self, project: &Project) -> Option<Self> {
-        let path = project.seen_image(self.path.as_ref()?).built_from?;
-        let is_demo = path.as_os_str().is_empty();
-        (is_demo || path.exists()).then(|| Self { path: (!is_demo).then_some(path), id: self.id.clone() })
-    }
-
-    /// An encrypted program reads as the plain one, once the project has that.
-    pub fn disc(&self, project: &Project) -> Result<Disc> {
-        let mut disc = match &self.path {
-            None => Disc::from_source(Box::new(std::io::Cursor::new(DEMO_ISO)), "demo.iso")?,
-            Some(root) if root.is_dir() => {
-                let is_of_disc =
-                    |path: &Path| ["PSP_GAME", "UMD_DATA.BIN"].iter().any(|it| path.starts_with(root.join(it)));
-                Disc::open(root, &is_of_disc)?
-            }
-            Some(path) => Disc::open(path, &|path| !project::is_too_wide(path))?,
-        };
-        if let Some(program) = disc.encrypted_program()
-            && let Ok(plain) = Blob::of_file(&decrypted_path(project, program)?)
-        {
-            disc.stand_in(program.path.clone(), plain);
+/// An encrypted program reads as the plain one, once the project has that.
+fn open_disc(path: Option<&Path>, project: &Project) -> Result<Disc> {
+    let mut disc = match path {
+        None => Disc::from_source(Box::new(std::io::Cursor::new(DEMO_ISO)), "demo.iso")?,
+        Some(root) if root.is_dir() => {
+            let is_of_disc =
+                |path: &Path| ["PSP_GAME", "UMD_DATA.BIN"].iter().any(|it| path.starts_with(root.join(it)));
+            Disc::open(root, &is_of_disc)?
         }
-        Ok(disc)
+        Some(path) => Disc::open(path, &|path| !project::is_too_wide(path))?,
+    };
+    if let Some(program) = disc.encrypted_program()
+        && let Ok(plain) = Blob::of_file(&decrypted_path(project, program)?)
+    {
+        disc.stand_in(program.path.clone(), plain);
     }
+    Ok(disc)
 }
 
 pub fn decrypted_path(project: &Project, encrypted: &File) -> Result<PathBuf> {

@@ -7,4 +7,5 @@ pub mod link;
 pub mod sim;
 pub mod target;
 
-pub use game::{DEMO_ISO, EXAMPLE_IDS, Game};
+pub use crate::session::Game;
+pub use game::{DEMO_ISO, EXAMPLE_IDS};

@@ -72,13 +72,35 @@ pub enum Note {
     Comment(String),
     /// To the place that this one refers to in a way that no search finds.
     Reference(Anchor),
+    /// The same, of one of `LINK_KINDS`.
+    Link(&'static str, Anchor),
 }
+
+pub const LINK_KINDS: [&str; 4] = ["call", "jump", "data", "other"];
 
 pub fn is_name_character(character: char) -> bool {
     character.is_alphanumeric() || "_.$@".contains(character)
 }
 
 pub type Symbols = BTreeSet<(Anchor, Note)>;
+
+/// Takes the place of that place's names or comment, and of the same name anywhere.
+pub fn set(symbols: &mut Symbols, anchor: &Anchor, note: Note) {
+    if let (Note::Comment(new), Some((_, Note::Comment(old)))) =
+        (&note, symbols.iter().find(|(place, old)| place == anchor && matches!(old, Note::Comment(_))))
+        && new.is_empty()
+    {
+        crate::call::notice(format!("An empty `comment` erases. It was {old:?}."));
+    }
+    symbols.retain(|(place, old)| match (old, &note) {
+        (Note::Name(old), Note::Name(new)) => place != anchor && old != new,
+        (Note::Comment(_), Note::Comment(_)) => place != anchor,
+        _ => true,
+    });
+    if note != Note::Comment(String::new()) {
+        symbols.insert((anchor.clone(), note));
+    }
+}
 
 /// The last file that was parsed, with its text.
 pub(super) type Cache = Mutex<(String, Arc<Symbols>)>;
@@ -109,6 +131,7 @@ impl Project {
             Note::Name(name) => format!("{anchor}\tname\t{name}\n"),
             Note::Comment(text) => format!("{anchor}\tcomment\t{}\n", serde_json::Value::from(text.as_str())),
             Note::Reference(target) => format!("{anchor}\treference\t{target}\n"),
+            Note::Link(kind, target) => format!("{anchor}\t{kind}\t{target}\n"),
         };
         let text = format!("{HEADER}{VERSION}\n{}", symbols.iter().map(line).collect::<String>());
         files::check_readable_size("the file of symbols", text.len())?;
@@ -136,6 +159,9 @@ fn parse_line(line: &str) -> Result<(Anchor, Note), String> {
         [place, "name", name] => (place, Note::Name(name.into())),
         [place, "comment", quoted] => (place, Note::Comment(serde_json::from_str(quoted).unwrap_or(quoted.into()))),
         [place, "reference", target] => (place, Note::Reference(target.to_owned().try_into()?)),
+        [place, kind, target] if let Some(kind) = LINK_KINDS.iter().find(|known| **known == kind) => {
+            (place, Note::Link(kind, target.to_owned().try_into()?))
+        }
         _ => return Err("a line is a place, then name, comment or reference, then the value, with tabs between".into()),
     };
     Ok((place.to_owned().try_into()?, note))

@@ -12,6 +12,11 @@ const DEEPEST_BASE: usize = 4;
 impl Project {
     /// A built-in encoding, or a `.tbl` file by name or path.
     pub fn encoding(&self, name: &str) -> Result<Encoding> {
+        // DOS prints strings that end in a dollar sign.
+        if let Some(base) = name.strip_suffix('$').filter(|base| Encoding::named(base).is_some()) {
+            let table = Table::parse(name, &format!("@base={base}\n/24"), &|base| self.encoding(base))?;
+            return Ok(Encoding::Table(Arc::new(table)));
+        }
         let encoding = match (Encoding::named(name), self.table_file(name)) {
             (Some(built_in), None) => built_in,
             // Sheets record these names, and mean the built-in one by them.

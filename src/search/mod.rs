@@ -5,4 +5,4 @@ pub mod relative;
 mod values;
 
 pub use pattern::Pattern;
-pub use values::{Test, ValueScan, Width};
+pub use values::{Op, Test, ValueScan, Width};

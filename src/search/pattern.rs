@@ -24,7 +24,7 @@ impl Pattern {
         Self::new(bytes)
     }
 
-    fn new(bytes: Vec<Option<u8>>) -> Result<Self> {
+    pub fn new(bytes: Vec<Option<u8>>) -> Result<Self> {
         if bytes.iter().all(Option::is_none) {
             bail!(ArgsInvalid, "`pattern` needs at least one fixed byte");
         }

@@ -1,10 +1,12 @@
 //! Sessions and their jobs. A session holds a target, and does not know what kind.
 
+mod discs;
 pub mod jobs;
 pub mod registry;
 mod sessions;
 mod shelf;
 
+pub use discs::Game;
 pub use sessions::{Sessions, new_id};
 pub use shelf::Shelf;
 
@@ -17,6 +19,8 @@ use std::time::SystemTime;
 
 /// What a session is of: a game in some emulator, or one that is only opened.
 pub trait Target: Send + Sync + 'static {
+    /// `None` if it is not known where the game's files are.
+    fn game(&self) -> Option<&Game>;
     /// What the project's files for the game are named by.
     fn game_id(&self) -> String;
     /// The CPU's last known state for the evidence log, without asking the emulator.

@@ -1,9 +1,12 @@
 //! The handlers: wire types in, one call down, wire types out.
 
 mod common;
+mod dosbox;
 mod ppsspp;
+mod translation;
 
 pub use common::{App, BuildRequest, Caller, CheckRequest, Family};
+pub use dosbox::Dosbox;
 pub use ppsspp::Ppsspp;
 
 #[cfg(test)]
@@ -14,7 +17,7 @@ mod tests {
 
     #[test]
     fn every_example_means_the_same_with_a_blank_in_each_other_argument() {
-        for spec in Ppsspp::catalog().tools {
+        for spec in Ppsspp::catalog().tools.iter().chain(Dosbox::catalog().tools) {
             let (schema, example) = (spec.strict_input(), serde_json::from_str::<Value>(spec.example).unwrap());
             let checker = Checker::new(schema.clone()).unwrap();
             for blank in [json!(""), json!([]), Value::Null, json!(0)] {

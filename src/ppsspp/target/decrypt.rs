@@ -3,8 +3,9 @@
 use crate::bytes::little_endian;
 use crate::call::Call;
 use crate::error::{Error, Result};
+use crate::ppsspp::Game;
 use crate::ppsspp::debugger::{Debugger, Move};
-use crate::ppsspp::game::{Game, decrypted_path};
+use crate::ppsspp::game::decrypted_path;
 use crate::ppsspp::launch::program::Program;
 use crate::ppsspp::launch::{Core, DEFAULT_CLOCK, Emulator, Setup};
 use crate::project::{Project, files};
@@ -38,7 +39,7 @@ fn run(call: &Call, project: &Project, decrypter: &Decrypter) -> Result<Vec<u8>>
         bail!(PpssppNotFound, "the program is encrypted, and PPSSPP, which decrypts it, was not found");
     };
     let folder = tempfile::tempdir().map_err(Error::file("a temporary folder".as_ref()))?;
-    let game = Game { path: Some(folder.path().join("decrypter.elf")), id: "decrypter".into() };
+    let game = Game::at(Some(folder.path().join("decrypter.elf")), "decrypter".into());
     game.path.iter().try_for_each(|path| files::replace(path, &decrypter.elf))?;
     let id = new_id("decrypt");
     let emulator = Arc::new(Emulator::new(

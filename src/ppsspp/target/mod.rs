@@ -4,9 +4,9 @@ mod begin;
 mod buffers;
 pub mod checkpoint;
 mod decrypt;
-mod discs;
 mod image;
 mod names;
+mod program;
 mod ram;
 mod resolve;
 mod view;
@@ -66,6 +66,10 @@ impl Psp {
 }
 
 impl Target for Psp {
+    fn game(&self) -> Option<&Game> {
+        self.game.as_ref()
+    }
+
     fn game_id(&self) -> String {
         let running = || self.debugger()?.seen().game.map(|game| game.id);
         self.game.as_ref().map(|game| game.id.clone()).or_else(running).unwrap_or("unknown".into())

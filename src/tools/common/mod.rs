@@ -1,11 +1,16 @@
 //! The server's state, and the tools that every family has.
 
+pub mod batch;
 mod jobs;
+pub mod pictures;
 mod scripts;
 
+use super::translation::Translating;
+use super::translation::gallery::LastListing;
 use crate::call::{Call, FOREGROUND};
-use crate::contract::{self, Catalog, Evidence, Gate, Policy, Spec};
+use crate::contract::{self, Catalog, Evidence, Gate, Hex, Policy, Spec};
 use crate::error::Result;
+use crate::memory::Position;
 use crate::patch::Journals;
 use crate::project::{Project, settings};
 use crate::session::jobs::Jobs;
@@ -57,22 +62,13 @@ fn kind_of_problem() -> impl clap::builder::TypedValueParser<Value = Kind> {
 }
 
 /// One emulator's tools, with the state that they keep between calls. A server offers one family.
-pub trait Family: Default + Send + Sync + 'static {
-    type Target: Target;
-    /// The command line of the stand-in emulator.
-    type Simulator: clap::Args;
-
+pub trait Family: Translating + Default + Send + Sync {
     fn catalog() -> &'static Catalog;
     fn dispatch(app: &App<Self>, call: &Call, tool: &str, arguments: Value) -> Option<Result<Value>>;
     /// The known names and addresses that begin with `typed`.
     fn complete_address(app: &App<Self>, typed: &str) -> Result<Vec<String>>;
     fn addresses_for_scripts(project: &Project) -> Result<Map<String, Value>>;
-    fn simulate(options: &Self::Simulator) -> Result<()>;
     fn demo(call: Caller, say: fn(String)) -> Result<()>;
-    /// Builds a disc with no session. Returns what to tell the user.
-    fn build(app: &App<Self>, call: &Call, request: &BuildRequest) -> Result<String>;
-    /// Checks the translation with no session. Returns the report, and whether it found nothing.
-    fn check(app: &App<Self>, call: &Call, request: &CheckRequest) -> Result<(String, bool)>;
     /// True if nothing failed. Warnings do not count.
     fn doctor(app: &App<Self>, say: fn(String)) -> Result<bool>;
 }
@@ -86,6 +82,7 @@ pub struct App<F: Family> {
     pub(super) journals: Journals,
     jobs: Jobs,
     scripts: scripts::Exposed,
+    pub(super) last_listing: LastListing,
     pub(super) family: F,
     /// Changes whenever the list of tools does.
     pub tools_changed: tokio::sync::watch::Sender<()>,
@@ -109,6 +106,7 @@ impl<F: Family> App<F> {
             journals: Journals::default(),
             jobs: Jobs::default(),
             scripts: scripts::Exposed::default(),
+            last_listing: LastListing::default(),
             family: F::default(),
             tools_changed: Default::default(),
             started: Instant::now(),
@@ -158,4 +156,24 @@ impl<F: Family> contract::Host for App<F> {
     fn expand_added_tool(&self, name: &str, arguments: &Value) -> Option<(&'static Spec, Value)> {
         self.expand_script_tool(name, arguments)
     }
+}
+
+/// The first few of a list that is seldom long, and whose length a notice gives.
+pub fn hexes(places: &[impl Position]) -> Vec<Hex> {
+    places.iter().take(8).copied().map(Hex::of).collect()
+}
+
+/// Cuts a list to `most`; true if anything was cut.
+pub fn cap<T>(list: &mut Vec<T>, most: usize) -> bool {
+    let is_cut = list.len() > most;
+    list.truncate(most);
+    is_cut
+}
+
+/// One line of `emuprobe doctor`. True if the check passed.
+pub fn report(say: fn(String), subject: &str, outcome: Result<String>) -> bool {
+    say(outcome
+        .as_ref()
+        .map_or_else(|error| format!("FAIL  {subject}: {error}"), |detail| format!("ok    {subject}: {detail}")));
+    outcome.is_ok()
 }

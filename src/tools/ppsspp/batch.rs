@@ -4,21 +4,11 @@ use super::App;
 use super::wire as w;
 use crate::call::{BACKGROUND, Call, FOREGROUND};
 use crate::contract::{Handle, to_value};
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::Result;
 use crate::ppsspp::target::Session;
+use crate::tools::common::batch::Status::{Failure, Skipped, Success};
+use crate::tools::common::batch::{Done, Step, Verdict};
 use serde_json::{Value, json};
-use w::BatchResultStatus::{Failure, Skipped, Success};
-
-/// No later step could work after these.
-const FATAL: [Code; 4] = [Code::Cancelled, Code::BatchBudgetExceeded, Code::BudgetExhausted, Code::SessionNotFound];
-
-/// A step as the tool call that it stands for, so that it meets the same checks and policy.
-struct Step {
-    kind: w::BatchItemType,
-    tool: &'static str,
-    arguments: Value,
-    frames: u32,
-}
 
 fn plan(index: usize, item: &w::BatchItem) -> Result<Step> {
     use w::BatchItemRequest::*;
@@ -41,7 +31,7 @@ fn plan(index: usize, item: &w::BatchItem) -> Result<Step> {
         }
         Screenshot => ("ppsspp_screenshot", json!({})),
     };
-    Ok(Step { kind: item.type_, tool, arguments, frames })
+    Ok(Step { kind: item.type_.to_string(), tool, arguments, frames })
 }
 
 impl Handle<w::BatchStepArgs> for App {
@@ -79,58 +69,38 @@ impl Handle<w::BatchStepArgs> for App {
 impl App {
     /// The game stands still between steps, so that a batch plays the same way every time.
     fn run_batch(&self, call: &Call, session: &Session, steps: &[Step], aborts: bool) -> Result<w::BatchStepOutput> {
-        let mut output = w::BatchStepOutput {
+        let (mut was_running, mut recording_mode) = (None, false);
+        let before = |step: &Step| self.pause_before(call, session, step, &mut was_running, &mut recording_mode);
+        let played = self.play(call, &session.id, (steps, aborts), before, judge);
+        let result = |((done, step), index): ((&Done, &Step), u32)| w::BatchResult {
+            index,
+            type_: step.kind.parse().unwrap_or_default(),
+            status: done.status.to_string().parse().unwrap_or_default(),
+            error: done.error.clone(),
+            data: done.data.clone(),
+        };
+        let output = w::BatchStepOutput {
             action: w::BatchStepOutputAction::Run,
             total: steps.len() as u32,
+            executed: played.count(Success) + played.count(Failure),
+            succeeded: played.count(Success),
+            failed: played.count(Failure),
+            skipped: played.count(Skipped),
+            recording_mode,
+            results: played.steps.iter().zip(steps).zip(0..).map(result).collect(),
+            aborted: played.abort_reason.is_some(),
+            abort_reason: played.abort_reason.clone().unwrap_or_default(),
             ..Default::default()
         };
-        let mut failure = None::<Error>;
-        let mut was_running = None;
-        call.progress(0, steps.len() as u64);
-        for (step, index) in steps.iter().zip(0..) {
-            let mut result = w::BatchResult { index, type_: step.kind, status: Skipped, ..Default::default() };
-            if output.aborted {
-                output.results.push(result);
-                continue;
-            }
-            let mut arguments = step.arguments.clone();
-            arguments["session_id"] = session.id.as_str().into();
-            let outcome = self
-                .pause_before(call, session, step, &mut was_running, &mut output)
-                .and_then(|()| self.call(&call.nested(), step.tool, arguments));
-            result.status = Success;
-            match judge(index, &outcome) {
-                Verdict::Done => {}
-                Verdict::Stopped(why) => {
-                    output.aborted = true;
-                    output.abort_reason = why;
-                    was_running = Some(false);
-                }
-                Verdict::Failed(error) => {
-                    result.status = Failure;
-                    result.error = error.to_string();
-                    if aborts || FATAL.contains(&error.code) {
-                        output.aborted = true;
-                        output.abort_reason = format!("step {index} failed");
-                    }
-                    failure = Some(error);
-                }
-            }
-            result.data = outcome.ok();
-            output.results.push(result);
-            call.progress(u64::from(index) + 1, steps.len() as u64);
-        }
-        let count = |status| output.results.iter().filter(|result| result.status == status).count() as u32;
-        output.succeeded = count(Success);
-        output.failed = count(Failure);
-        output.skipped = count(Skipped);
-        output.executed = output.succeeded + output.failed;
-        let resumed = match was_running == Some(true) && steps.iter().all(|step| step.tool != "ppsspp_step") {
+        let resumed = match was_running == Some(true)
+            && !played.has_stopped
+            && steps.iter().all(|step| step.tool != "ppsspp_step")
+        {
             // Even after a cancellation.
             true => session.debugger().and_then(|debugger| debugger.drive(&Call::new(FOREGROUND))?.resume_afterwards()),
             false => Ok(()),
         };
-        let Some(mut error) = failure.map(|error| summarise(&output, error)).or(resumed.err()) else {
+        let Some(mut error) = played.failure(steps).or(resumed.err()) else {
             return Ok(output);
         };
         error.partial_result = Some(Box::new(to_value(&output)));
@@ -144,12 +114,11 @@ impl App {
         session: &Session,
         step: &Step,
         was_running: &mut Option<bool>,
-        output: &mut w::BatchStepOutput,
+        recording_mode: &mut bool,
     ) -> Result<()> {
-        call.check_cancelled()?;
         if was_running.is_none() && self.gate.would_admit(step.tool, &step.arguments) {
             let mut cpu = session.debugger()?.drive(call)?;
-            output.recording_mode = cpu.recorder().replay_status()?.saving;
+            *recording_mode = cpu.recorder().replay_status()?.saving;
             *was_running = Some(cpu.is_running());
             cpu.stay_paused()?;
         }
@@ -157,18 +126,7 @@ impl App {
     }
 }
 
-enum Verdict {
-    Done,
-    /// By a breakpoint, say, where the game must stay.
-    Stopped(String),
-    Failed(Error),
-}
-
-fn judge(index: u32, outcome: &Result<Value>) -> Verdict {
-    let data = match outcome {
-        Ok(data) => data,
-        Err(error) => return Verdict::Failed(error.clone()),
-    };
+fn judge(index: u32, data: &Value) -> Verdict {
     let stop = data.get("stop").unwrap_or(data);
     match serde_json::from_value(stop["reason"].clone()).ok() {
         None | Some(w::StopReason::Step) if data["condition_met"] == false => {
@@ -182,22 +140,4 @@ fn judge(index: u32, outcome: &Result<Value>) -> Verdict {
             Verdict::Stopped(format!("step {index} stopped at {} ({reason})", stop["pc"].as_str().unwrap_or_default()))
         }
     }
-}
-
-fn summarise(output: &w::BatchStepOutput, last: Error) -> Error {
-    if matches!(last.code, Code::Cancelled | Code::BatchBudgetExceeded) {
-        return last;
-    }
-    let failed = output.results.iter().filter(|result| result.status == Failure).take(5);
-    let details: Vec<_> = failed
-        .map(|result| format!("step {} ({}): {}", result.index, result.type_, excerpt(&result.error, 300)))
-        .collect();
-    error!(
-        BatchStepFailed,
-        "{} steps succeeded, {} failed and {} were skipped; {}",
-        output.succeeded,
-        output.failed,
-        output.skipped,
-        details.join("; ")
-    )
 }

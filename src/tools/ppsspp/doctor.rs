@@ -11,10 +11,7 @@ pub fn run(app: &App, say: fn(String)) -> Result<bool> {
     let mut is_healthy = true;
     let mut report = |subject: &str, outcome: Result<String>| {
         is_healthy &= outcome.is_ok();
-        say(outcome
-            .as_ref()
-            .map_or_else(|error| format!("FAIL  {subject}: {error}"), |detail| format!("ok    {subject}: {detail}")));
-        outcome.is_ok()
+        crate::tools::common::report(say, subject, outcome)
     };
     let project = &app.project;
     report("project", Ok(project.root.display().to_string()));

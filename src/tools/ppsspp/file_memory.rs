@@ -1,12 +1,12 @@
 //! Reading and writing a disc file as if it were memory. A write waits in the journal for a build.
 
 use super::App;
-use super::disc::check_changeable;
 use crate::call::Call;
 use crate::error::Result;
 use crate::memory::{FileOffset, Position};
 use crate::patch::{Change, Drafts, Journal, Patch, Site};
 use crate::ppsspp::target::Session;
+use crate::tools::translation::disc::check_changeable;
 use crate::translate::{FileSpace, Space};
 use std::sync::LazyLock;
 

@@ -2,13 +2,14 @@
 
 use super::file_memory::file_to_read;
 use super::wire as w;
-use super::{App, cap, show};
+use super::{App, cap};
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
 use crate::error::Result;
 use crate::memory::Position;
 use crate::picture::{Format, Palette, Picture, Texture};
 use crate::psp::ge_dump::{self, Drawn};
+use crate::tools::common::pictures;
 use crate::translate::Space;
 
 const MOST_TEXTURES: usize = 50;
@@ -24,7 +25,7 @@ impl Handle<w::ScreenshotArgs> for App {
         let frame = cpu.stop()?.frame;
         cpu.finish()?;
         let name = crate::project::files::safe_name(&format!("{}-{frame:06}", session.id));
-        let (file_path, size_bytes) = show::picture(&self.project, call, "screenshots", &name, &picture)?;
+        let (file_path, size_bytes) = pictures::show(&self.project, call, "screenshots", &name, &picture)?;
         let width = picture.width;
         let height = picture.height;
         let empty = picture.pixels.iter().all(|pixel| *pixel == picture.pixels[0]);
@@ -68,7 +69,7 @@ impl Handle<w::DumpTextureArgs> for App {
         let drawn = ge_dump::textures(&dump, args.level as u8)?;
         let index = choose(&drawn, args.index, &format!("texture with level {}", args.level), |_| true)?;
         let name = format!("{:08X}-{frame:06}", drawn[index].address);
-        let (file_path, size_bytes) = show::picture(&self.project, call, "textures", &name, &drawn[index].picture())?;
+        let (file_path, size_bytes) = pictures::show(&self.project, call, "textures", &name, &drawn[index].picture())?;
         let listed = |(it, index): (&Drawn, u32)| w::Texture {
             index,
             address: Hex::of(it.address),
@@ -106,7 +107,7 @@ impl Handle<w::DumpClutArgs> for App {
         let swatches = Picture::from_fn(16, (colours.len() as u32).div_ceil(16), |x, y| {
             colours.get((y * 16 + x) as usize).copied().unwrap_or_default()
         });
-        let (file_path, size_bytes) = show::picture(
+        let (file_path, size_bytes) = pictures::show(
             &self.project,
             call,
             "cluts",
@@ -226,7 +227,7 @@ impl Handle<w::ViewImageArgs> for App {
             picture.pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
         }
         let picture = picture.zoomed(args.zoom);
-        let (file_path, _) = show::picture(&self.project, call, "images", &name, &picture)?;
+        let (file_path, _) = pictures::show(&self.project, call, "images", &name, &picture)?;
         Ok(w::ViewImageOutput {
             file_path,
             width: picture.width,

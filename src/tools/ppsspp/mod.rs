@@ -3,57 +3,47 @@
 mod addresses;
 mod batch;
 mod breakpoints;
-mod build;
 mod call;
 mod checkpoint;
 mod code;
 mod demo;
-mod disc;
 mod doctor;
-mod dump_text;
 mod events;
-mod extract;
+mod export;
 mod file_memory;
-mod find_text;
-mod font;
-mod format;
-mod gallery;
 mod graphics;
 mod hits;
 mod input;
 mod logs;
 mod memory;
+mod on_screen;
 mod origin;
-mod patches;
 mod perf;
-mod picture;
 mod played;
 mod probes;
-mod proof;
+mod program;
 mod query;
 mod read_memory;
 mod references;
 mod replay;
-mod save_sheet;
 mod scan;
 mod session;
-mod sheet;
 mod show;
 mod step;
 mod symbols;
 mod trace;
-mod write_text;
+mod translating;
 
-use super::{BuildRequest, Caller, CheckRequest, Family};
+use super::common::cap;
+use super::{Caller, Family};
 use crate::call::Call;
-use crate::contract::{Address, Catalog, Hex};
+use crate::contract::{Address, Catalog};
 use crate::error::Result;
-use crate::memory::{Position, RamAddress};
-use crate::patch::{Journal, Sets};
-use crate::ppsspp::target::{Psp, Session, View};
+use crate::memory::RamAddress;
+use crate::ppsspp::target::View;
 use crate::project::Project;
 use serde_json::{Map, Value};
-use std::ops::{DerefMut, Range};
+use std::ops::Range;
 
 #[allow(dead_code, clippy::all)]
 mod wire {
@@ -65,13 +55,9 @@ type App = super::App<Ppsspp>;
 #[derive(Default)]
 pub struct Ppsspp {
     probes: probes::Probes,
-    last_listing: gallery::LastListing,
 }
 
 impl Family for Ppsspp {
-    type Target = Psp;
-    type Simulator = crate::ppsspp::sim::Options;
-
     fn catalog() -> &'static Catalog {
         &wire::CATALOG
     }
@@ -88,20 +74,8 @@ impl Family for Ppsspp {
         Ok(project.addresses()?.sections)
     }
 
-    fn simulate(options: &Self::Simulator) -> Result<()> {
-        crate::ppsspp::sim::run(options)
-    }
-
     fn demo(call: Caller, say: fn(String)) -> Result<()> {
         demo::run(call, say)
-    }
-
-    fn build(app: &App, call: &Call, request: &BuildRequest) -> Result<String> {
-        app.build_without_session(call, request)
-    }
-
-    fn check(app: &App, call: &Call, request: &CheckRequest) -> Result<(String, bool)> {
-        app.check_without_session(call, request)
     }
 
     fn doctor(app: &App, say: fn(String)) -> Result<bool> {
@@ -139,34 +113,8 @@ impl View<'_> {
     }
 }
 
-impl App {
-    /// The journal, to be added to. The patches of `set` stand in it.
-    fn journal_to_edit(
-        &self,
-        call: &Call,
-        session: &Session,
-        set: Option<&str>,
-    ) -> Result<impl DerefMut<Target = Journal> + use<'_>> {
-        let mut journal = self.journals.edit(call, &self.project, &session.game_id())?;
-        journal.choose(Sets::named(set));
-        Ok(journal)
-    }
-}
-
 fn is_zero(address: &Address) -> bool {
     ["0", "0x0"].contains(&address.0.as_str())
-}
-
-/// The first few of a list that is seldom long, and whose length a notice gives.
-fn hexes(places: &[impl Position]) -> Vec<Hex> {
-    places.iter().take(8).copied().map(Hex::of).collect()
-}
-
-/// Cuts a list to `most`; true if anything was cut.
-fn cap<T>(list: &mut Vec<T>, most: usize) -> bool {
-    let is_cut = list.len() > most;
-    list.truncate(most);
-    is_cut
 }
 
 #[cfg(test)]

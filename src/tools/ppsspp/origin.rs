@@ -1,7 +1,6 @@
 //! Where on the disc some memory came from.
 
 use super::App;
-use super::disc::place;
 use super::wire as w;
 use crate::call::Call;
 use crate::contract::{Handle, Hex};
@@ -14,6 +13,7 @@ use crate::patch::locate::{self, FilePlace};
 use crate::patch::{Journal, Source};
 use crate::ppsspp::target::{Session, View};
 use crate::psp::layout::canonical;
+use crate::tools::translation::disc::place;
 use w::{OriginOutputConfidence as Confidence, OriginOutputMethod as Method};
 
 const MOST_CANDIDATES: usize = 10;

@@ -1,14 +1,14 @@
 //! Which lines a play-through has shown.
 
 use super::App;
-use super::proof::Proof;
-use super::sheet::{lines, rows_where};
 use super::wire as w;
 use crate::call::Call;
 use crate::error::{Result, excerpt};
 use crate::ppsspp::target::Session;
 use crate::psp::layout::canonical;
 use crate::text::{Encoding, grid, is_likely_text};
+use crate::tools::translation::proof::Proof;
+use crate::tools::translation::sheet::{lines, rows_where};
 use crate::translate::played::Row;
 use crate::translate::script::Script;
 

@@ -4,11 +4,11 @@ use super::wire as w;
 use super::{App, cap};
 use crate::bytes::{digest, to_hex};
 use crate::call::Call;
-use crate::contract::{Handle, Hex, Number, needed};
+use crate::contract::{Handle, Hex, Number};
 use crate::error::{Result, excerpt};
 use crate::memory::{Position, RamAddress, Span};
 use crate::ppsspp::target::Session;
-use crate::search::{Pattern, Test, ValueScan, Width};
+use crate::search::{Op, Pattern, Test, ValueScan, Width};
 use crate::session::Shelf;
 use crate::text::{Encoding, strings};
 
@@ -105,22 +105,8 @@ fn harvest(memory: &Span, encoding: Encoding, args: &w::ScanArgs) -> w::ScanOutp
 }
 
 fn test(args: &w::ScanArgs, width: Width, is_first: bool) -> Result<Test> {
-    use w::ScanArgsOp::*;
-    let value = || width.stored(needed(&args.value, "this op", "value")?);
-    Ok(match args.op {
-        Eq if is_first && args.value.is_none() => Test::Any,
-        Eq => Test::Equal(value()?),
-        Ne => Test::NotEqual(value()?),
-        Lt => Test::Less(value()?),
-        Gt => Test::Greater(value()?),
-        _ if is_first => {
-            bail!(ArgsInvalid, "op {} compares with an earlier pass; begin with phase initial and no op", args.op)
-        }
-        Changed => Test::Changed,
-        Unchanged => Test::Unchanged,
-        Increased => Test::Increased,
-        Decreased => Test::Decreased,
-    })
+    let op: Op = args.op.to_string().parse().map_err(|_| error!(Internal, "no op {}", args.op))?;
+    op.test(args.value, width, is_first)
 }
 
 fn value_scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::ScanOutput> {

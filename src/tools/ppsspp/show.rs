@@ -1,22 +1,16 @@
-//! How stops, code, stacks and pictures appear in results.
+//! How stops, code and stacks appear in results.
 
 use super::wire as w;
-use crate::call::Call;
 use crate::contract::Hex;
 use crate::error::Result;
 use crate::memory::{Position, RamAddress, Span};
-use crate::picture::{Picture, gallery};
 use crate::ppsspp::debugger::{Reason, Registers, StackFrame, Stop};
 use crate::ppsspp::link::events as ev;
 use crate::ppsspp::target::{Names, View};
-use crate::project::Project;
 use crate::psp::disassembly;
 use crate::psp::layout::Named;
 use crate::psp::mips::{Instruction, Jump, Target};
 use std::collections::BTreeMap;
-
-/// Of a side of a picture. Clients refuse or shrink larger ones.
-const LARGEST_SHOWN: u32 = 2000;
 
 /// With the target's name in place of its address, and an import stub's after its `syscall`.
 pub fn code(names: &Names, instruction: Instruction) -> String {
@@ -114,29 +108,4 @@ pub fn range(named: &Named) -> w::NamedRange {
 
 pub fn game(game: &ev::Game) -> w::Game {
     w::Game { id: game.id.clone(), version: game.version.clone(), title: game.title.clone() }
-}
-
-/// Saves a PNG with its alpha and shows it without. Returns the file's path and size.
-pub fn picture(project: &Project, call: &Call, kind: &str, name: &str, picture: &Picture) -> Result<(String, u32)> {
-    let png = picture.png()?;
-    let saved = (project.save(kind, &format!("{name}.png"), &png)?, png.len() as u32);
-    if picture.pixels.iter().all(|pixel| pixel[3] == 255) {
-        call.attach_png(png);
-    } else {
-        // White glyphs on nothing look blank in most viewers.
-        let on_grey = picture.flattened().png()?;
-        let path = project.save(kind, &format!("{name}-on-grey.png"), &on_grey)?;
-        call.notice(format!("The picture has transparency; {path} shows it on grey."));
-        call.attach_png(on_grey);
-    }
-    Ok(saved)
-}
-
-/// Saves a PNG at its true size, and shows it enlarged. Returns the file's path.
-pub fn zoomed(project: &Project, call: &Call, kind: &str, name: &str, picture: &Picture, zoom: u32) -> Result<String> {
-    let zoom = zoom.min(LARGEST_SHOWN / picture.width.max(picture.height).max(1));
-    let shown =
-        if zoom > 0 { picture.zoomed(zoom) } else { gallery::thumbnail(picture, (LARGEST_SHOWN, LARGEST_SHOWN)) };
-    call.attach_png(shown.flattened().png()?);
-    project.save(kind, &format!("{name}.png"), &picture.png()?)
 }

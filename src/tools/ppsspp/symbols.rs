@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::media::pack::{Codec, Method};
 use crate::memory::{ModuleOffset, RamAddress};
 use crate::ppsspp::target::Names;
-use crate::project::symbols::{Anchor, Note, Symbols, is_name_character};
+use crate::project::symbols::{Anchor, Note, Symbols, is_name_character, set};
 use crate::project::{files, sym_file};
 use crate::psp::elf::Elf;
 use crate::psp::layout::{Layout, Named, VRAM};
@@ -18,24 +18,6 @@ use std::path::Path;
 const PAGE: usize = 60;
 /// Of the names that PPSSPP and Ghidra make up.
 const AUTOMATIC_PREFIXES: [&str; 3] = ["z_un_", "zz_", "FUN_"];
-
-/// Takes the place of that place's names or comment, and of the same name anywhere.
-fn set(symbols: &mut Symbols, anchor: &Anchor, note: Note) {
-    if let (Note::Comment(new), Some((_, Note::Comment(old)))) =
-        (&note, symbols.iter().find(|(place, old)| place == anchor && matches!(old, Note::Comment(_))))
-        && new.is_empty()
-    {
-        crate::call::notice(format!("An empty `comment` erases. It was {old:?}."));
-    }
-    symbols.retain(|(place, old)| match (old, &note) {
-        (Note::Name(old), Note::Name(new)) => place != anchor && old != new,
-        (Note::Comment(_), Note::Comment(_)) => place != anchor,
-        _ => true,
-    });
-    if note != Note::Comment(String::new()) {
-        symbols.insert((anchor.clone(), note));
-    }
-}
 
 fn show(symbols: &Symbols, layout: &Layout, is_wanted: impl Fn(&w::SymbolEntry) -> bool) -> Vec<w::SymbolEntry> {
     let mut entries: Vec<w::SymbolEntry> = Vec::new();
@@ -51,7 +33,7 @@ fn show(symbols: &Symbols, layout: &Layout, is_wanted: impl Fn(&w::SymbolEntry) 
         match note {
             Note::Name(name) => entry.name = Some(name.clone()),
             Note::Comment(text) => entry.comment = Some(text.clone()),
-            Note::Reference(target) => entry.refers_to = Some(target.to_string()),
+            Note::Reference(target) | Note::Link(_, target) => entry.refers_to = Some(target.to_string()),
         }
         entries.push(entry);
     }

@@ -1,0 +1,20 @@
+description: Writes bytes to memory. To change the game for good, use dosbox_write_text or dosbox_disc.
+prefixed: false
+toolset: core
+effect: write
+errors: []
+examples:
+  - {address: '1234:0100', data: [B8, '34', '12']}
+input:
+  type: object
+  required: [address, data]
+  properties:
+    address: {$ref: '#/$defs/Address'}
+    data: {type: array, items: {type: string, maxLength: 18, x-integer-as-hex: true}, maxItems: 65536, description: 'numbers, or strings of two hex digits'}
+    session_id: {type: string}
+output:
+  type: object
+  required: [address, length]
+  properties:
+    address: {type: string}
+    length: {type: integer, format: uint32}

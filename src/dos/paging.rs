@@ -1,0 +1,72 @@
+//! Follows a selector and the page tables to physical memory.
+
+use super::Far;
+use crate::error::Result;
+
+pub const PAGE: u32 = 0x1000;
+
+/// As the CPU had them when it last left protected mode.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Tables {
+    pub gdt: u32,
+    pub gdt_limit: u16,
+    /// 0 without paging.
+    pub page_directory: u32,
+}
+
+/// Gives the 32 bits at a physical address.
+pub type Physical<'a> = &'a mut dyn FnMut(u32) -> Result<u32>;
+
+struct Descriptor {
+    base: u32,
+    limit: u32,
+    access: u8,
+}
+
+impl Tables {
+    pub fn physical(&self, read: Physical, at: Far) -> Result<u32> {
+        let mut table = Descriptor { base: self.gdt, limit: self.gdt_limit.into(), access: 0 };
+        if at.segment & 4 != 0 {
+            // Which LDT is loaded cannot be asked from real mode, and an extender has one.
+            const LDT: u8 = 0x82;
+            let all = (8..table.limit.min(0x800)).step_by(8).filter_map(|at| self.descriptor(read, self.gdt + at).ok());
+            let local = all.into_iter().find(|it| it.access & 0x9F == LDT);
+            table = local.ok_or_else(|| error!(MemoryError, "{at} is in an LDT, and there is none"))?;
+        }
+        let entry = u32::from(at.segment & !7);
+        let segment =
+            (entry < table.limit).then(|| self.descriptor(read, table.base.wrapping_add(entry))).transpose()?;
+        match segment.filter(|it| it.access & 0x90 == 0x90) {
+            Some(it) if at.offset <= it.limit || it.access & 0x0C == 4 => {
+                self.paged(read, it.base.wrapping_add(at.offset))
+            }
+            Some(it) => bail!(MemoryError, "{at} is past the segment's limit, {:08X}", it.limit),
+            None => bail!(MemoryError, "{:04X} is not the selector of any memory", at.segment),
+        }
+    }
+
+    fn descriptor(&self, read: Physical, linear: u32) -> Result<Descriptor> {
+        let [low, high] = [self.paged(read, linear)?, self.paged(read, linear.wrapping_add(4))?];
+        let [low, high] = [read(low)?, read(high)?];
+        let limit = low & 0xFFFF | high & 0xF_0000;
+        Ok(Descriptor {
+            base: low >> 16 | (high & 0xFF) << 16 | high & 0xFF00_0000,
+            limit: if high & 1 << 23 != 0 { limit << 12 | 0xFFF } else { limit },
+            access: (high >> 8) as u8,
+        })
+    }
+
+    fn paged(&self, read: Physical, linear: u32) -> Result<u32> {
+        if self.page_directory == 0 {
+            return Ok(linear);
+        }
+        let mut table = self.page_directory;
+        for index in [linear >> 22, linear >> 12 & 0x3FF] {
+            table = read((table & !0xFFF) + 4 * index)?;
+            if table & 1 == 0 {
+                bail!(MemoryError, "the page of the linear address 0x{linear:08X} is not in memory");
+            }
+        }
+        Ok(table & !0xFFF | linear & 0xFFF)
+    }
+}

@@ -1,0 +1,163 @@
+//! Building the journal's patches, in a session or from the command line.
+
+use super::patches::{check_choice, warn_of_clashes};
+use super::{App, Family, Session};
+use crate::build::{Build, Changes, Original, Product, Target, apply_art, with_edited_sheets};
+use crate::call::Call;
+use crate::contract::wire as w;
+use crate::error::{Code, Error, Result};
+use crate::media::checksum::Checksum;
+use crate::media::disc::Disc;
+use crate::patch::{Journal, Patch, Replacements, Sets, Skipped};
+use crate::project::files;
+use crate::session::Game;
+use crate::tools::BuildRequest;
+use std::sync::Arc;
+
+const MOST_PRINTED: usize = 20;
+
+/// The patches and, unless they were picked by hand, a copy of their journal, so that edited sheets count too.
+pub type Choice<'a> = (&'a [Arc<Patch>], Option<Journal>);
+
+struct Prepared {
+    disc: Disc,
+    changes: Changes,
+    original: Checksum,
+}
+
+impl From<Checksum> for w::Checksum {
+    fn from(Checksum { size, crc32, sha1 }: Checksum) -> Self {
+        Self { size, crc32, sha1 }
+    }
+}
+
+impl<F: Family> App<F> {
+    pub(in crate::tools) fn sources(
+        &self,
+        call: &Call,
+        game: &Game,
+        (chosen, journal): Choice,
+    ) -> Result<(Disc, Vec<Arc<Patch>>)> {
+        let mut disc = game.disc(&self.project)?.with_descriptions(self.project.descriptions(None)?);
+        Replacements::of(chosen).apply(&self.project, &mut disc)?;
+        let refreshed = journal.map(|journal| with_edited_sheets(call, &self.project, &game.id, &disc, journal));
+        let patches = refreshed.unwrap_or_else(|| Ok(chosen.into()))?;
+        apply_art(call, &self.project, &mut disc, &patches)?;
+        Ok((disc, patches))
+    }
+
+    fn prepare(&self, call: &Call, game: &Game, choice: Choice, force: bool) -> Result<Prepared> {
+        let stored = game.disc(&self.project)?;
+        stored.check_whole()?;
+        let original = Original { project: &self.project, game: &game.id, disc: &stored, path: game.path.as_deref() };
+        let checksum = original.check(call, force)?;
+        let (disc, patches) = self.sources(call, game, choice)?;
+        let changes = Build { call, project: &self.project, game: &game.id, disc: &disc }.changes(&patches)?;
+        if changes.missing == 0 && !changes.files.is_empty() {
+            // A clone that cannot be written can still be built from.
+            _ = original.remember(Some(checksum.clone()));
+        }
+        Ok(Prepared { disc, changes, original: checksum })
+    }
+
+    fn finish(&self, call: &Call, game: &Game, prepared: &Prepared, target: &Target) -> Result<Product> {
+        let build = Build { call, project: &self.project, game: &game.id, disc: &prepared.disc };
+        build.warn_of_buffers(&prepared.changes)?;
+        build.write(&prepared.changes.files, game.path.as_deref(), target)
+    }
+
+    pub(super) fn build(
+        &self,
+        call: &Call,
+        session: &Session<F>,
+        choice: Choice,
+        args: &w::PatchesArgs,
+    ) -> Result<(w::PatchesOutput, Vec<Skipped>)> {
+        let advise = |error: Error| match error.code {
+            Code::Cancelled if call.is_overdue() && !call.is_job => error.then("Build with background: true."),
+            _ => error,
+        };
+        let game = session.original_game()?;
+        let folder = self.project.output_folder("discs");
+        let target = match &args.output {
+            Some(name) => Target::Named(folder.join(files::plain_name(name)?)),
+            None => Target::New(folder.join(files::safe_name(&format!("{}-patched", game.id)))),
+        };
+        // Bytes that are written in place are each checked against the disc, so they may be tried on another.
+        let is_in_place = |it: &Arc<Patch>| it.whole_file().is_none() && !it.lines.iter().any(|line| line.is_laid_out);
+        let takes_other_disc = args.force || choice.0.iter().all(is_in_place);
+        let has_sources = choice.0.iter().any(|patch| patch.whole_file().is_some());
+        let prepared = self.prepare(call, &game, choice, takes_other_disc).map_err(advise)?;
+        if prepared.changes.files.is_empty() && has_sources {
+            call.notice("The sources change nothing, so the disc is a copy of the original.");
+        } else if prepared.changes.files.is_empty() {
+            call.notice("The patches change nothing on the disc, so none was written.");
+            return Ok((Default::default(), prepared.changes.skipped));
+        }
+        if F::is_live(session) && !session.is_of_copy() && !prepared.changes.grown.is_empty() {
+            // What is seen here only adds a warning.
+            _ = F::note_buffers(call, session, &prepared.changes);
+        }
+        let product = self.finish(call, &game, &prepared, &target).map_err(advise)?;
+        let output = w::PatchesOutput {
+            file_path: Some(product.path.display().to_string()),
+            patch_path: Some(product.patch.display().to_string()),
+            original: Some(prepared.original.into()),
+            built: Some(product.checksum.into()),
+            files_changed: Some(prepared.changes.files.len() as u32),
+            files_packed: Some(prepared.changes.packed),
+            ..Default::default()
+        };
+        Ok((output, prepared.changes.skipped))
+    }
+
+    /// A relative path starts at the working directory.
+    pub(super) fn game_on_command_line(&self, name: &str) -> Result<Game> {
+        let here = std::path::absolute(name).ok().filter(|path| path.exists());
+        F::find_game(&self.project, &here.map_or(name.into(), |path| path.display().to_string()))
+    }
+
+    pub fn build_without_session(&self, call: &Call, request: &BuildRequest) -> Result<String> {
+        if self.gate.policy().read_only {
+            bail!(PolicyDenied, "--read-only forbids a build");
+        }
+        let absolute = |path: &std::path::Path| std::path::absolute(path).map_err(Error::file(path));
+        let game = self.game_on_command_line(&request.disc)?;
+        let mut journal = self.journals.read(call, &self.project, &game.id)?;
+        if journal.patches().is_empty() {
+            let disc = game.disc(&self.project)?;
+            let original = Original { project: &self.project, game: &game.id, disc: &disc, path: game.path.as_deref() };
+            original.check_is_of_project(call, |id| self.project.journal_file(id).exists())?;
+            let error =
+                error!(ConfigInvalid, "the project in {} has no patches for {}", self.project.root.display(), game.id);
+            return Err(error.then("Run it in the project's folder, or give --project."));
+        }
+        journal.choose_known(Sets::named(request.set.as_deref()))?;
+        let chosen: Vec<_> = journal.standing().cloned().collect();
+        check_choice(call, &journal, &chosen, true)?;
+        warn_of_clashes(call, &journal);
+        let scratch = journal.scratch();
+        drop(journal);
+        F::make_readable(call, &game, &self.project).unwrap_or_else(|error| call.notice(error.to_string()));
+
+        let prepared = self.prepare(call, &game, (&chosen, Some(scratch)), request.force)?;
+        let Changes { skipped, missing, files, packed, .. } = &prepared.changes;
+        for Skipped { patch_id, place, reason } in skipped.iter().take(MOST_PRINTED) {
+            call.notice(format!("Left out of patch {patch_id}: {place}: {reason}."));
+        }
+        if *missing > 0 && !request.force {
+            let error = error!(VerifyMismatch, "{missing} lines or writes cannot go on the disc");
+            return Err(error.then("Mend or undo them, or pass --force to build without them."));
+        }
+        let product = self.finish(call, &game, &prepared, &Target::Named(absolute(&request.output)?))?;
+        Ok(format!(
+            "{} files changed, {packed} packed, {} changes left out\nDisc:     {}\nPatch:    {}\nOriginal: {}\nBuilt:    {}",
+            files.len(),
+            skipped.len(),
+            product.path.display(),
+            product.patch.display(),
+            prepared.original,
+            product.checksum
+        ))
+    }
+}

@@ -1,0 +1,179 @@
+//! Checking a whole translation and writing its page for a reviewer, in a session or from the command line.
+
+use super::{App, Family, Session};
+use crate::call::Call;
+use crate::error::{Code, Error, Result};
+use crate::media::disc::Disc;
+use crate::patch::pictures::{Pictures, paint};
+use crate::patch::{Journal, Placing, Sets};
+use crate::project::{Project, files};
+use crate::session::Game;
+use crate::tools::CheckRequest;
+use crate::translate::check::{Kind, Problem, Verdict};
+use crate::translate::glossary::Glossary;
+use crate::translate::job::Job;
+use crate::translate::played::Played;
+use crate::translate::review::Review;
+use crate::translate::script::{Part, Script};
+use crate::translate::typeset::Typesetting;
+use std::sync::Arc;
+
+/// A project's translation, with the patches of some sets.
+pub struct Proof<'a> {
+    project: &'a Project,
+    pub disc: Option<Disc>,
+    /// A copy.
+    pub journal: Journal,
+    pub typesetting: Typesetting,
+}
+
+impl<'a> Proof<'a> {
+    pub fn new(call: &Call, project: &'a Arc<Project>, disc: Option<Disc>, journal: &Journal) -> Result<Self> {
+        let descriptions =
+            disc.as_ref().map_or_else(|| project.descriptions(None), |disc| Ok(disc.descriptions.clone()))?;
+        let typesetting = Typesetting::load(
+            call,
+            project,
+            &descriptions,
+            disc.as_ref(),
+            &Vec::from_iter(journal.standing().cloned()),
+        )?;
+        Ok(Self { project, disc, journal: journal.scratch(), typesetting })
+    }
+
+    /// All lines, or those of one sheet.
+    pub fn script(&self, call: &Call, sheet: Option<&str>) -> Result<Script> {
+        match sheet {
+            Some(name) => Script::of_sheet(self.project, &self.journal, name),
+            None => Script::load(call, self.project, &self.journal),
+        }
+    }
+
+    pub fn check_lines(&self, call: &Call, script: &Script) -> Result<Verdict> {
+        script.check(call, self.project, &self.typesetting, &Glossary::load(self.project, self.journal.sets())?)
+    }
+
+    pub fn check(&self, call: &Call, game: &str, script: &Script) -> Result<Verdict> {
+        if script.parts.is_empty() {
+            let sets = Some(self.journal.sets_left_out().join(", ")).filter(|it| !it.is_empty());
+            let next = sets.map_or("Make a sheet with dump_text.".into(), |sets| format!("Name a set: {sets}."));
+            return Err(error!(ConfigInvalid, "the project in {} has no lines", self.project.root.display()).then(next));
+        }
+        let mut verdict = self.check_lines(call, script)?;
+        for (index, part) in
+            script.parts.iter().enumerate().filter(|(_, part)| part.entries().any(|(_, it)| it.is_translated()))
+        {
+            if part.placing.is_none() {
+                call.notice(format!("Builds leave out {} until write_text has been given it.", part.path));
+            }
+            if let Some(cause) = self.lack_of_room(call, game, part)? {
+                let row = part.entries().find(|(_, entry)| cause.contains(&entry.place)).map_or(0, |(row, _)| row);
+                verdict.problems.push(Problem { kind: Kind::TooLong, part: index, row, detail: cause });
+            }
+        }
+        verdict.problems.sort_by_key(|problem| problem.kind);
+        Ok(verdict)
+    }
+
+    /// Outside a described file, only placing the lines shows whether all have room.
+    fn lack_of_room(&self, call: &Call, game: &str, part: &Part) -> Result<Option<String>> {
+        let is_described = part.sheet.entries.iter().all(|entry| !entry.context.is_empty());
+        let Some(disc) = self.disc.as_ref().filter(|_| !is_described && !part.is_of_journal) else { return Ok(None) };
+        let mut setter = part.setter(self.project, &self.typesetting)?;
+        let (sheet, remembered) = (&setter.set_all(call)?, part.placing.clone().unwrap_or_default());
+        let state = sheet.state(part.path.clone(), &setter.codes);
+        if remembered.sheet.as_ref().is_some_and(|written| written.digest == state.digest) {
+            return Ok(None);
+        }
+        let given =
+            Placing { sheet: Some(state), fitted: setter.fitted, force: remembered.force, ..Placing::default() };
+        // What placing has to say is for whoever writes the sheet.
+        let (quiet, project, journal) = (&call.without_notices(), self.project, &self.journal);
+        match (Job { call: quiet, project, game, journal, sheet, is_single: false, given, remembered })
+            .plan_on_disc(disc)
+        {
+            Err(error) if error.code == Code::TextOverflow => {
+                return Ok(Some(error.to_string().replacen("[TEXT_OVERFLOW] ", "", 1)));
+            }
+            Err(error) if error.code == Code::Cancelled => return Err(error),
+            Err(error) if error.code != Code::TextUnencodable => {
+                call.notice(format!("{} cannot be placed: {error}", part.path))
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    pub fn review(
+        &self,
+        call: &Call,
+        game: &str,
+        script: &Script,
+        verdict: &Verdict,
+        played: Option<&Played>,
+    ) -> Result<String> {
+        let pictures = Pictures::of(self.journal.standing());
+        let changed = self.disc.iter().flat_map(|disc| {
+            pictures.all().map(|edits| {
+                let painted = paint(call, self.project, &disc.find(&edits[0].file)?, edits, None)?;
+                Ok((edits[0].file.clone(), painted.before, painted.opened.canvas.picture()))
+            })
+        });
+        let title = self.disc.as_ref().and_then(|disc| disc.parameters().remove("TITLE")).unwrap_or(game.into());
+        Review { title: &title, script, verdict, played }.page(call, self.project, &self.typesetting, changed)
+    }
+}
+
+/// A line for each problem, as a compiler would give it.
+pub(super) fn listing(script: &Script, verdict: &Verdict) -> String {
+    let line = |Problem { kind, part, row, detail }: &Problem| {
+        let (part, detail) = (&script.parts[*part], detail.replace(char::is_control, " "));
+        format!("{} row {}: {kind}: {}: {detail}\n", part.path, row + 1, part.sheet.entries[*row].place)
+    };
+    verdict.problems.iter().map(line).collect()
+}
+
+impl<F: Family> App<F> {
+    /// With the original disc, if the session knows it.
+    pub(super) fn proof(&self, call: &Call, session: &Session<F>, sets: Option<&str>) -> Result<Proof<'_>> {
+        let mut journal = self.journals.read(call, &self.project, &session.game_id())?;
+        journal.choose(Sets::named(sets));
+        let disc = session.game().is_ok().then(|| session.disc_to_change(&journal.replacements()));
+        Proof::new(call, &self.project, disc.transpose()?, &journal)
+    }
+
+    /// The report, and whether there was no problem.
+    pub fn check_without_session(&self, call: &Call, request: &CheckRequest) -> Result<(String, bool)> {
+        let game = request.disc.as_deref().map(|disc| self.game_on_command_line(disc)).transpose()?;
+        let journals = files::names_in(&self.project.folder("patches"));
+        let id = match (&game, &Vec::from_iter(journals.iter().filter_map(|name| name.strip_suffix(".jsonl")))[..]) {
+            (Some(Game { id, .. }), _) => id.as_str(),
+            (None, []) => "",
+            (None, [only]) => only,
+            (None, several) => {
+                bail!(ArgsInvalid, "the project has patches for {}, so name the disc", several.join(" and "))
+            }
+        };
+        let mut journal = self.journals.read(call, &self.project, id)?;
+        journal.choose_known(Sets::named(request.set.as_deref()))?;
+        if !journal.sets_left_out().is_empty() {
+            call.notice(format!("These sets were left out: {}.", journal.sets_left_out().join(", ")));
+        }
+        let disc = game.as_ref().map(|game| {
+            let mut disc = game.disc(&self.project)?.with_descriptions(self.project.descriptions(None)?);
+            journal.replacements().apply(&self.project, &mut disc).map(|()| disc)
+        });
+        let proof = Proof::new(call, &self.project, disc.transpose()?, &journal)?;
+        let script = proof.script(call, None)?;
+        let mut verdict = proof.check(call, id, &script)?;
+        if let Some(path) = &request.html {
+            let path = std::path::absolute(path).map_err(Error::file(path))?;
+            files::replace(&path, proof.review(call, id, &script, &verdict, None)?.as_bytes())?;
+        }
+        verdict.problems.retain(|problem| !request.ignore.contains(&problem.kind));
+        let counts: String = verdict.counts().iter().map(|(kind, count)| format!(", {count} {kind}")).collect();
+        let Verdict { lines, translated, .. } = verdict;
+        let summary = format!("{}% done: {translated} of {lines} lines translated{counts}", verdict.percent());
+        Ok((listing(&script, &verdict) + &summary, verdict.problems.is_empty()))
+    }
+}
