@@ -8,35 +8,46 @@ mod support;
 use std::collections::BTreeSet;
 use support::*;
 
-/// Only a defect raises it. A unit test makes a handler panic.
-const NOT_FROM_OUTSIDE: &str = "error INTERNAL";
+/// Only a defect raises them. A unit test makes a handler panic.
+const NOT_FROM_OUTSIDE: [&str; 2] = ["error INTERNAL", "error INTERNAL_ERROR"];
 
-fn expected() -> BTreeSet<String> {
-    let codes: Value = serde_yaml::from_str(include_str!("../schema/common/errors.yaml")).unwrap();
-    let mut lines: BTreeSet<_> = codes.as_object().unwrap().keys().map(|code| format!("error {code}")).collect();
-    for tool in items(&SURFACE["tools"]) {
+fn expected(surface: &Value, catalogs: &[&str]) -> BTreeSet<String> {
+    let mut lines = BTreeSet::new();
+    for codes in catalogs.iter().map(|catalog| serde_yaml::from_str::<Value>(catalog).unwrap()) {
+        lines.extend(codes.as_object().unwrap().keys().map(|code| format!("error {code}")));
+    }
+    for tool in items(&surface["tools"]) {
         let name = text(&tool["name"]);
         let actions = items(&tool["inputSchema"]["properties"]["action"]["enum"]);
         lines.insert(format!("tool {name}"));
         lines.extend(actions.iter().map(|action| format!("action {name} {}", text(action))));
     }
-    assert!(lines.remove(NOT_FROM_OUTSIDE));
+    assert!(NOT_FROM_OUTSIDE.iter().any(|line| lines.remove(*line)));
     lines
 }
 
 #[test]
 fn every_tool_action_and_error_code_really_ran() {
+    let catalogs = [include_str!("../schema/common/errors.yaml"), include_str!("../schema/ppsspp/errors.yaml")];
+    check(&["contract", "scenarios"], &expected(&SURFACE, &catalogs), "Python");
+}
+
+#[test]
+fn those_for_dos_did_too() {
+    check(&["dos"], &expected(&DOS_SURFACE, &[include_str!("../schema/dosbox/errors.yaml")]), "DOSBox-X");
+}
+
+/// `need` is what the suites may have lacked.
+fn check(suites: &[&str], expected: &BTreeSet<String>, need: &str) {
     let notes =
-        ["contract", "scenarios"].map(|suite| std::fs::read_to_string(coverage::path_of(suite)).unwrap_or_default());
+        Vec::from_iter(suites.iter().map(|it| std::fs::read_to_string(coverage::path_of(it)).unwrap_or_default()));
     let ran: BTreeSet<String> = notes.iter().flat_map(|notes| notes.lines()).map(String::from).collect();
     let is_whole = notes.iter().all(|notes| notes.starts_with(&coverage::heading()));
-    let lacks_python = ran.iter().any(|line| line.starts_with("lacks Python"));
+    let is_lacking = ran.iter().any(|line| line.starts_with(&format!("lacks {need}")));
     let is_demanded = std::env::var("EMUPROBE_TEST_COVERAGE").is_ok_and(|value| value == "1");
-    if !is_demanded
-        && skipped_unless(is_whole && !lacks_python, "a whole run of `cargo test`, with Python and Pydantic")
-    {
+    if !is_demanded && skipped_unless(is_whole && !is_lacking, &format!("a whole run of `cargo test`, with {need}")) {
         return;
     }
     assert!(is_whole, "the other suites have not run whole on this build");
-    assert_eq!(Vec::from_iter(expected().difference(&ran)), [""; 0]);
+    assert_eq!(Vec::from_iter(expected.difference(&ran)), [""; 0]);
 }

@@ -49,6 +49,8 @@ common:
       line in the game's font and box. review writes an HTML page.
     without: [watch, seen, address]
 
+pages: dos-
+
 resources: []
 
 prompts:

@@ -2,6 +2,7 @@ type: object
 additionalProperties: false
 required: [instructions, resources, prompts, events_preface]
 properties:
+  pages: {description: What the names of its reference pages begin with., type: string}
   events_preface: {type: string}
   instructions: {type: string, maxLength: 2000}
   common:

@@ -8,7 +8,8 @@ const NOTICE: &str = "<!-- Generated from schema/. To refresh: EMUPROBE_UPDATE=1
 pub fn tools(schema: &Schema) -> String {
     let mut page = format!(
         "{NOTICE}# Tools\n\nNames in bold are required. Any result may also carry `notices`: things that happened to the \
-         session since the last call. Every tool can raise the common [errors](errors.md).\n"
+         session since the last call. Every tool can raise the common [errors]({pages}errors.md).\n",
+        pages = text(&schema.server["pages"])
     );
     for tool in &schema.tools {
         let body = &tool.body;
@@ -23,6 +24,7 @@ pub fn tools(schema: &Schema) -> String {
             effects.join("; "),
             body["examples"][0]
         );
+        page.extend((body["listed"] == false).then_some("\nIt works, and is not listed.\n"));
         let strict = schema.inlined(&body["input"]);
         let published = schema.published_input(tool);
         if !members(&strict["properties"]).is_empty() {
@@ -50,8 +52,9 @@ pub fn tools(schema: &Schema) -> String {
 pub fn errors(schema: &Schema) -> String {
     let mut page = format!(
         "{NOTICE}# Errors\n\nA failed call is a result with `isError` whose text reads `[CODE] cause. Next step.` Any tool \
-         may raise a common code; [the tool reference](tools.md) lists who raises the others.\n\n\
-         | Code | Common | Meaning | Usual next step |\n|---|---|---|---|\n"
+         may raise a common code; [the tool reference]({pages}tools.md) lists who raises the others.\n\n\
+         | Code | Common | Meaning | Usual next step |\n|---|---|---|---|\n",
+        pages = text(&schema.server["pages"])
     );
     for (code, error) in schema.raised_errors() {
         let common = if error["common"] == true { "yes" } else { "" };

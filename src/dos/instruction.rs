@@ -59,6 +59,7 @@ impl Instruction {
         options.set_small_hex_numbers_in_decimal(false);
         options.set_add_leading_zero_to_hex_numbers(false);
         options.set_leading_zeros(true);
+        options.set_displacement_leading_zeros(true);
         let mut text = String::new();
         formatter.format(&self.decoded, &mut text);
         text

@@ -40,8 +40,11 @@ fn folders_in(folder: &str) -> BTreeSet<String> {
 
 #[test]
 fn imports_run_downward_in_the_order_of_the_code_maps() {
-    for (heading, folder, module) in [("## Code map", "src", "crate"), ("### Inside `ppsspp`", "src/ppsspp", "ppsspp")]
-    {
+    for (heading, folder, module) in [
+        ("## Code map", "src", "crate"),
+        ("### Inside `ppsspp`", "src/ppsspp", "ppsspp"),
+        ("### Inside `dosbox`", "src/dosbox", "dosbox"),
+    ] {
         let layers = code_map(heading);
         assert_eq!(BTreeSet::from_iter(layers.clone()), folders_in(folder));
         let mut upward = Vec::new();
@@ -77,11 +80,25 @@ fn nothing_below_the_contract_sees_a_wire_type() {
 
 #[test]
 fn the_shared_layers_know_no_emulator() {
-    let names_one = |word: &str| ["psp", "Psp", "ppsspp", "Ppsspp"].contains(&word) || word.starts_with("ppsspp_");
+    let names_one = |word: &str| {
+        ["psp", "Psp", "ppsspp", "Ppsspp", "dos", "dosbox", "Dosbox"].contains(&word)
+            || ["ppsspp_", "dosbox_"].iter().any(|it| word.starts_with(it))
+    };
     assert!(!files_naming("tools/ppsspp", names_one).is_empty());
-    for layer in
-        ["cli", "codegen", "mcp", "tools/common", "contract", "session", "search", "media", "picture", "text", "memory"]
-    {
+    for layer in [
+        "cli",
+        "codegen",
+        "mcp",
+        "tools/common",
+        "tools/translation",
+        "contract",
+        "session",
+        "search",
+        "media",
+        "picture",
+        "text",
+        "memory",
+    ] {
         assert_eq!(files_naming(layer, names_one), [""; 0]);
     }
 }

@@ -13,9 +13,9 @@ fn is_current(name: &str, expected: &str) -> bool {
 }
 
 /// Whether today's surface is compatible with an older one, and the changes.
-fn changes_since(old: &Path) -> (bool, String) {
+fn changes_since(old: &Path, now: &Value) -> (bool, String) {
     let world = World::new();
-    world.write("now.json", SURFACE.to_string());
+    world.write("now.json", now.to_string());
     let output = world.run(&["surface", "diff", old.to_str().unwrap(), "now.json"]);
     (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
@@ -38,10 +38,24 @@ fn the_running_server_publishes_what_the_dump_says() {
 }
 
 #[test]
-fn the_baseline_is_current() {
-    let name = "tests/contract/baseline.json";
-    let is_same = is_current(name, &format!("{:#}\n", *SURFACE));
-    assert!(is_same, "The surface differs from {name}:\n{}{REFRESH}", changes_since(&in_repository(name)).1);
+fn the_baselines_are_current() {
+    for (name, surface) in
+        [("tests/contract/baseline.json", &*SURFACE), ("tests/contract/baseline-dosbox.json", &DOS_SURFACE)]
+    {
+        let is_same = is_current(name, &format!("{surface:#}\n"));
+        assert!(
+            is_same,
+            "The surface differs from {name}:\n{}{REFRESH}",
+            changes_since(&in_repository(name), surface).1
+        );
+    }
+}
+
+#[test]
+fn the_dos_server_publishes_what_its_dump_says() {
+    let server = World::new().serve(&["--target", "dosbox"]);
+    assert_eq!(server.request("tools/list", json!({}))["result"]["tools"], DOS_SURFACE["tools"]);
+    assert_eq!(server.hello["instructions"], DOS_SURFACE["instructions"]);
 }
 
 /// Nothing refreshes these files, so a new baseline cannot hide a break.
@@ -51,7 +65,7 @@ fn no_released_surface_is_broken() {
         in_repository("tests/contract/released").read_dir().unwrap().map(|file| file.unwrap().path()).collect();
     assert!(releases.iter().any(|path| path.ends_with("0.1.0.json")));
     for release in releases {
-        let (is_compatible, changes) = changes_since(&release);
+        let (is_compatible, changes) = changes_since(&release, &SURFACE);
         assert!(is_compatible, "since {}:\n{changes}", release.display());
     }
 }
@@ -59,8 +73,9 @@ fn no_released_surface_is_broken() {
 #[test]
 fn the_reference_pages_are_current() {
     let generated = |page: &str| std::fs::read_to_string(Path::new(env!("OUT_DIR")).join(page)).unwrap();
-    let pages =
-        [("tools.md", "ppsspp_tools.md"), ("errors.md", "errors.md"), ("events.md", "ppsspp_events.md")].into_iter();
+    let pages = [("", "ppsspp"), ("dos-", "dosbox")].into_iter().flat_map(|(prefix, family)| {
+        ["tools", "errors", "events"].map(|page| (format!("{prefix}{page}.md"), format!("{family}_{page}.md")))
+    });
     let stale: Vec<_> =
         pages.filter(|(page, source)| !is_current(&format!("docs/{page}"), &generated(source))).collect();
     assert!(stale.is_empty(), "{stale:?} in docs/ differ from schema/. {REFRESH}");
@@ -75,7 +90,7 @@ fn nodes(schema: &Value) -> Vec<&Value> {
 
 #[test]
 fn schemas_avoid_what_clients_reject() {
-    for tool in items(&SURFACE["tools"]) {
+    for tool in [&SURFACE, &DOS_SURFACE].into_iter().flat_map(|surface| items(&surface["tools"])) {
         let (name, input, output) = (text(&tool["name"]), &tool["inputSchema"], &tool["outputSchema"]);
         assert!(input["type"] == "object" && output["type"] == "object", "{name}");
         assert!(nodes(input).iter().all(|node| node["type"].is_string() && node["anyOf"].is_null()), "{name}");
@@ -92,7 +107,7 @@ fn schemas_avoid_what_clients_reject() {
 #[test]
 fn nothing_is_long_enough_for_a_client_to_cut() {
     assert!(text(&SURFACE["instructions"]).len() < 2048);
-    for tool in items(&SURFACE["tools"]) {
+    for tool in [&SURFACE, &DOS_SURFACE].into_iter().flat_map(|surface| items(&surface["tools"])) {
         let name = text(&tool["name"]);
         assert!(format!("mcp__emuprobe__{name}").len() < 60, "{name}");
         assert!(text(&tool["description"]).len() < 2048 && tool["inputSchema"].to_string().len() < 4000, "{name}");

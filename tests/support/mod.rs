@@ -22,15 +22,25 @@ pub const FREE_RAM: &str = "0x09000000";
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-pub static SURFACE: LazyLock<Value> = LazyLock::new(|| {
-    serde_json::from_slice(&Command::new(PROGRAM).args(["surface", "dump"]).output().unwrap().stdout).unwrap()
-});
-static VALIDATORS: LazyLock<HashMap<String, jsonschema::Validator>> = LazyLock::new(|| {
-    items(&SURFACE["tools"])
-        .iter()
-        .map(|tool| (text(&tool["name"]).into(), jsonschema::validator_for(&tool["outputSchema"]).unwrap()))
-        .collect()
-});
+pub static SURFACE: LazyLock<Value> = LazyLock::new(|| surface_of("ppsspp"));
+pub static DOS_SURFACE: LazyLock<Value> = LazyLock::new(|| surface_of("dosbox"));
+static VALIDATORS: LazyLock<HashMap<String, jsonschema::Validator>> = LazyLock::new(|| validators(&SURFACE));
+static DOS_VALIDATORS: LazyLock<HashMap<String, jsonschema::Validator>> = LazyLock::new(|| validators(&DOS_SURFACE));
+
+fn surface_of(target: &str) -> Value {
+    let dump = Command::new(PROGRAM).args(["--target", target, "surface", "dump"]).output().unwrap();
+    serde_json::from_slice(&dump.stdout).unwrap()
+}
+
+fn validators(surface: &Value) -> HashMap<String, jsonschema::Validator> {
+    let validator =
+        |tool: &Value| (text(&tool["name"]).into(), jsonschema::validator_for(&tool["outputSchema"]).unwrap());
+    items(&surface["tools"]).iter().map(validator).collect()
+}
+
+pub fn real_dosbox() -> Option<String> {
+    std::env::var("EMUPROBE_TEST_DOSBOX").ok().filter(|path| !path.is_empty())
+}
 
 pub fn real_ppsspp() -> Option<String> {
     std::env::var("EMUPROBE_TEST_PPSSPP").ok().filter(|path| !path.is_empty())
@@ -206,12 +216,14 @@ pub struct Server {
     pub notifications: Arc<Mutex<Vec<Value>>>,
     awaited: Arc<Mutex<HashMap<u64, mpsc::Sender<Value>>>>,
     last_id: Mutex<u64>,
+    is_dos: bool,
 }
 
 pub struct Pending {
     pub id: u64,
     tool: String,
     action: Option<String>,
+    is_dos: bool,
     reply: mpsc::Receiver<Value>,
 }
 
@@ -224,8 +236,9 @@ impl Pending {
     pub fn outcome(self) -> Result<Value, String> {
         let mut result = self.message()["result"].take();
         let said = text(&result["content"][0]["text"]).to_owned();
+        let (surface, validators) = if self.is_dos { (&DOS_SURFACE, &DOS_VALIDATORS) } else { (&SURFACE, &VALIDATORS) };
         if result["isError"] == true {
-            let (code, errors) = (json!(said[1..].split_once("] ").unwrap().0), &SURFACE["errors"]);
+            let (code, errors) = (json!(said[1..].split_once("] ").unwrap().0), &surface["errors"]);
             let own = errors["by_tool"].get(&self.tool).unwrap_or(&errors["by_tool"]["ppsspp_run_script"]);
             assert!(
                 items(&errors["common"]).contains(&code) || items(own).contains(&code),
@@ -237,7 +250,8 @@ impl Pending {
         }
         let value = result["structuredContent"].take();
         assert_eq!(said, value.to_string());
-        let validator = VALIDATORS.get(&self.tool).unwrap_or(&VALIDATORS["ppsspp_run_script"]);
+        let validator = validators.get(&self.tool).or(VALIDATORS.get(&self.tool.replace("dosbox_", "ppsspp_")));
+        let validator = validator.unwrap_or_else(|| &VALIDATORS["ppsspp_run_script"]);
         validator.validate(&value).unwrap_or_else(|error| panic!("{}: {error} in {value}", self.tool));
         coverage::note(&format!("tool {}", self.tool));
         self.action.iter().for_each(|action| coverage::note(&format!("action {} {action}", self.tool)));
@@ -258,6 +272,7 @@ impl Server {
             notifications,
             awaited,
             last_id,
+            is_dos: flags.contains(&"dosbox"),
         };
         let (notifications, awaited) = (server.notifications.clone(), server.awaited.clone());
         std::thread::spawn(move || {
@@ -271,6 +286,14 @@ impl Server {
             awaited.lock().unwrap().clear();
         });
         server
+    }
+
+    fn full_name(&self, tool: &str) -> String {
+        match self.is_dos {
+            true if DOS_SURFACE["accepts"].get(tool).is_some() => tool.into(),
+            true => format!("dosbox_{tool}"),
+            false => format!("ppsspp_{tool}"),
+        }
     }
 
     fn write(&self, message: Value) {
@@ -287,12 +310,12 @@ impl Server {
         let mut last_id = self.last_id.lock().unwrap();
         *last_id += 1;
         self.awaited.lock().unwrap().insert(*last_id, sender);
-        let tool = format!("ppsspp_{tool}");
+        let tool = self.full_name(tool);
         let head = format!(
             r#"{{"jsonrpc":"2.0","id":{last_id},"method":"tools/call","params":{{"name":"{tool}","arguments":"#
         );
         self.write_line(&[head.as_bytes(), arguments, b"}}"].concat());
-        Pending { id: *last_id, tool, action: None, reply }
+        Pending { id: *last_id, tool, action: None, is_dos: self.is_dos, reply }
     }
 
     pub fn notify(&self, method: &str, params: Value) {
@@ -308,6 +331,7 @@ impl Server {
             id: *last_id,
             tool: params["name"].as_str().unwrap_or(method).into(),
             action: params["arguments"]["action"].as_str().map(String::from),
+            is_dos: self.is_dos,
             reply,
         }
     }
@@ -317,7 +341,7 @@ impl Server {
     }
 
     pub fn begin(&self, tool: &str, arguments: Value) -> Pending {
-        self.send("tools/call", json!({"name": format!("ppsspp_{tool}"), "arguments": arguments}))
+        self.send("tools/call", json!({"name": self.full_name(tool), "arguments": arguments}))
     }
 
     /// Begins a call, and returns once it has reported progress.
@@ -325,7 +349,7 @@ impl Server {
         let token = format!("{tool}-{}", self.last_id.lock().unwrap());
         let pending = self.send(
             "tools/call",
-            json!({"name": format!("ppsspp_{tool}"), "arguments": arguments, "_meta": {"progressToken": token}}),
+            json!({"name": self.full_name(tool), "arguments": arguments, "_meta": {"progressToken": token}}),
         );
         eventually(|| {
             self.notifications.lock().unwrap().iter().any(|message| message["params"]["progressToken"] == token)

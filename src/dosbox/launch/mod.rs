@@ -91,7 +91,7 @@ impl Emulator {
             .replace("{cycles}", &settings.cycles.to_string())
             .replace("{turbo}", &settings.is_turbo.to_string())
             .replace("{port}", &listener.local_addr().map_err(&failed)?.port().to_string())
-            .replace("{loadfix}", if settings.has_loadfix { "loadfix -64" } else { "" })
+            .replace("{first_free}", if settings.has_loadfix { "1820" } else { "0" })
             .replace("{monitor}", MONITOR_NAME);
         std::fs::write(home.path("dosbox.conf"), configuration).map_err(&failed)?;
 

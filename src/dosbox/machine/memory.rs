@@ -54,6 +54,11 @@ impl Machine {
         Ok(places.map(|place| all[usize::from(place) * ring.record_size..][..ring.record_size].to_vec()).collect())
     }
 
+    pub fn monitor_range(&self) -> Range<u32> {
+        let start = Far::new(self.segment, 0).linear();
+        start..start + MONITOR_SIZE
+    }
+
     pub fn memory_size(&self) -> u32 {
         self.ram_size
     }
@@ -96,8 +101,8 @@ impl Machine {
 
     pub fn write(&mut self, at: Far, bytes: &[u8]) -> Result<()> {
         let pieces = self.pieces(at, bytes.len())?;
-        let monitor = Far::new(self.segment, 0).linear();
-        if pieces.iter().any(|(range, _)| range.start < monitor + MONITOR_SIZE && monitor < range.end) {
+        let monitor = self.monitor_range();
+        if pieces.iter().any(|(range, _)| range.start < monitor.end && monitor.start < range.end) {
             bail!(MemoryError, "the monitor lies at {:04X}:0000, and must not be written", self.segment);
         }
         // A running game has our traps in it, and would take the write for a change that it has made.

@@ -51,8 +51,10 @@ impl Handle<w::MemorySearchArgs> for App {
                 continue;
             }
             let bytes = fold(machine.read(at, size as usize)?);
-            let found = pattern.offsets(&bytes).take(args.max_matches as usize + 1);
-            output.matches.extend(found.map(|offset| after(at, offset as u32).to_string()));
+            // The monitor's buffers hold copies of the game's bytes.
+            let found = pattern.offsets(&bytes).map(|offset| after(at, offset as u32));
+            let found = found.filter(|it| it.is_protected || !machine.monitor_range().contains(&it.linear()));
+            output.matches.extend(found.take(args.max_matches as usize + 1).map(|it| it.to_string()));
             output.scanned_bytes += size;
         }
         output.truncated = cap(&mut output.matches, args.max_matches as usize);
