@@ -21,28 +21,37 @@ struct Descriptor {
     base: u32,
     limit: u32,
     access: u8,
+    is_32_bit: bool,
 }
 
 impl Tables {
     pub fn physical(&self, read: Physical, at: Far) -> Result<u32> {
-        let mut table = Descriptor { base: self.gdt, limit: self.gdt_limit.into(), access: 0 };
-        if at.segment & 4 != 0 {
+        let segment = self.segment(read, at.segment)?;
+        let grows_down = segment.access & 0x0C == 4;
+        if at.offset > segment.limit && !grows_down {
+            bail!(MemoryError, "{at} is past the segment's limit, {:08X}", segment.limit);
+        }
+        self.paged(read, segment.base.wrapping_add(at.offset))
+    }
+
+    pub fn is_32_bit_code(&self, read: Physical, selector: u16) -> bool {
+        self.segment(read, selector).is_ok_and(|it| it.is_32_bit && it.access & 8 != 0)
+    }
+
+    fn segment(&self, read: Physical, selector: u16) -> Result<Descriptor> {
+        const LDT: u8 = 0x82;
+        let mut table = Some((self.gdt, u32::from(self.gdt_limit)));
+        if selector & 4 != 0 {
             // Which LDT is loaded cannot be asked from real mode, and an extender has one.
-            const LDT: u8 = 0x82;
-            let all = (8..table.limit.min(0x800)).step_by(8).filter_map(|at| self.descriptor(read, self.gdt + at).ok());
-            let local = all.into_iter().find(|it| it.access & 0x9F == LDT);
-            table = local.ok_or_else(|| error!(MemoryError, "{at} is in an LDT, and there is none"))?;
+            let entries = (8..u32::from(self.gdt_limit).min(0x800)).step_by(8);
+            let mut all = entries.filter_map(|at| self.descriptor(read, self.gdt.wrapping_add(at)).ok());
+            table = all.find(|it| it.access & 0x9F == LDT).map(|it| (it.base, it.limit));
         }
-        let entry = u32::from(at.segment & !7);
-        let segment =
-            (entry < table.limit).then(|| self.descriptor(read, table.base.wrapping_add(entry))).transpose()?;
-        match segment.filter(|it| it.access & 0x90 == 0x90) {
-            Some(it) if at.offset <= it.limit || it.access & 0x0C == 4 => {
-                self.paged(read, it.base.wrapping_add(at.offset))
-            }
-            Some(it) => bail!(MemoryError, "{at} is past the segment's limit, {:08X}", it.limit),
-            None => bail!(MemoryError, "{:04X} is not the selector of any memory", at.segment),
-        }
+        let entry = u32::from(selector & !7);
+        let table = table.filter(|(_, limit)| entry < *limit);
+        let found = table.map(|(base, _)| self.descriptor(read, base.wrapping_add(entry))).transpose()?;
+        let present = found.filter(|it| it.access & 0x90 == 0x90);
+        present.ok_or_else(|| error!(MemoryError, "{selector:04X} is not the selector of any memory"))
     }
 
     fn descriptor(&self, read: Physical, linear: u32) -> Result<Descriptor> {
@@ -53,6 +62,7 @@ impl Tables {
             base: low >> 16 | (high & 0xFF) << 16 | high & 0xFF00_0000,
             limit: if high & 1 << 23 != 0 { limit << 12 | 0xFFF } else { limit },
             access: (high >> 8) as u8,
+            is_32_bit: high & 1 << 22 != 0,
         })
     }
 

@@ -87,7 +87,8 @@ impl Registers {
     }
 
     pub fn top_of_stack(&self) -> Far {
-        Far::new(self.ss, self.word("sp"))
+        let offset = self.get(if self.is_protected { "esp" } else { "sp" }).unwrap_or_default();
+        Far { segment: self.ss, offset, is_protected: self.is_protected }
     }
 
     pub fn move_stack(&mut self, distance: i32) {

@@ -26,6 +26,20 @@ pub fn dosbox_folders() -> Vec<PathBuf> {
     ["/Applications/dosbox-x.app/Contents/MacOS", "/opt/homebrew/bin", "/usr/games"].map(PathBuf::from).into()
 }
 
+/// Gives a program a terminal of its own, and returns the other end.
+pub fn attach_terminal(command: &mut Command) -> io::Result<File> {
+    use rustix::fs::{Mode, OFlags};
+    use rustix::pty::{self, OpenptFlags};
+    let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+    rustix::io::fcntl_setfd(&ours, rustix::io::FdFlags::CLOEXEC)?;
+    pty::grantpt(&ours).and_then(|()| pty::unlockpt(&ours))?;
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let theirs = rustix::fs::open(pty::ptsname(&ours, Vec::new())?, flags, Mode::empty())?;
+    command.stdin(theirs.try_clone()?).stdout(theirs.try_clone()?).stderr(theirs);
+    command.env("TERM", "xterm").env("LINES", "50").env("COLUMNS", "80");
+    Ok(ours.into())
+}
+
 pub fn is_memory_fault(status: ExitStatus) -> bool {
     status.signal() == Some(libc::SIGSEGV)
 }

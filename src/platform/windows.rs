@@ -32,6 +32,11 @@ pub fn keep_settings_in(command: &mut Command, home: &Path) {
     command.env("LOCALAPPDATA", home).env("APPDATA", home);
 }
 
+/// DOSBox-X opens a console of its own here, which we cannot type in.
+pub fn attach_terminal(_: &mut Command) -> io::Result<File> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 pub fn is_memory_fault(status: ExitStatus) -> bool {
     const ACCESS_VIOLATION: u32 = 0xC000_0005;
     status.code() == Some(ACCESS_VIOLATION as i32)

@@ -35,6 +35,38 @@ pub fn runs<'a>(bytes: &'a [u8], encoding: &'a Encoding, fewest: usize) -> impl 
     })
 }
 
+/// Where the words begin that stand before each terminator. What precedes them is taken for machine code.
+pub fn among_code(bytes: &[u8], encoding: &Encoding) -> Vec<usize> {
+    let plain = Encoding::named(encoding.name().trim_end_matches('$')).unwrap_or(encoding.clone());
+    let mut starts = Vec::new();
+    let (mut start, mut at) = (0, 0);
+    let terminator = encoding.terminator();
+    while at < bytes.len() {
+        let is_end = !terminator.is_empty() && bytes[at..].starts_with(&terminator);
+        let size = common_size(&bytes[at..], &plain).or(b"\r\t".contains(&bytes[at]).then_some(1)).filter(|_| !is_end);
+        if is_end && at - start >= 4 && has_words(&plain.decode(&bytes[start..at])) {
+            starts.push(start);
+        }
+        at += size.unwrap_or(1);
+        start = if size.is_some() { start } else { at };
+    }
+    starts
+}
+
+fn has_words(text: &str) -> bool {
+    let text = text.replace("{0D}", "").replace("{09}", "");
+    let is_word = |word: &str| match word.is_ascii() {
+        true => {
+            word.len() >= 3
+                && word.contains(|it| "aeiouyAEIOUY".contains(it))
+                && (word[1..] == word[1..].to_lowercase() || word == word.to_uppercase())
+        }
+        false => word.chars().filter(|it| *it >= '\u{3000}' || it.is_ascii_lowercase()).count() >= 2,
+    };
+    let in_words: usize = text.split(|it: char| !it.is_alphabetic()).filter(|word| is_word(word)).map(str::len).sum();
+    in_words >= 4 && 3 * in_words >= text.replace([' ', '\n', '.', '-', '='], "").len()
+}
+
 /// The size of the first character, if it is one that text is likely to have.
 pub(super) fn common_size(bytes: &[u8], encoding: &Encoding) -> Option<usize> {
     match (encoding, bytes) {

@@ -9,7 +9,7 @@ use crate::call::Call;
 use crate::error::{Result, excerpt};
 use crate::memory::Position;
 use crate::patch::Drafts;
-use crate::text::{Encoding, guess};
+use crate::text::{Encoding, guess, strings};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -22,6 +22,8 @@ pub enum Extent {
     OneString,
     /// The strings that begin within this many bytes.
     Bytes(usize),
+    /// The same, where they lie among machine code that nothing marks.
+    Among(usize),
     /// The strings that this many words lead to.
     Table(usize),
 }
@@ -76,6 +78,13 @@ pub fn dump<S: Space>(
             let mut dump = of_range(call, &mut original, start, Some(size), encoding)?;
             for string in &mut dump.strings {
                 skip_leading_table(&mut original, string, base, &dump.encoding)?;
+            }
+            dump
+        }
+        Extent::Among(size) => {
+            let (bytes, mut dump) = (original.read(start, size)?, Dump::new(encoding.unwrap_or(Encoding::Cp437)));
+            for offset in strings::among_code(&bytes, &dump.encoding).into_iter().take(MOST_STRINGS) {
+                dump.add(start.after(offset), &bytes[offset..], None);
             }
             dump
         }

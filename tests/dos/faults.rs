@@ -70,7 +70,7 @@ fn under_an_extender_the_registers_are_withheld_and_the_rest_works() {
     game.tap("a");
     game.wait(20);
     assert_eq!(game.bytes(&format!("0008:0000{}", Game::offset("log")), 3), [0x1E, 0x9E, 0]);
-    game.refuses("read_memory", json!({"address": "0010:00000000", "length": 1}), "MEMORY_ERROR");
+    game.refuses("read_memory", json!({"address": "0020:00000000", "length": 1}), "MEMORY_ERROR");
 }
 
 #[cfg(target_os = "linux")]

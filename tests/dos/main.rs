@@ -17,6 +17,7 @@ mod faults;
 mod files;
 mod input;
 mod looking;
+mod protected;
 mod sessions;
 mod stepping;
 mod translating;

@@ -106,6 +106,10 @@ fn the_other_actions_work_on_a_folder_too() {
         1
     );
     server.refuses("disc", json!({"action": "decrypt"}), "INVALID_PARAMETER");
+    let strings =
+        |encoding| column(&ask("dump_text", json!({"file": "CELLAR.COM", "encoding": encoding}))["entries"], "text");
+    assert_eq!(strings("cp437$"), json!(["Goodbye from the café!{0D}\n"]));
+    assert_eq!(items(&strings("cp437"))[1..3], ["STORY.DAT", "CELLAR.SAV"]);
     mentions(&ask("format", json!({"action": "help"}))["yaml"], "stride");
     assert_eq!(ask("format", json!({"action": "check"}))["texts"], 5);
     assert_eq!(

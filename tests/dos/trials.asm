@@ -28,6 +28,7 @@ trials: trial 'a', take_all_vectors
         trial 'k', log_scan_codes
         trial 'l', echo_line
         trial 'm', mask_interrupts
+        trial 'n', work_in_32_bits
         trial 'o', count_motion
         trial 'p', visit_protected_mode
         trial 'r', limit_mouse
@@ -112,27 +113,61 @@ count_motion:
         add [log + 2], dx
         jmp count_motion
 
-; As an extender does between its calls of DOS.
-visit_protected_mode:
+; As an extender does before it leaves real mode. Its three segments all begin at ours.
+prepare_protected_mode:
         mov ax, 1687h
         int 2Fh
+        mov [back_in_real_mode - 2], cs
         mov eax, cs
         shl eax, 4
-        mov [gdt + 8 + 2], ax
-        ror eax, 16
-        mov [gdt + 8 + 4], al
-        ror eax, 16
+        or [gdt + 8 + 2], eax
+        or [gdt + 16 + 2], eax
+        or [gdt + 24 + 2], eax
         add eax, gdt
         mov [gdt + 2], eax
-        cli
         lgdt [gdt]
+        ret
+
+visit_protected_mode:
+        call prepare_protected_mode
+        call spend_a_while_protected
+        jmp log_scan_codes
+
+work_in_32_bits:
+        call prepare_protected_mode
+.again: call spend_a_while_protected
+        jmp .again
+
+spend_a_while_protected:
+        cli
         mov eax, cr0
         inc ax
         mov cr0, eax
+        jmp 16:protected
+bits 32
+protected:
+        mov ax, 8
+        mov ds, ax
+        mov ecx, 5000
+each_round:
+        call bump
+after_bump:
+        loop each_round
+        jmp 24:leave_protected
+bump:   inc word [rounds]
+        ret
+bits 16
+leave_protected:
+        mov eax, cr0
         dec ax
         mov cr0, eax
+        jmp 0:back_in_real_mode
+back_in_real_mode:
+        push cs
+        pop ds
         sti
-        jmp log_scan_codes
+        nop
+        ret
 
 limit_mouse:
         mov ax, 7
@@ -168,8 +203,10 @@ nothing:
 
 missing:        db 'NONE.DAT', 0
 own_name:       db 'trials.com', 0
-gdt:            dw 15, 0, 0, 0
+gdt:            dw 31, 0, 0, 0
                 dw 0FFFFh, 0, 9200h, 0
+                dw 0FFFFh, 0, 9A00h, 40h
+                dw 0FFFFh, 0, 9A00h, 0
 rounds:         dw 0
 counter:        dw 0
 log:            times 256 db 0

@@ -22,6 +22,7 @@ input:
     turbo: {type: boolean, default: false, description: run as fast as the host can}
     cycles: {type: integer, format: uint32, minimum: 100, maximum: 1000000, default: 20000, description: instructions in a millisecond}
     loadfix: {type: boolean, default: false, description: load it 64 KB higher}
+    native_debugger: {type: boolean, default: false, description: 'use the emulator''s own too; a known DOS extender needs no asking'}
     session_id: {type: string}
 output:
   type: object

@@ -1,5 +1,9 @@
 //! Finds and starts a private DOSBox-X.
 
+mod terminal;
+
+pub use terminal::Terminal;
+
 use super::monitor::{self, Link};
 use crate::call::Call;
 use crate::error::{Error, Result};
@@ -10,16 +14,19 @@ use crate::session::registry::{HOME_PREFIX, SERVER_LOCK};
 use parking_lot::Mutex;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+/// A byte of the area that the BIOS leaves for programs to talk in.
+pub const DOORBELL: u32 = 0x4F0;
 const VARIABLE: &str = "EMUPROBE_DOSBOX";
 /// It lies in the overlay, so it cannot start unless that protects the game's folder.
 const MONITOR_NAME: &str = "EMUPROBE.COM";
-const STARTS_WITHIN: Duration = Duration::from_secs(30);
+const DEBUGGER_LOG: &str = "debugger.log";
+const STARTS_WITHIN: Duration = Duration::from_secs(20);
 
 pub fn find(project: &Project) -> Result<PathBuf> {
     let named = std::env::var(VARIABLE).ok().map(|path| path.trim().trim_matches('"').to_owned());
@@ -40,6 +47,8 @@ pub struct Settings {
     pub is_turbo: bool,
     pub cycles: u32,
     pub has_loadfix: bool,
+    /// Use the emulator's own debugger too, if it has one.
+    pub wants_debugger: bool,
 }
 
 /// A folder that only this user can enter, for all that the emulator writes.
@@ -74,11 +83,12 @@ pub struct Emulator {
     pub process: Process,
     pub home: Home,
     pub has_window: bool,
+    pub terminal: Option<Terminal>,
     last_words: Arc<Mutex<String>>,
 }
 
 impl Emulator {
-    /// Returns once the emulator has connected its serial port.
+    /// Returns once the emulator has started the monitor.
     pub fn start(call: &Call, program: &Path, home: Home, drive: &Path, settings: &Settings) -> Result<(Self, Link)> {
         let root = home.path("");
         let failed = Error::file(&root);
@@ -87,15 +97,17 @@ impl Emulator {
         std::fs::write(home.overlay().join(MONITOR_NAME), monitor::BINARY).map_err(&failed)?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(&failed)?;
         listener.set_nonblocking(true).map_err(&failed)?;
+        let mut command = Command::new(program);
+        let keyboard = settings.wants_debugger.then(|| platform::attach_terminal(&mut command).ok()).flatten();
         let configuration = include_str!("dosbox.conf")
             .replace("{cycles}", &settings.cycles.to_string())
             .replace("{turbo}", &settings.is_turbo.to_string())
             .replace("{port}", &listener.local_addr().map_err(&failed)?.port().to_string())
             .replace("{first_free}", if settings.has_loadfix { "1820" } else { "0" })
+            .replace("{log}", if keyboard.is_some() { DEBUGGER_LOG } else { "" })
             .replace("{monitor}", MONITOR_NAME);
         std::fs::write(home.path("dosbox.conf"), configuration).map_err(&failed)?;
 
-        let mut command = Command::new(program);
         command.args(["-conf", "dosbox.conf", "-fastlaunch", "-nopromptfolder", "-nomenu"]).current_dir(&root);
         platform::keep_settings_in(&mut command, &root);
         if !settings.has_window {
@@ -103,26 +115,48 @@ impl Emulator {
         }
         let log = File::create(home.path("log")).map_err(&failed)?;
         platform::mark_while_inherited(&log);
-        command.stdin(Stdio::null()).stdout(log).stderr(Stdio::piped());
+        match keyboard {
+            Some(_) => command.arg("-break-start"),
+            None => command.stdin(Stdio::null()).stdout(log).stderr(Stdio::piped()),
+        };
+        let terminal = keyboard.map(|keyboard| Terminal::new(keyboard, home.path(DEBUGGER_LOG)));
         let process =
             Process::spawn(command).map_err(|error| error!(DosboxNotFound, "{}: {error}", program.display()))?;
-        let mut emulator = Self { process, home, has_window: settings.has_window, last_words: Arc::default() };
+        let mut emulator =
+            Self { process, home, has_window: settings.has_window, terminal, last_words: Arc::default() };
         emulator.follow_log();
 
-        let began = Instant::now();
+        let (began, mut stream, mut is_powered) = (Instant::now(), None, false);
         loop {
             call.check()?;
-            if let Ok((stream, _)) = listener.accept() {
+            stream = stream.or_else(|| listener.accept().ok().map(|(stream, _)| stream));
+            is_powered = is_powered || emulator.power_on()?;
+            let has_spoken = |it: &mut TcpStream| {
+                it.set_nonblocking(true).and_then(|()| it.peek(&mut [0])).is_ok_and(|size| size > 0)
+            };
+            if let Some(stream) = stream.take_if(has_spoken) {
+                // A build with no debugger has not stopped at power-on.
+                emulator.terminal.take_if(|_| !is_powered);
                 return Ok((emulator, Link::new(stream)));
             }
             if let Some(how) = emulator.how_it_ended() {
                 bail!(BootTimeout, "{} ended before it had started ({how})", program.display());
             }
             if began.elapsed() > STARTS_WITHIN {
-                bail!(BootTimeout, "{} did not connect its serial port; is it DOSBox-X?", program.display());
+                bail!(BootTimeout, "the monitor did not start in {}; is it DOSBox-X?", program.display());
             }
             std::thread::sleep(Duration::from_millis(2));
         }
+    }
+
+    /// Lets the debugger's first stop go, if that has come. True if it can be stopped again, by a change at `DOORBELL`.
+    fn power_on(&mut self) -> Result<bool> {
+        let Some(terminal) = &mut self.terminal else { return Ok(false) };
+        if !terminal.has_stopped()? {
+            return Ok(false);
+        }
+        let can_watch = terminal.ask(&[format!("BPLM {DOORBELL:X}")])?.contains("Set linear memory breakpoint");
+        terminal.run().map(|()| can_watch)
     }
 
     /// It logs each of the monitor's thousand NMIs a second, so only the last other line is kept.

@@ -2,7 +2,7 @@
 
 use super::interrupts::is_extender_call;
 use super::run::FRAME_MILLIS;
-use super::{Kind, Leaving, Machine, Reason, Stop, Writer};
+use super::{Clock, Kind, Leaving, Machine, Reason, Stop, Writer};
 use crate::dos::registers::TRAP_FLAG;
 use crate::dos::{Far, Memory};
 use crate::dosbox::monitor::events::Signal;
@@ -79,7 +79,7 @@ impl Machine {
         }
         stop.is_leaving = true;
         self.plan = Default::default();
-        let runs_on = self.trace_around(&mut stop)?;
+        let runs_on = self.trace_around(&mut stop)? || self.seek_game(&stop.reason);
         self.stop = Some(stop);
         if runs_on { self.set_off(false) } else { self.warn_of_covered_slots() }
     }
@@ -128,9 +128,11 @@ impl Machine {
         self.clock.frames = report.frames.saturating_add(missed);
         self.clock.reckoned += missed;
         self.clock.last_beat = report.last_beat.saturating_add((f64::from(missed) * FRAME_MILLIS).round() as u32);
-        if missed > 0 {
-            self.share(layout::FRAMES, [self.clock.frames, self.clock.last_beat].map(u32::to_le_bytes).as_flattened())?;
-        }
-        Ok(())
+        if missed > 0 { self.set_clock(self.clock) } else { Ok(()) }
+    }
+
+    pub(super) fn set_clock(&mut self, clock: Clock) -> Result<()> {
+        self.clock = clock;
+        self.share(layout::MILLIS, [clock.millis, clock.frames, clock.last_beat].map(u32::to_le_bytes).as_flattened())
     }
 }

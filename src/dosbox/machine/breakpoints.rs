@@ -52,14 +52,16 @@ impl Table {
         self.by_id.iter().map(|(id, it)| (*id, it.kind))
     }
 
-    pub fn watches(&self) -> Vec<(u32, Far, u16)> {
-        self.kinds()
-            .filter_map(|(id, it)| if let Kind::Watch(at, size) = it { Some((id, at, size)) } else { None })
-            .collect()
+    pub fn watches(&self, are_protected: bool) -> Vec<(u32, Far, u16)> {
+        let watch = |(id, kind)| if let Kind::Watch(at, size) = kind { Some((id, at, size)) } else { None };
+        self.kinds().filter_map(watch).filter(|(_, at, _)| at.is_protected == are_protected).collect()
     }
 
+    /// Those of real mode.
     pub fn code(&self) -> impl Iterator<Item = Far> + '_ {
-        self.kinds().filter_map(|(_, kind)| if let Kind::Code(at) = kind { Some(at) } else { None })
+        self.kinds()
+            .filter_map(|(_, it)| if let Kind::Code(at) = it { Some(at) } else { None })
+            .filter(|at| !at.is_protected)
     }
 
     pub fn id_of(&self, wanted: Kind) -> Option<u32> {
@@ -85,7 +87,7 @@ impl Machine {
 
     /// Returns its id, the lowest that is free.
     pub fn add_breakpoint(&mut self, breakpoint: Breakpoint) -> Result<u32> {
-        self.visit(|machine| {
+        self.hold(|machine| {
             machine.check_new(breakpoint.kind)?;
             let table = &mut machine.breakpoints.by_id;
             let id = (0..).find(|id| !table.contains_key(id)).unwrap_or_default();
@@ -95,7 +97,11 @@ impl Machine {
     }
 
     fn check_new(&mut self, kind: Kind) -> Result<()> {
-        self.check_real_mode("a breakpoint")?;
+        let is_native =
+            self.has_native_debugger() && matches!(kind, Kind::Code(at) | Kind::Watch(at, _) if at.is_protected);
+        if !is_native {
+            self.check_real_mode("a real-mode breakpoint")?;
+        }
         if let Some(id) = self.breakpoints.id_of(kind) {
             bail!(BreakpointAlreadyExists, "breakpoint {id} is the same");
         }
@@ -103,6 +109,10 @@ impl Machine {
             _ if self.breakpoints.by_id.len() >= MOST_BREAKPOINTS => {
                 bail!(ArgsInvalid, "there are {MOST_BREAKPOINTS} already")
             }
+            Kind::Code(at) if is_native && !self.is_games_code(at.segment) => {
+                bail!(MemoryError, "{:04X} is not the selector of 32-bit code", at.segment)
+            }
+            Kind::Code(at) | Kind::Watch(at, _) if is_native => self.read(at, 1).map(drop),
             Kind::Code(at) if at.real()?.is_in_system() => {
                 Err(error!(MemoryError, "{at} is not in the game's memory")
                     .then("For DOS or the BIOS, give `interrupt`."))
@@ -113,7 +123,7 @@ impl Machine {
             {
                 bail!(MemoryError, "{at} is not in conventional memory, which is all that can be watched")
             }
-            Kind::Watch(..) if self.breakpoints.watches().len() >= layout::MOST_WATCHES => {
+            Kind::Watch(..) if self.breakpoints.watches(false).len() >= layout::MOST_WATCHES => {
                 bail!(ArgsInvalid, "there are {} watches already", layout::MOST_WATCHES)
             }
             Kind::Watch(..) => self.check_traceable("a watch").and_then(|()| self.check_vector(1)),
@@ -128,8 +138,9 @@ impl Machine {
         if !self.breakpoints.by_id.contains_key(&id) {
             bail!(BreakpointNotFound, "there is no breakpoint {id}");
         }
-        self.visit(|machine| {
+        self.hold(|machine| {
             machine.breakpoints.by_id.remove(&id);
+            machine.breakpoints.copies.remove(&id);
             machine.arm_interrupts()
         })
     }
@@ -159,8 +170,7 @@ impl Machine {
     /// Returns how many there are.
     pub(super) fn arm_watches(&mut self) -> Result<u16> {
         let mut table = Vec::new();
-        self.breakpoints.copies.clear();
-        for ((id, at, size), index) in self.breakpoints.watches().into_iter().zip(0..) {
+        for ((id, at, size), index) in self.breakpoints.watches(false).into_iter().zip(0..) {
             let (bytes, copy) = (self.read(at, size.into())?, layout::WATCH_COPIES + index * LONGEST_WATCH);
             self.share(copy, &bytes)?;
             self.breakpoints.copies.insert(id, bytes);
@@ -169,8 +179,16 @@ impl Machine {
         self.share(layout::WATCHES, table.as_flattened()).map(|()| table.len() as u16 / 2)
     }
 
+    pub(super) fn copy_protected_watches(&mut self) -> Result<()> {
+        for (id, at, size) in self.breakpoints.watches(true) {
+            let bytes = self.read(at, size.into())?;
+            self.breakpoints.copies.insert(id, bytes);
+        }
+        Ok(())
+    }
+
     pub(super) fn changed_watch(&mut self, writer: Writer, registers: &Registers) -> Result<Option<Reason>> {
-        for (id, at, size) in self.breakpoints.watches() {
+        for (id, at, size) in self.breakpoints.watches(writer == Writer::Last) {
             let new = self.read(at, size.into())?;
             if let Some(old) = self.breakpoints.copies.remove(&id).filter(|old| *old != new)
                 && self.is_met(id, registers)

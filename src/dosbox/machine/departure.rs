@@ -11,13 +11,16 @@ use crate::error::Result;
 impl Machine {
     /// Whether every instruction must trap.
     pub(super) fn follows(&self) -> bool {
-        !self.breakpoints.watches().is_empty() || self.traces.is_recording()
+        !self.breakpoints.watches(false).is_empty() || self.traces.is_recording()
     }
 
     /// If it cannot go, the game stays stopped where it is, and the plan is dropped.
     pub(super) fn set_off(&mut self, is_fresh: bool) -> Result<()> {
         let Some(stop) = self.stop.clone() else { return Ok(()) };
-        let gone = self.feed_input().and_then(|()| self.depart(stop, is_fresh));
+        let gone = match stop.is_native {
+            true => self.depart_native(stop.registers.is_protected),
+            false => self.feed_input().and_then(|()| self.depart(stop, is_fresh)),
+        };
         if gone.is_err() {
             self.plan = Default::default();
             self.traces.abandon();
@@ -46,7 +49,9 @@ impl Machine {
                 false => Leaving::ByStep { pushes_flags: instruction.pushes_flags() },
             });
         }
-        let mut traps = Vec::from_iter(self.breakpoints.code().chain(self.plan.arrival.map(|(at, _)| at)));
+        let mut traps = Vec::from_iter(
+            self.breakpoints.code().chain(self.plan.arrival.map(|(at, _)| at).filter(|at| !at.is_protected)),
+        );
         match leg.leaving {
             Some(Leaving::ByStep { .. }) => (leg.steps, traps) = (1, Vec::new()),
             Some(Leaving::ByTrap { .. }) => {

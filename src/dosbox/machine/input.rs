@@ -83,7 +83,7 @@ impl Input {
 impl Machine {
     pub fn receipt(&mut self, sequence: u32) -> Result<Receipt> {
         if self.input.has_unread {
-            self.visit(|_| Ok(()))?;
+            self.hold(|_| Ok(()))?;
         }
         let found = self.input.receipts.iter().rfind(|receipt| receipt.sequence == sequence).copied();
         found.ok_or_else(|| error!(InputReceiptExpired, "there is no input numbered {sequence}"))

@@ -119,10 +119,12 @@ impl Machine {
     /// `what` needs the game's own registers.
     pub fn check_real_mode(&self, what: &str) -> Result<()> {
         if self.is_protected {
-            bail!(
+            let error = error!(
                 ProtectedMode,
                 "the game runs in protected mode, where the monitor sees only its extender, so {what} cannot be had"
             );
+            let native = "Pause it, and give addresses as SELECTOR:OFFSET with eight digits in the offset.";
+            return Err(if self.has_native_debugger() { error.then(native) } else { error });
         }
         Ok(())
     }

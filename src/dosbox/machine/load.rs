@@ -37,6 +37,7 @@ impl Machine {
             has_extender: false,
             is_protected: false,
             breakpoints: Default::default(),
+            native: Default::default(),
             slots: Vec::new(),
             input: Default::default(),
             files: Default::default(),
@@ -86,6 +87,6 @@ impl Machine {
 
 impl Stop {
     pub(super) fn new(reason: Reason, registers: Registers) -> Self {
-        Self { is_leaving: reason != Reason::Passing, reason, registers, handler: None }
+        Self { is_leaving: reason != Reason::Passing, reason, registers, handler: None, is_native: false }
     }
 }

@@ -106,7 +106,8 @@ impl Machine {
             bail!(MemoryError, "the monitor lies at {:04X}:0000, and must not be written", self.segment);
         }
         // A running game has our traps in it, and would take the write for a change that it has made.
-        let needs_stop = pieces.iter().any(|(_, is_in_file)| !is_in_file) || self.breakpoints.is_any_set();
+        let (needs_stop, needs_monitor) =
+            (self.breakpoints.is_any_set(), pieces.iter().any(|(_, is_in_file)| !is_in_file));
         let store = |machine: &mut Self| {
             let mut rest = bytes;
             for (range, is_in_file) in pieces {
@@ -115,7 +116,11 @@ impl Machine {
             }
             Ok(())
         };
-        if needs_stop { self.visit(store) } else { store(self) }
+        match (needs_monitor, needs_stop) {
+            (true, _) => self.visit(store),
+            (false, true) => self.hold(store),
+            (false, false) => store(self),
+        }
     }
 
     fn store(&mut self, start: u32, bytes: &[u8]) -> Result<()> {

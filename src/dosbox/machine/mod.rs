@@ -10,6 +10,7 @@ mod interrupts;
 mod load;
 mod memory;
 mod mouse;
+mod native;
 mod run;
 pub mod traces;
 mod video;
@@ -50,6 +51,7 @@ pub struct Machine {
     has_extender: bool,
     pub is_protected: bool,
     breakpoints: breakpoints::Table,
+    native: native::Native,
     slots: Vec<interrupts::Slot>,
     input: input::Input,
     pub files: file_log::FileLog,
@@ -69,6 +71,8 @@ pub struct Stop {
     handler: Option<Far>,
     /// A breakpoint here has been dealt with.
     is_leaving: bool,
+    /// It is the emulator's own debugger that holds the game.
+    is_native: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -98,6 +102,8 @@ pub struct Change {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Writer {
     Instruction(Far),
+    /// The one before the stop.
+    Last,
     Handler,
     System,
 }
@@ -113,6 +119,8 @@ struct Plan {
     is_pause_wanted: bool,
     /// A call waits to use the stopped game.
     is_visited: bool,
+    /// The game only spins, so that the monitor can be used.
+    is_parked: bool,
 }
 
 /// The stretch from one stop to the next.

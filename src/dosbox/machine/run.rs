@@ -12,7 +12,7 @@ pub(super) const FRAME_MILLIS: f64 = 1000.0 / 70.086;
 /// An NMI comes every millisecond, if it comes.
 const SILENT_AFTER: Duration = Duration::from_millis(50);
 const RING_EVERY: Duration = Duration::from_millis(20);
-const STOPS_WITHIN: Duration = Duration::from_secs(3);
+pub(super) const STOPS_WITHIN: Duration = Duration::from_secs(3);
 const STEPS_WITHIN: Duration = Duration::from_secs(5);
 /// Floating-point emulators and overlay managers, which take the bytes after the `int` for their own.
 const HAVE_OPERANDS: std::ops::RangeInclusive<u8> = 0x34..=0x3F;
@@ -22,6 +22,7 @@ impl Machine {
     pub(super) fn poll(&mut self, patience: Duration) -> Result<()> {
         match self.link.receive(patience)? {
             Some((signal, number)) => self.arrive(signal, number),
+            None if self.poll_native()? => Ok(()),
             None => self.drain_rings().and_then(|()| self.oversee()),
         }
     }
@@ -84,9 +85,11 @@ impl Machine {
     fn bring_to_stop(&mut self) -> Result<()> {
         self.leg.asked = None;
         self.ask_to_stop()?;
-        let began = Instant::now();
+        let mut began = Instant::now();
         while self.stop.is_none() {
-            if began.elapsed() > STOPS_WITHIN {
+            if self.native.wanted.as_ref().is_some_and(|(_, attempts)| *attempts > 0) {
+                began = Instant::now();
+            } else if began.elapsed() > STOPS_WITHIN {
                 return Err(self.stall());
             }
             self.poll(POLL)?;
@@ -94,8 +97,13 @@ impl Machine {
         Ok(())
     }
 
-    /// Does `work` with the game stopped. One that ran runs on.
+    /// Like `hold`, for work that needs the monitor.
     pub fn visit<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.hold(|machine| if machine.is_at_native_stop() { machine.parked(work) } else { work(machine) })
+    }
+
+    /// Does `work` with the game stopped. One that ran runs on.
+    pub fn hold<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.stop.is_some() {
             return work(self);
         }
@@ -114,14 +122,23 @@ impl Machine {
                 error!(GameExited, "the program has ended, with the code {code}").then("Its memory and screen remain.")
             );
         }
-        self.check_real_mode("its registers").map(|()| stop.registers)
+        if stop.registers.is_protected {
+            Ok(stop.registers)
+        } else {
+            self.check_real_mode("its registers").map(|()| stop.registers)
+        }
     }
 
-    pub fn set_registers(&mut self, registers: Registers) {
+    pub fn set_registers(&mut self, registers: Registers) -> Result<()> {
+        let old = self.registers()?;
+        if registers.is_protected {
+            self.store_native_registers(&old, &registers)?;
+        }
         if let Some(stop) = &mut self.stop {
-            stop.handler = stop.handler.filter(|_| registers.pc() == stop.registers.pc());
+            stop.handler = stop.handler.filter(|_| registers.pc() == old.pc());
             stop.registers = registers;
         }
+        Ok(())
     }
 
     pub(super) fn check_not_exited(&self) -> Result<()> {
@@ -165,6 +182,10 @@ impl Machine {
             return run_to(call.ok_or_else(|| unknown().then("Run to a breakpoint instead."))?.returns_to);
         }
         let instruction = self.instruction(pc)?;
+        if pc.is_protected {
+            let is_whole = instruction.interrupt().is_some() || is_over && instruction.comes_back();
+            return if is_whole { run_to(instruction.next()) } else { Ok(Some(Plan { steps: 1, ..Plan::default() })) };
+        }
         if let Some(vector) = instruction.interrupt() {
             let known = self.stop.as_ref().and_then(|stop| stop.handler);
             let handler = known.map_or_else(|| self.handler_of(vector), Ok)?;
@@ -219,7 +240,10 @@ impl Lease<'_> {
     /// Stops at that frame or for another reason, and is paused if the call runs out of time.
     pub fn run_to_frame(mut self, frame: u32, progress: &std::ops::Range<u32>) -> Result<Self> {
         if self.stop.is_none() {
-            self.visit(|machine| Ok(machine.plan.until_frame = Some(frame)))?;
+            self.hold(|machine| {
+                machine.plan.until_frame = machine.stop().is_none().then_some(frame);
+                Ok(())
+            })?;
         } else {
             self.begin(Plan { until_frame: Some(frame), ..Plan::default() })?;
         }

@@ -91,7 +91,7 @@ impl Traces {
 
 impl Machine {
     pub fn configure_traces(&mut self, settings: Option<Settings>) -> Result<()> {
-        self.visit(|machine| {
+        self.hold(|machine| {
             if settings.is_some() {
                 machine.check_real_mode("a trace").and_then(|()| machine.check_traceable("a trace"))?;
             }

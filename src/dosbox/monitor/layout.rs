@@ -6,6 +6,7 @@ use crate::dos::{Far, Registers};
 
 pub const SIGNATURE: (u16, &[u8]) = (0x104, b"EMUPROBE");
 pub const FRAME: u16 = 0x110;
+pub const MILLIS: u16 = 0x144;
 pub const FRAMES: u16 = 0x148;
 pub const LAST_BEAT: u16 = 0x14C;
 pub const ORDERS: u16 = 0x160;
@@ -62,7 +63,7 @@ impl Report {
         let general = std::array::from_fn(|index| long(0x110 + 4 * index));
         Self {
             registers: Registers { general, ds, es, fs, gs, ss, cs, eip: ip.into(), flags, is_protected: false },
-            millis: long(0x144),
+            millis: long(MILLIS.into()),
             frames: long(FRAMES.into()),
             last_beat: long(LAST_BEAT.into()),
             tables: Tables { gdt_limit: word(0x150), gdt: long(0x152), page_directory: long(0x158) },

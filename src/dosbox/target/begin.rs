@@ -69,7 +69,9 @@ impl Sessions<Dos> {
             std::fs::copy(drive.join(&file.path), home.overlay().join(&name)).map_err(Error::file(&drive))?;
             call.notice(format!("DOS cannot name {path}, so it runs as C:\\{name}."));
         }
-        let (emulator, link) = Emulator::start(call, &emulator_path, home, &drive, &start.settings)?;
+        let settings =
+            Settings { wants_debugger: start.settings.wants_debugger || program.has_extender, ..start.settings };
+        let (emulator, link) = Emulator::start(call, &emulator_path, home, &drive, &settings)?;
         let (id, pid, home) = (new_id("dos"), emulator.process.child.id(), emulator.home.path(""));
         let launch = registry::Launch {
             session_id: &id,

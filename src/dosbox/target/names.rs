@@ -105,7 +105,7 @@ impl Names {
         let is_protected = machine.as_ref().is_some_and(|machine| machine.is_protected);
         let registers = match machine {
             _ if !written.has_registers() => Registers::default(),
-            Some(machine) => machine.visit(|machine| machine.registers())?,
+            Some(machine) => machine.hold(|machine| machine.registers())?,
             None => bail!(NeedsEmulator, "`{text}` names a register, and no game is running"),
         };
         let mut at = written.at(&registers);

@@ -58,7 +58,7 @@ impl Handle<w::SetRealMemoryBreakpointArgs> for App {
 impl Handle<w::SetProtectedMemoryBreakpointArgs> for App {
     fn handle(&self, call: &Call, args: w::SetProtectedMemoryBreakpointArgs) -> Result<w::Breakpoint> {
         self.using(call, &args.session_id, |mut machine, names| {
-            machine.visit(|_| Ok(()))?;
+            machine.hold(|_| Ok(()))?;
             let at = machine.address(names, &args.address)?;
             // In real mode a selector is a segment.
             let at = crate::dos::Far { is_protected: machine.is_protected, ..at };

@@ -48,6 +48,7 @@ impl Handle<w::GetCallStackArgs> for App {
     fn handle(&self, call: &Call, args: w::GetCallStackArgs) -> Result<w::GetCallStackOutput> {
         self.using(call, &args.session_id, |mut machine, names| {
             let registers = machine.registers()?;
+            machine.check_real_mode("its stack")?;
             let mut frames = stack::frames(&mut *machine, &registers, args.max_frames as usize + 1)?;
             let truncated = cap(&mut frames, args.max_frames as usize);
             let frame = |it: &stack::Frame| w::StackFrame {

@@ -63,7 +63,7 @@ impl Handle<w::WaitFramesArgs> for App {
         let until = args.until.as_deref().map(|text| names.condition(text)).transpose()?;
         let has_condition = until.is_some() || args.until_text.is_some();
         let mut machine = session.lease(call)?;
-        let (first, reckoned) = machine.visit(|machine| Ok((machine.clock.frames, machine.clock.reckoned)))?;
+        let (first, reckoned) = machine.hold(|machine| Ok((machine.clock.frames, machine.clock.reckoned)))?;
         let span = first..first.saturating_add(args.frames);
         let mut is_met = holds(&mut machine, &until, &args.until_text)?;
         let mut is_early = false;
@@ -84,7 +84,7 @@ impl Handle<w::WaitFramesArgs> for App {
         let usual = if is_met { w::Reason::Condition } else { w::Reason::Frames };
         Ok(w::WaitFramesOutput {
             frames: machine.clock.frames - first,
-            exact: machine.clock.reckoned == reckoned,
+            exact: machine.clock.reckoned == reckoned && !machine.is_protected,
             reason: status.reason.filter(|_| is_early).unwrap_or(usual),
             condition_met: has_condition.then_some(is_met),
             status,
@@ -96,7 +96,7 @@ fn holds(machine: &mut Lease, condition: &Option<Condition>, text: &Option<Strin
     if condition.is_none() && text.is_none() {
         return Ok(false);
     }
-    machine.visit(|machine| {
+    machine.hold(|machine| {
         if let Some(condition) = condition {
             let registers = if condition.has_registers() { machine.registers()? } else { Registers::default() };
             if !condition.holds(machine, &registers)? {
@@ -112,7 +112,7 @@ fn holds(machine: &mut Lease, condition: &Option<Condition>, text: &Option<Strin
 impl Handle<w::GetCpuStateArgs> for App {
     fn handle(&self, call: &Call, args: w::GetCpuStateArgs) -> Result<w::GetCpuStateOutput> {
         self.using(call, &args.session_id, |mut machine, _| {
-            let registers = machine.visit(|machine| machine.registers())?;
+            let registers = machine.hold(|machine| machine.registers())?;
             let [eax, ebx, ecx, edx, esi, edi, ebp, esp, eip, eflags] =
                 ["eax", "ebx", "ecx", "edx", "esi", "edi", "ebp", "esp", "eip", "eflags"]
                     .map(|name| show::register(&registers, name));
@@ -134,7 +134,7 @@ impl Handle<w::WriteRegisterArgs> for App {
         self.using(call, &args.session_id, |mut machine, _| {
             let mut registers = machine.registers()?;
             registers.set(&register, value).ok_or_else(|| error!(ArgsInvalid, "{value:X} does not fit {register}"))?;
-            machine.set_registers(registers);
+            machine.set_registers(registers)?;
             Ok(w::WriteRegisterOutput { value: show::register(&registers, &register), register })
         })
     }

@@ -40,8 +40,13 @@ impl Handle<w::SessionArgs> for App {
 
 impl App {
     fn start(&self, call: &Call, program: &str, args: &w::SessionArgs) -> Result<std::sync::Arc<Session>> {
-        let settings =
-            Settings { has_window: args.window, is_turbo: args.turbo, cycles: args.cycles, has_loadfix: args.loadfix };
+        let settings = Settings {
+            has_window: args.window,
+            is_turbo: args.turbo,
+            cycles: args.cycles,
+            has_loadfix: args.loadfix,
+            wants_debugger: args.native_debugger,
+        };
         let arguments = args.arguments.as_deref().unwrap_or_default();
         self.sessions.start(call, &Start { program, folder: args.folder.as_deref(), arguments, settings })
     }
@@ -70,15 +75,20 @@ fn describe(call: &Call, session: &Session) -> Result<w::SessionOutput> {
         Ok(machine) => machine,
         Err(error) => return Ok(w::SessionOutput { notes: vec![error.cause], ..output }),
     };
-    let extender =
-        "It has a DOS extender. Once that is in protected mode, pause, keys, pictures, memory and the file log work.";
+    let note = match machine.has_native_debugger() {
+        true => Some("DOSBox-X's own debugger gives stops, steps and watches in 32-bit protected mode."),
+        false => running.program.has_extender.then_some(
+            "It has a DOS extender, and this DOSBox-X has no debugger that can be used. In protected mode, pause, keys, \
+             pictures, memory and the file log work.",
+        ),
+    };
     Ok(w::SessionOutput {
         emulator: Some(format!("DOSBox-X {}", machine.version)),
         pid: Some(machine.emulator.process.child.id()),
         psp: Some(format!("{:04X}", running.psp)),
         load_segment: Some(format!("{:04X}", running.program.load_segment(running.psp))),
         status: Some(show::status(&mut machine, &session.names()?)?),
-        notes: Vec::from_iter(running.program.has_extender.then(|| extender.into())),
+        notes: Vec::from_iter(note.map(String::from)),
         ..output
     })
 }

@@ -56,6 +56,7 @@ fn change(machine: &mut Lease, Change { at, old, new, writer }: &Change) -> Resu
             let doubt = instruction.interrupt().map_or("", |_| ", or the instruction after it");
             format!("{at} {}{doubt}", instruction.text())
         }
+        Writer::Last => "the instruction before the stop".into(),
         Writer::Handler => "an interrupt handler".into(),
         Writer::System => "DOS, the BIOS or an interrupt handler".into(),
     };
@@ -95,7 +96,10 @@ pub fn status(machine: &mut Lease, names: &Names) -> Result<w::Status> {
         flags,
         symbol: names.describe(caller.unwrap_or(pc)),
         caller: caller.map(|at| at.to_string()),
-        call: vector.map(|vector| calls::describe(&mut **machine, vector, &registers)).transpose()?,
+        call: vector
+            .filter(|_| !pc.is_protected)
+            .map(|vector| calls::describe(&mut **machine, vector, &registers))
+            .transpose()?,
         ..status
     })
 }

@@ -69,6 +69,10 @@ impl Translating for Dosbox {
         session.target.running.is_none()
     }
 
+    fn mixes_code_and_text(file: &File) -> bool {
+        game::is_program(file)
+    }
+
     fn add_addresses(_: &Call, session: &Session, _: &Disc, hits: &mut [w::TextHit]) {
         let Some(running) = &session.target.running else { return };
         let loaded = |offset: Option<Hex>| running.program.address(running.psp, offset?.0).map(Hex);

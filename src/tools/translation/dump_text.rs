@@ -24,7 +24,7 @@ impl<F: Family> Handle<w::DumpTextArgs> for App<F> {
         journal.choose(Sets::named(args.set.as_deref()));
         let drafts = journal.drafts();
         if let Some(mut view) = view {
-            return self.dump(call, &mut view.ram()?, &journal, None, &args);
+            return self.dump(call, &mut view.ram()?, &journal, (None, false), &args);
         }
         let name = args.file.as_deref().unwrap_or_default();
         let disc = session.disc_to_read(&drafts.replacements)?;
@@ -47,7 +47,10 @@ impl<F: Family> Handle<w::DumpTextArgs> for App<F> {
         let file = disc.find_unpacked(name)?;
         file.doubt().into_iter().for_each(|doubt| call.notice(doubt));
         let mut space = FileSpace::new(file, drafts).with_symbols(&*self.project.symbols(&session.game_id())?);
-        if args.address.is_none() && !space.is_program() {
+        let is_among_code = args.address.is_none() && F::mixes_code_and_text(&space.file);
+        if is_among_code {
+            call.notice("These are the words before each terminator. For strings that end in $, add that to the encoding's name.");
+        } else if args.address.is_none() && !space.is_program() {
             call.notice("This is all that lies between zeros. Once format has proposed its table, the dump is exact and lines take any length.");
         }
         let whole =
@@ -62,7 +65,7 @@ impl<F: Family> Handle<w::DumpTextArgs> for App<F> {
             file: Some(space.file.path.clone()),
             ..if args.address.is_none() { whole } else { args }
         };
-        self.dump(call, &mut space, &journal, Some(FileOffset(0)), &args)
+        self.dump(call, &mut space, &journal, (Some(FileOffset(0)), is_among_code), &args)
     }
 }
 
@@ -76,13 +79,14 @@ impl<F: Family> App<F> {
         call: &Call,
         space: &mut S,
         journal: &Journal,
-        usual_base: Option<S::Address>,
+        (usual_base, is_among_code): (Option<S::Address>, bool),
         args: &w::DumpTextArgs,
     ) -> Result<w::DumpTextOutput> {
         let start = space.resolve(args.address.as_ref().map_or("0", |address| &address.0))?;
         let base = args.base.as_ref().map(|base| space.resolve(&base.0)).transpose()?.or(usual_base);
         let extent = match (args.pointers, args.size) {
             (Some(count), _) => Extent::Table(count as usize),
+            (None, Some(size)) if is_among_code => Extent::Among(size as usize),
             (None, Some(size)) => Extent::Bytes(size as usize),
             (None, None) => Extent::OneString,
         };

@@ -20,7 +20,7 @@ use crate::build::Changes;
 use crate::call::Call;
 use crate::contract::{Address, wire as w};
 use crate::error::Result;
-use crate::media::disc::Disc;
+use crate::media::disc::{Disc, File};
 use crate::memory::{RamAddress, Span};
 use crate::patch::{Journal, Sets, Skipped, live};
 use crate::project::Project;
@@ -63,6 +63,11 @@ pub trait Translating: Sized + 'static {
     ) -> Result<w::DiscOutput>
     where
         Self: Family;
+
+    /// Whether it is a program with nothing to tell its code from its data.
+    fn mixes_code_and_text(_: &File) -> bool {
+        false
+    }
 
     fn make_readable(_: &Call, _: &Game, _: &Project) -> Result<()> {
         Ok(())
