@@ -49,7 +49,7 @@ impl Stored<'_> {
             .collect::<Result<Vec<_>>>()?;
         let is_latin = !characters.iter().any(|it| is_square(*it));
         let squares =
-            self.rows(|it| it >= '\u{4E00}' && it < '\u{F900}').or(self.rows(|_| true)).unwrap_or((0, height));
+            self.rows(|it| ('\u{4E00}'..'\u{F900}').contains(&it)).or(self.rows(|_| true)).unwrap_or((0, height));
         let capitals = self.rows(|it| "HEIT".contains(it)).filter(|_| is_latin);
         let probes = if is_latin { &['H'][..] } else { characters };
         if let Some((top, bottom)) = capitals.or((!is_latin).then_some(squares)) {

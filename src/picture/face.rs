@@ -8,8 +8,10 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use zeno::{Command, Mask, PathBuilder};
 
+type FontBytes = fn() -> &'static [u8];
+
 /// DejaVu, which covers Latin, Greek and Cyrillic. docs/fonts.md has its credit.
-pub const BUILT_IN: [(&str, fn() -> &'static [u8]); 4] = [
+pub const BUILT_IN: [(&str, FontBytes); 4] = [
     ("sans", dejavu::sans::regular),
     ("bold", dejavu::sans::bold),
     ("condensed", dejavu::sans_condensed::regular),

@@ -64,6 +64,6 @@ mod tests {
         let (text, notice) = read(b"01=\x82\xA0", None);
         assert!(text == Ok("01=あ".into()) && notice.contains("t is not UTF-8, and was read as Shift-JIS"));
         assert!(read(b"ok\n\xFF\xFF", None).0.unwrap_err().contains("line 2"));
-        assert!(read(b"0\01\0=\0A\0", None).0.unwrap_err().contains("UTF-16"));
+        assert!(read(b"0\x001\0=\0A\0", None).0.unwrap_err().contains("UTF-16"));
     }
 }

@@ -67,7 +67,7 @@ impl Part {
             .as_ref()
             .and_then(|it| if self.is_of_journal { it.written_in() } else { it.encoding.as_ref() });
         let setter = typesetting.setter(project, &self.sheet, &self.path, encoding)?;
-        Ok(if self.is_of_journal { setter.as_written() } else { setter })
+        Ok(if self.is_of_journal { setter.for_final_bytes() } else { setter })
     }
 
     /// The lines of a patch that `is_wanted`, read back from their bytes.

@@ -99,6 +99,7 @@ fn the_shared_layers_know_no_emulator() {
         "text",
         "memory",
     ] {
-        assert_eq!(files_naming(layer, names_one), [""; 0]);
+        // "dos-437" is a name of an encoding.
+        assert_eq!(files_naming(layer, |word| names_one(word) && (layer, word) != ("text", "dos")), [""; 0]);
     }
 }

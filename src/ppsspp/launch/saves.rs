@@ -83,7 +83,7 @@ pub fn import_saves(call: &Call, path: &Path) -> Result<Saves> {
     found.retain(|(name, _)| folder_of(name).is_some_and(|folder| slots.contains(&folder)));
     if found.is_empty() {
         return Err(error!(ArgsInvalid, "{} holds no save", path.display())
-            .then(&format!("Give the save's folder, which has a {SAVE_HEADER}, or a ZIP of it.")));
+            .then(format!("Give the save's folder, which has a {SAVE_HEADER}, or a ZIP of it.")));
     }
     check_size(path, found.iter().map(|(_, content)| content.size()).sum())?;
     let save = |(name, content): (String, Blob)| {

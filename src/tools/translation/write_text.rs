@@ -180,7 +180,7 @@ impl<F: Family> App<F> {
                 translation: args.text.clone().unwrap_or_default(),
                 ..Entry::default()
             };
-            let entry = entry.as_typed();
+            let entry = entry.tidied_alone();
             return Ok((Sheet { file: args.file.clone().unwrap_or_default(), ..Sheet::new(vec![entry]) }, None, given));
         };
         let path = sheet_path(&self.project, name)?;

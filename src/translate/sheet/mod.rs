@@ -191,7 +191,7 @@ impl Sheet {
             0 => sheet.with_known_settings(project, path)?,
             other => return Err(files::newer_format(path, other)),
         };
-        Ok(sheet.as_meant(&name))
+        Ok(sheet.tidied(&name))
     }
 
     fn from_text(name: &str, text: &str) -> Result<Self> {

@@ -8,7 +8,7 @@ const TYPED_BREAK: &str = "\\n";
 
 impl Entry {
     /// For a line that comes without its source, which would tell what the game's own text is like.
-    pub fn as_typed(mut self) -> Self {
+    pub fn tidied_alone(mut self) -> Self {
         self.translation = composed(&self.translation);
         if self.translation.contains('\r') {
             notice("The text has a carriage return, which was written as 0D. Most games break a line at 0A alone.");
@@ -31,7 +31,7 @@ impl Entry {
 }
 
 impl Sheet {
-    pub(super) fn as_meant(mut self, name: &str) -> Self {
+    pub(super) fn tidied(mut self, name: &str) -> Self {
         // Only there can a game's own text have its accents apart.
         let is_unicode = self.encoding.to_lowercase().starts_with("utf");
         for entry in &mut self.entries {

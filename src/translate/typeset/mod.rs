@@ -177,7 +177,7 @@ impl<'a> Setter<'a> {
     }
 
     /// For lines whose bytes are final, and so have no codes that were given out since.
-    pub fn as_written(self) -> Self {
+    pub fn for_final_bytes(self) -> Self {
         Self { encoding: self.plain.clone(), fitted: None, codes: String::new(), ..self }
     }
 
