@@ -18,7 +18,8 @@ def font() -> bytes:
     """Only the story's characters, and no Latin letter."""
     glyphs = dict(line.split(":") for line in (HERE / "font.hex").read_text().splitlines())
     codes = struct.pack(f"<{1 + len(glyphs)}H", len(glyphs), *(int(code, 16) for code in glyphs))
-    return codes.ljust(2 + 2 * GLYPH_ROOM, b"\0") + bytes.fromhex("".join(glyphs.values())).ljust(32 * GLYPH_ROOM, b"\0")
+    cells = bytes.fromhex("".join(glyphs.values()))
+    return codes.ljust(2 + 2 * GLYPH_ROOM, b"\0") + cells.ljust(32 * GLYPH_ROOM, b"\0")
 
 
 def main() -> None:
