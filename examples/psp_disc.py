@@ -30,9 +30,12 @@ class Section(NamedTuple):
     entry_size: int
 
 
-def link(sources: list[Path], module: str, drops_unused: bool = False) -> bytes:
+def link(
+    sources: list[Path], module: str, drops_unused: bool = False, macros: dict[str, object] | None = None
+) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         flags = [*FLAGS, f'-DMODULE="{module}"', *["-ffunction-sections", "-fdata-sections"] * drops_unused]
+        flags += [f"-D{name}={value}" for name, value in (macros or {}).items()]
         subprocess.run(["clang", *flags, "-c", *sources], cwd=folder, check=True)
         command = ["ld.lld", "-n", "--emit-relocs", "-T", str(DEMO / "link.ld"), *["--gc-sections"] * drops_unused]
         subprocess.run([*command, *(f"{source.stem}.o" for source in sources)], cwd=folder, check=True)

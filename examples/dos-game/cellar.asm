@@ -1,10 +1,10 @@
-; The Cellar: a story in Traditional Chinese, a line at a time. build.py assembles it.
+; The Cellar: a story in Traditional Chinese, a line at a time.
+; build.py assembles it, and defines the layout of its files: COUNT_AT, FIRST_OFFSET, RECORD_SHIFT and GLYPH_ROOM.
 
 [map symbols cellar.map]
 cpu 286
 org 100h
 
-GLYPH_ROOM      equ 128
 TEXT_LEFT       equ 16
 TEXT_TOP        equ 140
 ENTER_KEY       equ 1Ch
@@ -101,7 +101,7 @@ turn_page:
         mov bp, sp
         mov ax, [line]
         inc ax
-        cmp ax, [story]
+        cmp ax, [story + COUNT_AT]
         jb store_line
         xor ax, ax
 store_line:
@@ -129,8 +129,8 @@ fill_wall:
         cmp di, 320 * 130
         jb .door
         mov bx, [line]
-        add bx, bx
-        mov si, [story + 2 + bx]
+        times RECORD_SHIFT add bx, bx
+        mov si, [story + FIRST_OFFSET + bx]
         add si, story
         call draw_text
         pop bp

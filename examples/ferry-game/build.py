@@ -1,5 +1,6 @@
-"""Builds ferry.iso and ferry.sym from the sources here."""
+"""Builds ferry.iso and ferry.sym from the sources here, or with a seed another disc that plays the same."""
 
+import argparse
 import struct
 import sys
 from pathlib import Path
@@ -8,16 +9,16 @@ HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent))
 
 import psp_disc as psp  # noqa: E402
+from formats import GLYPH_ROOM, Formats  # noqa: E402
 
-OPCODES = {name: code for code, name in enumerate("end say choice jump set if give next sky".split())}
-ITEM_SIZE = 160
+COMMANDS = "end say choice jump set if give next sky".split()
 
 
 def text(line: str) -> bytes:
     return line.encode("cp932") + b"\0"
 
 
-def instruction(words: list[str], here: int, labels: dict[str, int]) -> bytes:
+def instruction(formats: Formats, words: list[str], here: int, labels: dict[str, int]) -> bytes:
     def place(label: str) -> bytes:
         return struct.pack("<H", labels.get(label, 0))
 
@@ -35,10 +36,10 @@ def instruction(words: list[str], here: int, labels: dict[str, int]) -> bytes:
             operands = struct.pack("<I", int(colour, 16))
         case _:
             operands = bytes(map(int, words[1:]))
-    return bytes([OPCODES[words[0]]]) + operands
+    return bytes([formats.opcodes[COMMANDS.index(words[0])]]) + operands
 
 
-def scene(lines: list[str]) -> bytes:
+def scene(formats: Formats, lines: list[str]) -> bytes:
     labels: dict[str, int] = {}
     code = b""
     for _ in range(2):
@@ -47,27 +48,32 @@ def scene(lines: list[str]) -> bytes:
             if words[0] == "label":
                 labels[words[1]] = 8 + len(code)
             else:
-                code += instruction(words, 8 + len(code), labels)
+                code += instruction(formats, words, 8 + len(code), labels)
     return b"SCN0" + struct.pack("<I", 8 + len(code)) + code
 
 
-def pack(plain: bytes) -> bytes:
+def pack(formats: Formats, plain: bytes) -> bytes:
     """The opposite of `unpack` in game.c."""
     out = bytearray(b"LZF\0" + struct.pack("<I", len(plain)))
+    distance_bits = 16 - formats.length_bits
+    longest = formats.min_length + (1 << formats.length_bits) - 1
     done = count = flags_at = 0
     while done < len(plain):
         if count % 8 == 0:
             flags_at = len(out)
             out.append(0)
-        start, length = -1, min(33, len(plain) - done) + 1
-        while start < 0 and length > 2:
+        start, length = -1, min(longest, len(plain) - done) + 1
+        while start < 0 and length > formats.min_length:
             length -= 1
-            start = plain.rfind(plain[done : done + length], max(0, done - 2048), done + length - 1)
+            start = plain.rfind(plain[done : done + length], max(0, done - (1 << distance_bits)), done + length - 1)
+        if (start >= 0) == formats.match_flag:
+            out[flags_at] |= 0x80 >> count % 8 if formats.high_bits_first else 1 << count % 8
         if start < 0:
             out.append(plain[done])
         else:
-            out[flags_at] |= 0x80 >> count % 8
-            out += struct.pack(">H", (length - 2) << 11 | done - start - 1)
+            extra, back = length - formats.min_length, done - start - 1
+            match = extra << distance_bits | back if formats.is_length_high else back << formats.length_bits | extra
+            out += struct.pack(">H" if formats.is_big_endian else "<H", match)
         done += 1 if start < 0 else length
         count += 1
     return bytes(out)
@@ -77,13 +83,18 @@ def padded(data: bytes, alignment: int) -> bytes:
     return data + bytes(-len(data) % alignment)
 
 
-def scenario() -> bytes:
+def scenario(formats: Formats) -> bytes:
     parts = [part.splitlines() for part in (HERE / "scenario.txt").read_text(encoding="utf-8").split("\n\n")]
     table = b"PAK1" + struct.pack("<I", len(parts))
     body = b""
     for heading, *lines in parts:
-        packed = pack(scene(lines))
-        table += struct.pack("<16sII", heading.split()[1].encode(), 8 + 24 * len(parts) + len(body), len(packed))
+        packed = pack(formats, scene(formats, lines))
+        fields = {
+            "name": heading.split()[1].encode().ljust(formats.name_size, b"\0"),
+            "start": struct.pack("<I", 8 + (8 + formats.name_size) * len(parts) + len(body)),
+            "size": struct.pack("<I", len(packed)),
+        }
+        table += b"".join(fields[name] for name in formats.pak_fields)
         body += padded(packed, 16)
     return table + body
 
@@ -97,25 +108,33 @@ def afs(members: list[bytes]) -> bytes:
     return padded(table, psp.SECTOR) + body
 
 
-def items() -> bytes:
+def items(formats: Formats) -> bytes:
     rows = [line.split() for line in (HERE / "items.txt").read_text(encoding="utf-8").splitlines()]
     table = b"ITM0" + struct.pack("<HH", len(rows), 0)
     strings = b""
     for number, (name, about) in enumerate(rows):
-        start = 8 + ITEM_SIZE * len(rows) + len(strings)
-        fields = struct.pack("<4H", 100 + number, 30 * number + 10, start, start + len(text(name)))
-        table += (fields + bytes([1 + number % 3, 5, 0, 9])).ljust(ITEM_SIZE, b"\0")
+        start = 8 + formats.item_size * len(rows) + len(strings)
+        fields = {"id": 100 + number, "price": 30 * number + 10, "name": start, "about": start + len(text(name))}
+        record = struct.pack("<4H", *(fields[field] for field in formats.item_fields))
+        table += (record + bytes([1 + number % 3, 5, 0, 9])).ljust(formats.item_size, b"\0")
         strings += text(name) + text(about)
     return table + strings
 
 
-def font() -> bytes:
+def font(formats: Formats) -> bytes:
     """Kana and a few kanji, with no Latin letter."""
-    glyphs = {code: rows for code, rows in psp.glyphs().items() if code > 0xFF}
+    glyphs = psp.glyphs()
+    codes = [code for code in glyphs if code > 0xFF]
+    if formats.font_shuffler:
+        formats.font_shuffler.shuffle(codes)
     palette = [0x11111111 * level for level in range(16)]
-    header = b"FNT0" + struct.pack("<3I16I", len(glyphs), 0, 0, *palette)
-    codes = struct.pack(f"<{len(glyphs)}H", *glyphs).ljust(640, b"\0")
-    return header + codes + bytes([16] * len(glyphs)).ljust(320, b"\0") + psp.atlas([*glyphs.values()], 512)
+    header = b"FNT0" + struct.pack("<3I16I", len(codes), 0, 0, *palette)
+    fields = {
+        "codes": struct.pack(f"<{len(codes)}H", *codes).ljust(2 * GLYPH_ROOM, b"\0"),
+        "widths": bytes([16] * len(codes)).ljust(GLYPH_ROOM, b"\0"),
+    }
+    atlas = psp.atlas([glyphs[code] for code in codes], 512)
+    return header + b"".join(fields[name] for name in formats.font_fields) + atlas
 
 
 def gim_block(kind: int, form: int, size: tuple[int, int], bits: int, pixels: bytes) -> bytes:
@@ -143,15 +162,16 @@ def title() -> bytes:
     return b"MIG.00.1PSP".ljust(16, b"\0") + blocks
 
 
-def main() -> None:
-    elf = psp.link([psp.DEMO / "start.S", HERE / "game.c", psp.DEMO / "draw.c"], "Ferry", drops_unused=True)
+def build(formats: Formats, folder: Path) -> None:
+    sources = [psp.DEMO / "start.S", HERE / "game.c", psp.DEMO / "draw.c"]
+    elf = psp.link(sources, "Ferry", drops_unused=True, macros=formats.macros())
     program = bytearray(psp.prx(elf))
     files = {
         "UMD_DATA.BIN": b"EMUP-00002|0000000000000000|0001|G",
         "PSP_GAME/PARAM.SFO": psp.param_sfo("EMUP00002", "The Night Ferry"),
-        "PSP_GAME/USRDIR/ITEMS.DAT": items(),
+        "PSP_GAME/USRDIR/ITEMS.DAT": items(formats),
         "PSP_GAME/USRDIR/CREDITS.TXT": text("あそんでくれて、ありがとう！"),
-        "PSP_GAME/USRDIR/DATA.AFS": afs([scenario(), title(), font()]),
+        "PSP_GAME/USRDIR/DATA.AFS": afs([scenario(formats), title(), font(formats)]),
     }
     sector = psp.FIRST_FILE_SECTOR
     entry = psp.PRX_HEADER + next(address for address, name in psp.symbols(elf) if name == "disc_files")
@@ -161,8 +181,21 @@ def main() -> None:
             entry += 8
         sector += len(padded(data, psp.SECTOR)) // psp.SECTOR
     files |= {f"PSP_GAME/SYSDIR/{name}": bytes(program) for name in ("EBOOT.BIN", "BOOT.BIN")}
-    (HERE / "ferry.iso").write_bytes(psp.iso(files, b"FERRY"))
-    (HERE / "ferry.sym").write_text(psp.symbol_list(elf))
+    (folder / "ferry.iso").write_bytes(psp.iso(files, b"FERRY"))
+    (folder / "ferry.sym").write_text(psp.symbol_list(elf))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", nargs=2, metavar=("NUMBER", "FOLDER"), help="vary the formats, and write to FOLDER")
+    seed = parser.parse_args().seed
+    if seed is None:
+        return build(Formats(), HERE)
+    formats, folder = Formats.of_seed(int(seed[0])), Path(seed[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    build(formats, folder)
+    for name, description in formats.descriptions().items():
+        (folder / f"{name}.yaml").write_text(description, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 // The Night Ferry: a short visual novel whose data is stored the way a retail game's is.
+// The macros that lay out its private formats come from formats.py, where a seed may vary them.
 #include "../demo-game/psp.h"
 
 #define WHITE 0xFFFFFFFF
@@ -9,7 +10,7 @@
 
 enum { SCENARIO, TITLE_PICTURE, FONT };
 enum { ITEMS, CREDITS };
-enum { END, SAY, CHOICE, JUMP, SET_FLAG, IF_FLAG, GIVE, NEXT_SCENE, SKY };
+enum { OPCODES };
 enum { AT_TITLE, IN_STORY, AT_END };
 
 typedef struct {
@@ -17,13 +18,11 @@ typedef struct {
 } Extent;
 
 typedef struct {
-    char name[16];
-    Extent extent;
+    PAK_FIELDS
 } PakEntry;
 
 typedef struct {
-    u16 id, price, name, about;
-    u8 statistics[152];
+    ITEM_FIELDS
 } Item;
 
 void sprite(const Box *box, int u, int v, u32 colour);
@@ -36,8 +35,7 @@ const char *speakers[] = {"", "\x83\x7E\x83\x69", "\x82\xB9\x82\xF1\x82\xBF\x82\
 
 __attribute__((aligned(16))) struct {
     u32 magic, count, unused[2], palette[16];
-    u16 codes[320]; // In ascending order.
-    u8 widths[320];
+    FONT_FIELDS
     u8 atlas[256 * 512 / 2];
 } glyphs;
 // It holds the title's picture at first, and then each scene.
@@ -46,7 +44,7 @@ u8 packed[1024];
 struct {
     u32 magic;
     u16 count, unused;
-    Item all[25];
+    Item all[4000 / sizeof(Item)];
 } items;
 u8 credits[512];
 u8 flags[16];
@@ -97,18 +95,19 @@ void read_member(u32 index, void *buffer) {
     read_part(ARCHIVE, member.start, buffer, member.size);
 }
 
-// A flag bit of 1, from the top, is a match: five bits of length and eleven of distance.
+// LZSS, with a byte of flags for each eight steps and two bytes for a match.
 u32 unpack(u8 *out, const u8 *in) {
     u32 size = word(in + 4), done = 0, bits = 0, mask = 0;
-    for (in += 8; done < size; mask >>= 1) {
-        if (!mask) bits = *in++, mask = 0x80;
-        if (!(bits & mask)) {
+    for (in += 8; done < size; mask = HIGH_BITS_FIRST ? mask >> 1 : mask << 1 & 0xFF) {
+        if (!mask) bits = *in++, mask = HIGH_BITS_FIRST ? 0x80 : 1;
+        if (MATCH_FLAG ? !(bits & mask) : bits & mask) {
             out[done++] = *in++;
             continue;
         }
-        u32 match = in[0] << 8 | in[1];
+        u32 match = in[!IS_BIG_ENDIAN] << 8 | in[IS_BIG_ENDIAN];
         in += 2;
-        for (u32 length = (match >> 11) + 2; length; length--, done++) out[done] = out[done - (match & 0x7FF) - 1];
+        for (u32 length = (LENGTH_BITS) + MIN_LENGTH; length; length--, done++)
+            out[done] = out[done - (DISTANCE_BITS) - 1];
     }
     return size;
 }
@@ -117,7 +116,7 @@ void load_scene(u32 index) {
     PakEntry entry;
     u32 scenario = find_member(SCENARIO).start;
     read_part(ARCHIVE, scenario + 8 + sizeof entry * index, &entry, sizeof entry);
-    read_part(ARCHIVE, scenario + entry.extent.start, packed, entry.extent.size);
+    read_part(ARCHIVE, scenario + entry.start, packed, entry.size);
     unpack(scene, packed);
     next = scene + 8;
 }
@@ -168,8 +167,12 @@ void update(u32 pressed) {
 
 u32 find_glyph(u32 code) {
     u32 cell = 0;
+#if IS_FONT_SORTED
     for (u32 stride = 256; stride; stride /= 2)
         if (cell + stride < glyphs.count && glyphs.codes[cell + stride] <= code) cell += stride;
+#else
+    while (cell + 1 < glyphs.count && glyphs.codes[cell] != code) cell++;
+#endif
     return glyphs.codes[cell] == code || code == 0x8148 ? cell : find_glyph(0x8148);
 }
 
