@@ -1,5 +1,6 @@
 # Tasks for an agent, with the gates that judge it. README.md explains the format.
 # Addresses are those of examples/demo-game/demo.sym; the agent is given no symbols.
+target: ppsspp
 cards:
   # Real tasks: what a translator or reverse engineer would ask.
 

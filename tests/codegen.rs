@@ -162,7 +162,7 @@ fn a_new_schema_yields_its_types_dispatch_and_reference() {
         ("error_code.rs", r#"Self::BellCracked => "BELL_CRACKED""#),
         ("chapel_events.rs", r#""bell.status""#),
         ("chapel_tools.md", "chapel_ring_bell"),
-        ("errors.md", "Cast another."),
+        ("chapel_errors.md", "Cast another."),
         ("chapel_events.md", "bell.status"),
     ] {
         let on_one_line = outputs[name].split_whitespace().collect::<Vec<_>>().join(" ");

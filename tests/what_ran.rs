@@ -34,7 +34,10 @@ fn every_tool_action_and_error_code_really_ran() {
 
 #[test]
 fn those_for_dos_did_too() {
-    check(&["dos"], &expected(&DOS_SURFACE, &[include_str!("../schema/dosbox/errors.yaml")]), "DOSBox-X");
+    let mut expected = expected(&DOS_SURFACE, &[include_str!("../schema/dosbox/errors.yaml")]);
+    // A stock build cannot do it, so it only ever refuses.
+    assert!(expected.remove("tool capture_composite"));
+    check(&["dos"], &expected, "DOSBox-X");
 }
 
 /// `need` is what the suites may have lacked.

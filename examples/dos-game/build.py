@@ -49,8 +49,8 @@ def font(formats: Formats) -> bytes:
     return codes.ljust(2 + 2 * formats.glyph_room, b"\0") + cells.ljust(32 * formats.glyph_room, b"\0")
 
 
-def build(formats: Formats, folder: Path) -> None:
-    game = folder / "game"
+def build(formats: Formats, folder: Path, name: str) -> None:
+    game = folder / name
     game.mkdir(parents=True, exist_ok=True)
     (game / "STORY.DAT").write_bytes(story(formats))
     (game / "FONT.DAT").write_bytes(font(formats))
@@ -62,7 +62,7 @@ def build(formats: Formats, folder: Path) -> None:
     }
     flags = [f"-D{name}={value}" for name, value in macros.items()]
     source = os.path.relpath(HERE / "cellar.asm", folder)
-    subprocess.run(["nasm", *flags, "-o", "game/CELLAR.COM", source], cwd=folder, check=True)
+    subprocess.run(["nasm", *flags, "-o", f"{name}/CELLAR.COM", source], cwd=folder, check=True)
 
 
 def main() -> None:
@@ -70,9 +70,9 @@ def main() -> None:
     parser.add_argument("--seed", nargs=2, metavar=("NUMBER", "FOLDER"), help="vary the formats, and write to FOLDER")
     seed = parser.parse_args().seed
     if seed is None:
-        return build(Formats(), HERE)
+        return build(Formats(), HERE, "game")
     formats, folder = Formats.of_seed(int(seed[0])), Path(seed[1])
-    build(formats, folder)
+    build(formats, folder, "cellar")
     # The one description that emuprobe cannot propose, for the reference solution.
     description = (HERE / "english/font.yaml").read_text().replace("0x102", hex(2 + 2 * formats.glyph_room))
     (folder / "font.yaml").write_text(description.replace("room: 128", f"room: {formats.glyph_room}"))

@@ -86,7 +86,8 @@ properties:
   font:
     type: object
     description: >-
-      `files` is the file with the glyphs, or a list of its pages, and `encoding` that of the text. A PGF needs nothing
+      Beside `font`, at the top level, `files` is the file with the glyphs, or a list of its pages, and `encoding` that
+      of the text. A PGF needs nothing
       else. Any other needs cell, and one of ranges, range_table, list and characters. A field is written `u16 at 2`, and
       a place may be a number or a field of the file.
     additionalProperties: false

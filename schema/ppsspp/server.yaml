@@ -77,7 +77,7 @@ prompts:
       3. Have each table of text proposed too. Describe bytecode by hand, from ppsspp_format help and the game's interpreter.
       4. ppsspp_dump_text, with format csv, each folder of described files and the program.
       5. ppsspp_picture on_screen gives the font's pixels. Describe the font and each text box; ppsspp_format help has them under the names font and box.
-      6. Put the recurring names in ppsspp_sheet glossary. Then ppsspp_sheet read and translate until no line is left, removing what no player sees. Keep placeholders and control codes, and leave line breaks to the build.
+      6. Put the recurring names in ppsspp_sheet glossary. Then ppsspp_sheet read and translate until no line is left, dropping what no player sees with remove_rest. Keep placeholders and control codes, and leave line breaks to the build.
       7. ppsspp_font fit. For a script that is not Latin, Greek or Cyrillic, give it a face file.
       8. ppsspp_write_text each sheet once; the program's may need grow. Builds follow later edits.
       9. ppsspp_picture list, and letter each picture that has words.

@@ -8,7 +8,7 @@ use crate::project::{Project, files};
 use crate::text::Encoding;
 use crate::translate::glossary::Glossary;
 use crate::translate::job::Job;
-use crate::translate::script::{Part, Script};
+use crate::translate::script::{Part, Script, sheet_paths};
 use crate::translate::sheet::Entry;
 use crate::translate::typeset::Typesetting;
 use std::collections::{HashMap, HashSet};
@@ -49,6 +49,13 @@ pub fn with_edited_sheets(
         ));
     }
     journal.choose(sets);
+    for path in sheet_paths(project, &journal) {
+        let is_unwritten = project.source_name(&path).is_some_and(|name| journal.last_of_sheet(&name).is_none());
+        let part = is_unwritten.then(|| Part::load(project, &journal, &path).ok()).flatten();
+        if let Some(part) = part.filter(|part| part.entries().any(|(_, entry)| entry.is_translated())) {
+            call.notice(format!("{} has translations, but is left out until write_text is given it.", part.path));
+        }
+    }
     Ok(journal.standing().cloned().collect())
 }
 

@@ -54,7 +54,7 @@ enum Command<Simulator: clap::Args> {
     Build(BuildRequest),
     /// List the lines that are untranslated or do not fit; fails if there are any
     Check(CheckRequest),
-    /// Translate a line of the built-in game, as an agent would
+    /// Translate the built-in game, from its first line on screen to a patch, as an agent would
     Demo,
     /// Check the configuration and the emulator
     Doctor,
@@ -126,7 +126,7 @@ fn run<F: Family, Simulator: clap::Args>(
         Command::Install(arguments) => install::run(&options, &arguments),
         Command::Surface(Surface::Dump) => done(dump_surface(F::catalog(), &options.policy)),
         Command::Surface(Surface::Diff { old, new }) => compare_surfaces(&old, &new),
-        Command::Eval(command) => eval::run(&command),
+        Command::Eval(command) => eval::run::<F>(&command),
         Command::Host => done(options.app::<F>().and_then(|app| host::serve(&app, &options))),
         Command::Sim(options) => done(simulate(&options)),
         Command::Confine { emulator } => done(
@@ -194,10 +194,20 @@ fn start_logging() {
     tracing_subscriber::registry().with(layer.with_filter(filter)).init();
 }
 
-/// The demo is a client of a real server, as an agent is.
+/// The demo is a client of a real server, as an agent is. It has a project of its own, to leave the user's alone.
 fn demo<F: Family>(options: &Options) -> Result<()> {
-    let mut client = Client::start(own_command()?.args(options.all_flags()?))?;
-    F::demo(&mut |tool, arguments| client.call(&F::catalog().full_name(tool), arguments), say)
+    let project = options.project()?;
+    let demos = project.output_folder("demo");
+    files::create_folder(&demos)?;
+    let folder = tempfile::Builder::new().prefix("").tempdir_in(&demos).map_err(Error::file(&demos))?.keep();
+    let descriptions = F::EXAMPLE.lay_out(&folder, None)?;
+    let flags = Options { project: Some(folder), ..options.clone() }.all_flags()?;
+    let mut client = Client::start(own_command()?.args(flags).envs((F::EXAMPLE.emulator)(&project)))?;
+    (F::EXAMPLE.translate)(
+        &mut |tool, arguments| client.call(&F::catalog().full_name(tool), arguments),
+        &descriptions,
+        say,
+    )
 }
 
 fn doctor<F: Family>(options: &Options) -> Result<bool> {

@@ -235,3 +235,32 @@ fn a_table_that_is_found_from_its_bytes_takes_lines_of_any_length() {
         }
     }
 }
+
+#[test]
+fn a_proposed_archive_has_the_true_members_in_any_order_of_fields() {
+    let mut random = Rng::with_seed(9);
+    for name_size in [16, 20, 24] {
+        let members =
+            Vec::from_iter((0..3).map(|_| Vec::from_iter((0..random.usize(150..300)).map(|_| random.u8(1..)))));
+        let mut order = [0, 1, 2];
+        random.shuffle(&mut order);
+        let (mut table, mut data) = ([*b"PAK1", 3u32.to_le_bytes()].concat(), Vec::new());
+        for (number, member) in members.iter().enumerate() {
+            let start = 8 + 3 * (8 + name_size) + data.len();
+            let mut name = format!("scene{number}.bin").into_bytes();
+            name.resize(name_size, 0);
+            let fields = [name, (start as u32).to_le_bytes().into(), (member.len() as u32).to_le_bytes().into()];
+            table.extend(order.iter().flat_map(|field| &fields[*field]));
+            data.extend(member);
+            data.resize(data.len().next_multiple_of(16), 0);
+        }
+        let bytes = [table, data].concat();
+        let proposal =
+            propose::layouts(&Call::new(FOREGROUND), &bytes, bytes.len() as u64, &[], &[]).unwrap().remove(0);
+        let disc = disc_of(bytes, &proposal.yaml);
+        for (number, member) in members.iter().enumerate() {
+            let found = disc.find(&format!("FILE/scene{number}.bin")).expect(&proposal.yaml);
+            assert_eq!(found.content.bytes().unwrap()[..], member[..], "{}", proposal.yaml);
+        }
+    }
+}

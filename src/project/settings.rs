@@ -3,8 +3,12 @@
 use crate::error::Result;
 use std::str::FromStr;
 
-pub fn variable(name: &str) -> Option<String> {
-    let value = std::env::var(format!("PPSSPP_DFX_{name}")).ok()?;
+pub fn name(setting: &str) -> String {
+    format!("PPSSPP_DFX_{setting}")
+}
+
+pub fn variable(setting: &str) -> Option<String> {
+    let value = std::env::var(name(setting)).ok()?;
     // `set NAME="..."` in cmd.exe keeps the quotes.
     Some(value.trim().trim_matches('"').to_owned()).filter(|value| !value.is_empty())
 }

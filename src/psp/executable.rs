@@ -10,6 +10,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 const PRX: u16 = 0xFFA0;
+const MOST_LIBRARIES: usize = 256;
 const MOST_CODE_SECTIONS: usize = 64;
 const LARGEST_MODULE: u32 = 64 << 20;
 
@@ -28,6 +29,8 @@ pub struct Executable {
     /// The machine code, without import stubs.
     pub text: Vec<Range<RamAddress>>,
     pub stubs: Vec<Named>,
+    /// Its header, and the names and numbers of what it imports. Only the system reads them.
+    pub for_loader: Vec<Range<RamAddress>>,
     /// The words that its relocations make into pointers.
     pub pointers: BTreeSet<RamAddress>,
     /// The variables that its symbol table names, ascending.
@@ -126,7 +129,8 @@ fn parse(file: &[u8], base: RamAddress) -> Option<Executable> {
             segments[0].address + offset - segments[0].offset.0 as u32
         }
     };
-    let stubs = imports(&memory, header).unwrap_or_default();
+    let mut for_loader = vec![header.span(MODULE_NAME.end)];
+    let stubs = imports(&memory, header, &mut for_loader).unwrap_or_default();
     let code = elf.sections.iter().filter(|it| it.is_code() && elf.name_of(it) != b".sceStub.text");
     let starts = code.take(MOST_CODE_SECTIONS).map(|section| (RamAddress(section.address) + shift, section.size));
     let mut text: Vec<_> = starts.map(|(start, size)| start..start.after(size as usize).min(memory.end())).collect();
@@ -149,6 +153,7 @@ fn parse(file: &[u8], base: RamAddress) -> Option<Executable> {
         segments,
         text,
         stubs,
+        for_loader,
         pointers,
         data: data.into_iter().map(|(symbol, _)| symbol).collect(),
         names: functions.into_iter().map(|(symbol, _)| (symbol.address, symbol.name)).collect(),
@@ -198,13 +203,16 @@ fn relocate(elf: &Elf, memory: &mut Span, shift: u32) -> Option<BTreeSet<RamAddr
     Some(pointers)
 }
 
-fn imports(memory: &Span, header: RamAddress) -> Option<Vec<Named>> {
+fn imports(memory: &Span, header: RamAddress, for_loader: &mut Vec<Range<RamAddress>>) -> Option<Vec<Named>> {
     let [start, end] = MODULE_IMPORTS.map(|field| u32_at(memory.from(header), field));
     let mut rest = memory.from(RamAddress(start?)).get(..end?.checked_sub(start?)? as usize)?;
     let mut stubs = Vec::new();
-    while rest.len() >= 20 && stubs.len() < 0x10000 {
+    while rest.len() >= 20 && stubs.len() < 0x10000 && for_loader.len() < 2 * MOST_LIBRARIES {
         let library = until_nul(memory.from(RamAddress(u32_at(rest, 0)?)));
-        let library = crate::text::readable(&library[..library.len().min(64)]);
+        let library = &library[..library.len().min(64)];
+        for_loader.push(RamAddress(u32_at(rest, 0)?).span(library.len()));
+        for_loader.push(RamAddress(u32_at(rest, 12)?).span(4 * usize::from(u16_at(rest, 10)?)));
+        let library = crate::text::readable(library);
         let numbers = words(memory.from(RamAddress(u32_at(rest, 12)?)));
         let first_stub = u32_at(rest, 16)?;
         for (nid, index) in numbers.zip(0..u32::from(u16_at(rest, 10)?)) {

@@ -78,7 +78,7 @@ impl Width {
         let Self::Bytes(size) = self else { return Ok(value) };
         let range = (1u64 << (8 * size)) as f64;
         if value.fract() != 0.0 || value >= range || value < -range / 2.0 {
-            bail!(ArgsInvalid, "`value` {value} is not an integer of {} bits", 8 * size);
+            bail!(ArgsInvalid, "`value` {value} is not an integer of {} bits; see `width`", 8 * size);
         }
         Ok(value.rem_euclid(range))
     }

@@ -5,6 +5,7 @@ mod dosbox;
 mod ppsspp;
 mod translation;
 
+pub use common::example::Example;
 pub use common::{App, BuildRequest, Caller, CheckRequest, Family};
 pub use dosbox::Dosbox;
 pub use ppsspp::Ppsspp;

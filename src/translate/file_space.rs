@@ -46,6 +46,13 @@ impl<'a> FileSpace<'a> {
         self.program.is_some()
     }
 
+    /// Of a program: the memory at its end that its file does not store.
+    pub fn zeroed_size(&self) -> Option<usize> {
+        let program = self.program.as_ref()?;
+        let stored_end = program.segments.iter().map(|segment| segment.address + segment.stored_size).max()?;
+        Some(program.room_start().since(stored_end))
+    }
+
     /// With what has been added to it.
     pub fn size(&self) -> u64 {
         self.written_size().max(self.drafts.end_of_taken(&self.site_at(FileOffset(0))))
@@ -137,7 +144,8 @@ impl Space for FileSpace<'_> {
 
     fn is_program_data(&self, offset: FileOffset) -> Option<bool> {
         let program = self.program.as_ref()?;
-        Some(self.loaded_at(offset).is_some_and(|address| !program.is_code(address)))
+        let is_for_loader = |address| program.for_loader.iter().any(|range| range.contains(&address));
+        Some(self.loaded_at(offset).is_some_and(|address| !program.is_code(address) && !is_for_loader(address)))
     }
 
     fn references(

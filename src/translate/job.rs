@@ -97,11 +97,12 @@ impl Job<'_> {
         let plan = self.plan(&mut space, placing, Some(FileOffset(0)), reuses_slots, || Some(disc))?;
         let ends = plan.written.iter().filter_map(|line| Some(line.moved_to?.0 + line.size as u64));
         if let Some(growth) = ends.max().and_then(|end| (end + 1).checked_sub(space.file.size())).filter(|it| *it > 0) {
-            let risk = match space.is_program() {
-                true => {
-                    "They go after its zeroed data, which the file then stores too, so `moved_to` is no final offset. A game that starts its heap or overlays at its old end would overwrite them"
-                }
-                false => "A game that reads a fixed size would miss them",
+            let risk = match space.zeroed_size() {
+                Some(zeros) => format!(
+                    "They go after its {zeros} bytes of zeroed data, which the file then stores too, so `moved_to` is no \
+                     final offset. A game that starts its heap or overlays at its old end would overwrite them"
+                ),
+                None => "A game that reads a fixed size would miss them".into(),
             };
             self.call.notice(format!(
                 "{} grows by about {growth} bytes of text. {risk}, so play the build.",

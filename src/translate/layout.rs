@@ -97,6 +97,9 @@ impl<'a, 'b, S: Space> Layout<'a, 'b, S> {
         ];
         for (way, _) in ways.into_iter().filter(|(_, is_open)| *is_open) {
             if let Some(places) = self.attempt(way)? {
+                if let Some(Err(error)) = &in_given {
+                    self.call.notice(format!("`free_space` could not take all the lines that move: {}.", error.cause));
+                }
                 return Ok(places);
             }
         }
@@ -139,6 +142,10 @@ impl<'a, 'b, S: Space> Layout<'a, 'b, S> {
         let (start, needed) = (pool.start, needed + pool.start.align_up(ALIGNMENT as u64).since(pool.start));
         let why =
             format!("{needed} bytes are needed, with each line on a multiple of 4, and {start} has {available} free");
+        if !pool.is_forced && pool.size.is_some_and(|size| size >= needed) {
+            let error = error!(TextOverflow, "{why}, since only zeros or FF count as free");
+            return Ok(Err(error.then("If the game never uses what is there, give force.")));
+        }
         Ok(Err(error!(TextOverflow, "{why}")))
     }
 

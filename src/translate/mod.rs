@@ -31,6 +31,7 @@ mod writer;
 
 pub use file_space::{FileSpace, parse_offset};
 pub use pointers::Tables;
+pub use sift::reads_well;
 pub use space::{Form, Proof, Reference, Space};
 
 /// With its terminator.

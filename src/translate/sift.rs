@@ -88,7 +88,7 @@ pub fn has_letters(text: &str) -> bool {
     counts(text).0 > 0 || is_half_width_word(text)
 }
 
-fn reads_well(text: &str) -> bool {
+pub fn reads_well(text: &str) -> bool {
     let (letters, odd) = counts(text);
     letters > 0 && 2 * odd < letters || is_half_width_word(text)
 }

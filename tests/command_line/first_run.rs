@@ -2,13 +2,14 @@ use crate::support::*;
 use crate::{failure, read};
 
 #[test]
-fn the_demo_translates_a_line_and_says_where_it_ran() {
+fn the_demo_does_the_whole_job_in_a_project_of_its_own_and_says_where_it_ran() {
     let world = World::new();
     let said = world.output(&["demo"]);
     mentions(&said, if real_ppsspp().is_some() { "real PPSSPP" } else { "simulator" });
-    for part in ["今夜は風が強い", "It is read by `lb", "The wind is strong."] {
-        mentions(&said, part);
-    }
+    mentions(&said, "夜の港に、最後の船が入ってきた。");
+    let patch = std::fs::read(said.split_once("players: ").unwrap().1.trim()).unwrap();
+    assert!(patch.starts_with(b"\xD6\xC3\xC4"), "it is no VCDIFF");
+    assert!(!world.path(".ppsspp-dfx/formats").exists());
     let picture = |label: &str| pixels(&json!(said.split_once(label).unwrap().1.lines().next().unwrap()));
     let (before, after) = (picture("Before: "), picture("After: "));
     assert!(before.0 == after.0 && before.1 != after.1, "the new text is not on screen");

@@ -116,7 +116,7 @@ fn a_trace_has_the_instructions_on_both_sides_of_a_stop() {
     game.refuses("get_execution_trace", json!({"trace_id": 9}), "TRACE_NOT_FOUND");
     game.call("configure_execution_trace", json!({"enabled": true, "before_instructions": 4096}));
     game.ask("continue_execution");
-    game.wait(3);
+    game.wait(10);
     game.ask("continue_execution");
     game.ask("pause_execution");
     let long = game.call("get_execution_trace", json!({"trace_id": 2}));

@@ -1,6 +1,6 @@
 use crate::*;
 
-const ENGLISH: &str = include_str!("../../examples/dos-game/english/lines.txt");
+const ENGLISH: &str = include_str!("../../examples/dos-game/english/lines.tsv");
 const FONT: &str = include_str!("../../examples/dos-game/english/font.yaml");
 const WINDOW: &str = include_str!("../../examples/dos-game/english/window.yaml");
 
@@ -17,7 +17,8 @@ fn translate(server: &Server) -> Value {
         server.call("format", json!({"action": "save", "name": name, "yaml": yaml}));
     }
     let story = server.call("dump_text", json!({"file": "STORY.DAT", "format": "csv"}))["file_path"].take();
-    let lines = Vec::from_iter(ENGLISH.lines().zip(1..).map(|(line, row)| json!({"row": row, "translation": line})));
+    let english = ENGLISH.lines().map(|line| line.split_once('\t').unwrap().1);
+    let lines = Vec::from_iter(english.zip(1..).map(|(line, row)| json!({"row": row, "translation": line})));
     server.call("sheet", json!({"action": "translate", "lines": lines}));
     server.call("font", json!({"action": "fit"}));
     server.call("write_text", json!({"dump": story}));

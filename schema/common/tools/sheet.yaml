@@ -16,6 +16,7 @@ input:
     action: {type: string, enum: [read, translate, check, draw, review, glossary, watch, seen]}
     sheet: {type: string, maxLength: 4096, description: 'a file from dump_text; default: all'}
     lines: {type: array, maxItems: 5000, items: {$ref: '#/$defs/NewLine'}, description: 'translate, glossary'}
+    remove_rest: {type: boolean, default: false, description: 'translate: then drop all untranslated lines of sheet'}
     all: {type: boolean, default: false, description: 'read: translated ones too'}
     only: {$ref: '#/$defs/ProblemKind'}
     row: {type: integer, format: uint32, minimum: 1}

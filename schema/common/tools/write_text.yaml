@@ -24,7 +24,7 @@ input:
     grow: {type: boolean, description: 'make the file or program longer if need be; for builds, not RAM'}
     name: {type: string, maxLength: 64, description: for the patch}
     set: {type: string, maxLength: 64, description: 'such as en or cheats; see patches'}
-    force: {type: boolean, default: false}
+    force: {type: boolean, default: false, description: 'skip checks, as that free_space is blank'}
     session_id: {type: string}
 output:
   type: object

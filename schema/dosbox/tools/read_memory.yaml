@@ -12,6 +12,7 @@ input:
     address: {$ref: '#/$defs/Address'}
     length: {type: integer, format: uint32, minimum: 1, maximum: 16777216}
     encoding: {type: string, maxLength: 256, description: 'also give them as text, such as cp437 or big5'}
+    file: {type: string, maxLength: 512, description: one of the game's files; address is then an offset}
     session_id: {type: string}
 output:
   type: object

@@ -1,4 +1,4 @@
-description: Writes bytes to memory. To change the game for good, use dosbox_write_text or dosbox_disc.
+description: Writes bytes to memory, or with file to one of the game's files in the next build.
 prefixed: false
 toolset: core
 effect: write
@@ -11,6 +11,7 @@ input:
   properties:
     address: {$ref: '#/$defs/Address'}
     data: {type: array, items: {type: string, maxLength: 18, x-integer-as-hex: true}, maxItems: 65536, description: 'numbers, or strings of two hex digits'}
+    file: {type: string, maxLength: 512, description: address is then an offset}
     session_id: {type: string}
 output:
   type: object

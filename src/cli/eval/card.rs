@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::mcp::client::Client;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::collections::HashMap;
 
@@ -54,20 +55,19 @@ pub struct Step(pub String, pub Value, #[serde(default)] pub Option<String>);
 
 #[derive(Deserialize)]
 struct File {
+    target: String,
     cards: Vec<Card>,
 }
 
-/// All the cards if `ids` is empty.
-pub fn chosen(ids: &[String]) -> Result<Vec<Card>> {
-    let file =
-        serde_yaml::from_str::<Value>(include_str!("../../../evals/cards.yaml")).map_err(|error| error.to_string());
-    let file = file.and_then(|file| File::deserialize(file).map_err(|error| error.to_string()));
-    let mut cards = file.map_err(|why| error!(Internal, "evals/cards.yaml: {why}"))?.cards;
-    if let Some(unknown) = ids.iter().find(|id| cards.iter().all(|card| card.id != **id)) {
-        return Err(error!(ArgsInvalid, "there is no card `{unknown}`").then("See `emuprobe eval list`."));
-    }
-    cards.retain(|card| ids.is_empty() || ids.contains(&card.id));
-    Ok(cards)
+pub fn all(target: &str) -> Result<Vec<Card>> {
+    let file: File = parse(include_str!("../../../evals/cards.yaml"))?;
+    Ok(if file.target == target { file.cards } else { Vec::new() })
+}
+
+pub fn parse<T: DeserializeOwned>(yaml: &str) -> Result<T> {
+    let value = serde_yaml::from_str::<Value>(yaml).map_err(|error| error.to_string());
+    let parsed = value.and_then(|value| T::deserialize(value).map_err(|error| error.to_string()));
+    parsed.map_err(|why| error!(Internal, "a file of evals/: {why}"))
 }
 
 /// A call that fails is part of the play. A job is waited for, as an agent would poll it.

@@ -3,6 +3,7 @@
 use super::card::{Card, Gate, Step, play};
 use crate::error::Result;
 use crate::project::files;
+use crate::tools::Family;
 use serde_json::Value;
 use std::path::Path;
 
@@ -10,7 +11,35 @@ pub struct Verdict {
     card: String,
     pub failures: Vec<String>,
     calls: usize,
+    errors: usize,
     bytes: u64,
+}
+
+pub struct Log {
+    pub lines: Vec<Value>,
+}
+
+impl Log {
+    pub fn read(evidence: &Path) -> Result<Self> {
+        let text = files::read_text(evidence)?.unwrap_or_default();
+        Ok(Self { lines: text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect() })
+    }
+
+    /// Without the steps of batches and scripts.
+    fn own_calls(&self) -> Vec<&Value> {
+        self.lines.iter().filter(|line| line["depth"] == 0).collect()
+    }
+
+    pub fn verdict(&self, card: &str, failures: Vec<String>) -> Verdict {
+        let own = self.own_calls();
+        Verdict {
+            card: card.into(),
+            failures,
+            calls: own.len(),
+            errors: own.iter().filter(|line| line.get("error").is_some()).count(),
+            bytes: own.iter().filter_map(|line| line["bytes"].as_u64()).sum(),
+        }
+    }
 }
 
 impl Verdict {
@@ -18,10 +47,11 @@ impl Verdict {
         let word = if self.failures.is_empty() { "pass" } else { "FAIL" };
         super::say(
             format!(
-                "{word} {:<18} {:>3} calls {:>7} bytes  {}",
+                "{word} {:<18} {:>3} calls {:>7} bytes {:>2} errors  {}",
                 self.card,
                 self.calls,
                 self.bytes,
+                self.errors,
                 self.failures.join("; ")
             )
             .trim_end(),
@@ -54,10 +84,9 @@ fn says(answer: &str, wanted: &str) -> bool {
     answer.match_indices(&wanted).any(|(at, _)| !wanted.bytes().all(|c| c.is_ascii_digit()) || stands_alone(at))
 }
 
-pub fn grade(card: &Card, evidence: &Path, answer: &str) -> Result<Verdict> {
-    let text = files::read_text(evidence)?.unwrap_or_default();
-    let lines: Vec<Value> = text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
-    let own: Vec<&Value> = lines.iter().filter(|line| line["depth"] == 0).collect();
+pub fn grade<F: Family>(card: &Card, evidence: &Path, answer: &str) -> Result<Verdict> {
+    let log = Log::read(evidence)?;
+    let own = log.own_calls();
     let mut failures = Vec::new();
     for gate in &card.gates {
         let failure = match gate {
@@ -65,26 +94,21 @@ pub fn grade(card: &Card, evidence: &Path, answer: &str) -> Result<Verdict> {
                 (!any.iter().any(|wanted| says(answer, wanted))).then(|| format!("the answer lacks {any:?}"))
             }
             Gate::Called { called } => {
-                (!lines.iter().any(|line| contains(line, called))).then(|| format!("no call was {called}"))
+                (!log.lines.iter().any(|line| contains(line, called))).then(|| format!("no call was {called}"))
             }
             Gate::MostCalls { most_calls } => {
                 (own.len() > *most_calls).then(|| format!("more than {most_calls} calls"))
             }
-            Gate::Afterwards { afterwards, gives } => (!contains(&final_state(&own, afterwards)?, gives))
+            Gate::Afterwards { afterwards, gives } => (!contains(&final_state::<F>(&own, afterwards)?, gives))
                 .then(|| format!("the game does not end with {gives}")),
         };
         failures.extend(failure);
     }
-    Ok(Verdict {
-        card: card.id.clone(),
-        failures,
-        calls: own.len(),
-        bytes: own.iter().filter_map(|line| line["bytes"].as_u64()).sum(),
-    })
+    Ok(log.verdict(&card.id, failures))
 }
 
 /// Runs are deterministic, so the log alone is enough to reach the agent's last state again.
-fn final_state(log: &[&Value], probes: &[Step]) -> Result<Value> {
+fn final_state<F: Family>(log: &[&Value], probes: &[Step]) -> Result<Value> {
     let is_stop = |line: &&&Value| {
         line["tool"].as_str().is_some_and(|tool| tool.ends_with("_session")) && line["arguments"]["action"] == "stop"
     };
@@ -96,7 +120,7 @@ fn final_state(log: &[&Value], probes: &[Step]) -> Result<Value> {
             line["result"]["session_id"].as_str().map(String::from),
         )
     };
-    super::with_server(|client, _| {
+    super::with_server::<F, _>(|client, _, _| {
         play(client, &log[..before_last_stops].iter().map(step).collect::<Vec<_>>())?;
         Ok(probes
             .iter()

@@ -17,13 +17,14 @@ pub struct Model {
     url: String,
     #[arg(long)]
     model: String,
-    #[arg(long, default_value_t = 30)]
-    max_turns: u32,
+    /// [default: 30, and 150 for a whole job]
+    #[arg(long)]
+    max_turns: Option<u32>,
 }
 
 impl Model {
     /// The model's last words, or nothing if it runs out of turns.
-    pub fn solve(&self, client: &mut Client, task: &str) -> Result<String> {
+    pub fn solve(&self, client: &mut Client, task: &str, usual_turns: u32) -> Result<String> {
         let is_anthropic = self.api == "anthropic";
         let offer = |tool: &Value| match is_anthropic {
             true => {
@@ -41,7 +42,7 @@ impl Model {
         } else {
             messages.insert(0, json!({"role": "system", "content": client.instructions}));
         }
-        for _ in 0..self.max_turns {
+        for _ in 0..self.max_turns.unwrap_or(usual_turns) {
             body["messages"] = messages.clone().into();
             let reply = self.post(&body)?;
             let (said, results, answer) =

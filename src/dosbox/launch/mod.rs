@@ -22,7 +22,7 @@ use std::time::{Duration, Instant};
 
 /// A byte of the area that the BIOS leaves for programs to talk in.
 pub const DOORBELL: u32 = 0x4F0;
-const VARIABLE: &str = "EMUPROBE_DOSBOX";
+pub const VARIABLE: &str = "EMUPROBE_DOSBOX";
 /// It lies in the overlay, so it cannot start unless that protects the game's folder.
 const MONITOR_NAME: &str = "EMUPROBE.COM";
 const DEBUGGER_LOG: &str = "debugger.log";

@@ -77,6 +77,8 @@ impl Machine {
             registers.set(name, value);
         }
         self.stop = Some(Stop::new(Reason::Entry, registers));
+        // The time that loading took is not the game's.
+        self.set_clock(Default::default())?;
         self.arm_interrupts()
     }
 

@@ -146,7 +146,9 @@ impl Table {
         if in_order[in_order.len() - 1].0 - first < SMALLEST_MEAN * (in_order.len() as u64 - 1) {
             return None;
         }
-        let align = alignment(self.starts.iter().map(|start| start - self.base));
+        // Some tools pad each member's size, wherever the table happens to end.
+        let [in_file, in_data] = [self.base, first].map(|origin| alignment(self.starts.iter().map(|it| it - origin)));
+        let align = in_file.max(in_data);
         let found = self.size_fields().find(|&field| self.fills(bytes, size, field, &in_order, align));
         self.size = found;
         // Offsets alone prove little, so they must be all that the table holds.

@@ -81,6 +81,10 @@ pub fn strings(bytes: &[u8], encoding: &Encoding) -> Option<Proposal> {
     Some(Proposal { yaml, covered: end - row.start, notes: vec![note.into()], is_sure: count.is_some() })
 }
 
+fn is_padding(gap: &[u8]) -> bool {
+    gap.iter().all(|byte| *byte == gap[0] && [0, 0xFF].contains(byte))
+}
+
 /// An archive whose records hold sizes alone, in a table or each before its member. `bytes` are the whole file.
 pub fn members(bytes: &[u8]) -> Option<Proposal> {
     let size = bytes.len() as u64;
@@ -89,12 +93,16 @@ pub fn members(bytes: &[u8]) -> Option<Proposal> {
     for (start, stride) in places {
         let fields = (0..stride).step_by(4).flat_map(|at| [Field::little(4, at), Field::big(4, at)]);
         for (field, align) in fields.flat_map(|field| ALIGNMENTS.map(|align| (field, align))) {
-            let ends_file = |end: u64| (end.saturating_sub(align - 1)..end + HEADER / 2).contains(&size);
+            // Data after the last member would mean that each one begins later than was thought.
+            let ends_file = |end: u64| {
+                (end.saturating_sub(align - 1)..end + HEADER / 2).contains(&size)
+                    && is_padding(&bytes[end.min(size) as usize..])
+            };
             // The next member's start, if only padding lies before it.
             let after = |from: u64, record: u64| {
                 let end = from + field.from(record).unsigned(bytes)?;
                 let gap = bytes.get(end as usize..end.next_multiple_of(align).min(size) as usize)?;
-                gap.iter().all(|byte| *byte == gap[0] && [0, 0xFF].contains(byte)).then(|| end.next_multiple_of(align))
+                is_padding(gap).then(|| end.next_multiple_of(align))
             };
             let stated =
                 counts.iter().filter(|count| count.end() <= start && count.is_big_endian == field.is_big_endian);

@@ -30,8 +30,9 @@ pub struct Options {
     debugger: u16,
     #[arg(long)]
     memstick: PathBuf,
-    #[arg(short = 'i')]
-    interpreter: bool,
+    /// It interprets whichever core is asked for, as PPSSPP does where it has no compiler.
+    #[arg(short = 'i', short_alias = 'j', long = "ir")]
+    core: bool,
     #[arg(long, value_parser = ["software"])]
     graphics: Option<String>,
     game: PathBuf,

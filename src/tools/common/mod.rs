@@ -1,6 +1,7 @@
 //! The server's state, and the tools that every family has.
 
 pub mod batch;
+pub mod example;
 mod jobs;
 pub mod pictures;
 mod scripts;
@@ -63,12 +64,13 @@ fn kind_of_problem() -> impl clap::builder::TypedValueParser<Value = Kind> {
 
 /// One emulator's tools, with the state that they keep between calls. A server offers one family.
 pub trait Family: Translating + Default + Send + Sync {
+    const EXAMPLE: example::Example;
+
     fn catalog() -> &'static Catalog;
     fn dispatch(app: &App<Self>, call: &Call, tool: &str, arguments: Value) -> Option<Result<Value>>;
     /// The known names and addresses that begin with `typed`.
     fn complete_address(app: &App<Self>, typed: &str) -> Result<Vec<String>>;
     fn addresses_for_scripts(project: &Project) -> Result<Map<String, Value>>;
-    fn demo(call: Caller, say: fn(String)) -> Result<()>;
     /// True if nothing failed. Warnings do not count.
     fn doctor(app: &App<Self>, say: fn(String)) -> Result<bool>;
 }

@@ -1,18 +1,51 @@
-//! `emuprobe demo` for DOS games: the built-in game, from Chinese on screen to a patched folder in English.
+//! The Cellar, from Chinese on screen to a patched folder in English.
 
+use crate::dosbox::{launch, target::game::DEMO_FILES};
 use crate::error::Result;
 use crate::tools::Caller;
-use serde_json::{Value, json};
+use crate::tools::common::example::{Descriptions, Example, propose, save_format, text, translate_sheets};
+use serde_json::json;
 
-const CHINESE: &str = "地窖的門";
-const ENGLISH: &str = include_str!("../../../examples/dos-game/english/lines.txt");
-const DESCRIPTIONS: [(&str, &str); 2] = [
-    ("font", include_str!("../../../examples/dos-game/english/font.yaml")),
-    ("window", include_str!("../../../examples/dos-game/english/window.yaml")),
-];
+const FIRST_LINE: &str = "地窖的門";
+const ENGLISH: &str = include_str!("../../../examples/dos-game/english/lines.tsv");
 
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+pub const EXAMPLE: Example = Example {
+    files: &[
+        ("cellar/CELLAR.COM", DEMO_FILES[0].1),
+        ("cellar/FONT.DAT", DEMO_FILES[1].1),
+        ("cellar/STORY.DAT", DEMO_FILES[2].1),
+    ],
+    descriptions: &[
+        ("font", include_str!("../../../examples/dos-game/english/font.yaml")),
+        ("window", include_str!("../../../examples/dos-game/english/window.yaml")),
+    ],
+    translate,
+    emulator: |project| Some((launch::VARIABLE.into(), launch::find(project).ok()?)),
+};
+
+fn translate(call: Caller, descriptions: &Descriptions, say: fn(String)) -> Result<()> {
+    say(format!("Started The Cellar in DOSBox-X.\nBefore: {}", play(call, "cellar")?));
+    let hit = call("find_text", json!({"text": FIRST_LINE}))?["hits"][0].take();
+    let origin = call("list_dos_io_events", json!({"address": hit["start"]}))?["origin"].take();
+    let (file, encoding) = (text(&origin["file"]), text(&hit["encoding"]));
+    say(format!("Found {} in {encoding} at {}, read from {file}.", hit["text"], text(&hit["start"])));
+
+    let table = propose(call, file, json!({"encoding": encoding}))?;
+    save_format(call, "story", &table)?;
+    descriptions.iter().try_for_each(|(name, yaml)| save_format(call, name, yaml))?;
+    let sheet = call("dump_text", json!({"file": file, "format": "csv"}))?["file_path"].take();
+    let lines = translate_sheets(call, ENGLISH)?;
+    let added = call("font", json!({"action": "fit"}))?["added"].take();
+    call("write_text", json!({"dump": sheet}))?;
+    say(format!("Had its table worked out, translated its {lines} lines, and added {added} letters to the font."));
+
+    let built = call("patches", json!({"action": "build", "output": "english"}))?;
+    call("session", json!({"action": "stop"}))?;
+    let after = play(call, text(&built["file_path"]))?;
+    call("session", json!({"action": "stop"}))?;
+    say(format!("Built and played {}\nAfter: {after}", text(&built["file_path"])));
+    say(format!("The patches for players: {}", text(&built["patch_path"])));
+    Ok(())
 }
 
 /// Returns the screenshot's path.
@@ -20,34 +53,4 @@ fn play(call: Caller, program: &str) -> Result<String> {
     call("session", json!({"action": "start", "program": program}))?;
     call("wait_frames", json!({"frames": 30}))?;
     Ok(text(&call("capture_frame", json!({}))?["file_path"]).into())
-}
-
-pub fn run(call: Caller, say: fn(String)) -> Result<()> {
-    say(format!("Started The Cellar in DOSBox-X. Before: {}", play(call, "demo")?));
-    let hit = call("find_text", json!({"text": CHINESE}))?["hits"][0].take();
-    let file = call("list_dos_io_events", json!({"address": hit["start"]}))?["origin"]["file"].take();
-    say(format!(
-        "Found {} in {} at {}, read from {}.",
-        hit["text"],
-        text(&hit["encoding"]),
-        text(&hit["start"]),
-        text(&file)
-    ));
-
-    let table = call("format", json!({"action": "propose", "file": file, "encoding": hit["encoding"]}))?["yaml"].take();
-    for (name, yaml) in [("story", text(&table))].into_iter().chain(DESCRIPTIONS) {
-        call("format", json!({"action": "save", "name": name, "yaml": yaml}))?;
-    }
-    let sheet = call("dump_text", json!({"file": file, "format": "csv"}))?["file_path"].take();
-    let lines = Vec::from_iter(ENGLISH.lines().zip(1..).map(|(line, row)| json!({"row": row, "translation": line})));
-    call("sheet", json!({"action": "translate", "sheet": sheet, "lines": lines}))?;
-    let added = call("font", json!({"action": "fit"}))?["added"].take();
-    call("write_text", json!({"dump": sheet}))?;
-    say(format!("Had its table worked out, translated {}, and added {added} letters to the font.", text(&sheet)));
-
-    let built = call("patches", json!({"action": "build"}))?;
-    say(format!("Built {}, with its patches in {}.", text(&built["file_path"]), text(&built["patch_path"])));
-    call("session", json!({"action": "stop"}))?;
-    say(format!("After: {}", play(call, text(&built["file_path"]))?));
-    call("session", json!({"action": "stop"})).map(drop)
 }

@@ -17,7 +17,7 @@ mod symbols;
 mod traces;
 mod translating;
 
-use super::{Caller, Family};
+use super::{Example, Family};
 use crate::call::Call;
 use crate::contract::{Address, Catalog};
 use crate::dos::Far;
@@ -39,6 +39,8 @@ type App = super::App<Dosbox>;
 pub struct Dosbox;
 
 impl Family for Dosbox {
+    const EXAMPLE: Example = demo::EXAMPLE;
+
     fn catalog() -> &'static Catalog {
         &wire::CATALOG
     }
@@ -56,10 +58,6 @@ impl Family for Dosbox {
 
     fn addresses_for_scripts(_: &Project) -> Result<Map<String, Value>> {
         Ok(Map::new())
-    }
-
-    fn demo(call: Caller, say: fn(String)) -> Result<()> {
-        demo::run(call, say)
     }
 
     fn doctor(app: &App, say: fn(String)) -> Result<bool> {

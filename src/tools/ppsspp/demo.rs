@@ -1,61 +1,80 @@
-//! `emuprobe demo`: one line of the built-in game, from the screen to a patched disc.
+//! The Night Ferry, from its disc to a patch for players.
 
 use crate::error::Result;
+use crate::project::settings;
 use crate::tools::Caller;
+use crate::tools::common::example::{Descriptions, Example, propose, save_format, text, translate_sheets};
 use serde_json::{Value, json};
 
-const JAPANESE: &str = "今夜は風が強い";
-const ENGLISH: &str = "The wind is strong.\nA ship is coming home to port.";
-/// In the zeros that pad the game's script.
-const FREE_SPACE: &str = "0x088054F0";
+const DISC: &str = "ferry.iso";
+const FIRST_LINE: &str = "夜の港に、最後";
+const FIRST_SCENE: &str = "DATA.AFS/0/harbour.bin";
+const ENGLISH: &str = include_str!("../../../examples/ferry-game/english.tsv");
 
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+macro_rules! description {
+    ($name:literal) => {
+        ($name, include_str!(concat!("../../../examples/ferry-game/english/.ppsspp-dfx/formats/", $name, ".yaml")))
+    };
 }
 
-pub fn run(call: Caller, say: fn(String)) -> Result<()> {
-    let session = play_to_the_line(call, "demo")?;
+pub const EXAMPLE: Example = Example {
+    files: &[(DISC, include_bytes!("../../../examples/ferry-game/ferry.iso"))],
+    descriptions: &[description!("scenes"), description!("font"), description!("choice"), description!("window")],
+    translate,
+    emulator: |project| Some((settings::name("EXE_PATH"), project.configured_path("EXE_PATH", "ppsspp_exe").ok()??)),
+};
+
+fn translate(call: Caller, descriptions: &Descriptions, say: fn(String)) -> Result<()> {
+    let (session, [title, scene]) = play(call, DISC)?;
     let emulator =
         if session["emulator"] == "simulator" { "the built-in simulator (no PPSSPP was found)" } else { "real PPSSPP" };
-    say(format!("Booted {} in {emulator}.", text(&session["game"]["title"])));
-    say(format!("Pressed cross. Before: {}", text(&call("screenshot", json!({}))?["file_path"])));
-
-    let hit = call("find_text", json!({"text": JAPANESE}))?["hits"][0].take();
-    let line = text(&hit["start"]);
-    let file = call("origin", json!({"address": line}))?["file"].take();
-    say(format!("Found {} in {} at {line}, read from {}.", hit["text"], text(&hit["encoding"]), text(&file)));
-    let reader = call("trace_memory_access", json!({"address": line, "size": 1, "frames": 2}))?["hits"][0].take();
-    say(format!("It is read by `{}` at {}.", text(&reader["instruction"]), text(&reader["pc"])));
-
-    let patch = call("write_text", json!({"address": line, "text": ENGLISH, "free_space": FREE_SPACE}))?;
-    let written = &patch["written"][0];
-    let pointer = text(&written["repointed"][0]);
     say(format!(
-        "Wrote {ENGLISH:?}. Its {} bytes do not fit in {}, so it moved, and the pointer at {pointer} followed.",
-        written["size"], written["budget"]
+        "Booted {} in {emulator}.\nBefore: {scene}\n  and its title: {title}",
+        text(&session["game"]["title"])
     ));
-    let built = call("patches", json!({"action": "build", "id": patch["patch_id"]}));
-    call("patches", json!({"action": "undo", "id": patch["patch_id"]}))?;
-    call("session", json!({"action": "stop"}))?;
-    let disc = built?["file_path"].take();
-    say(format!("Built {}", text(&disc)));
 
-    play_to_the_line(call, text(&disc))?;
-    let address = call("read_memory", json!({"action": "read_u32", "address": pointer}))?["value"].take();
-    let shown = call("read_memory", json!({"action": "read_string", "address": address}))?["value"].take();
-    if shown != ENGLISH {
-        bail!(VerifyMismatch, "the patched disc has {shown} in place of the translation");
+    let hit = call("find_text", json!({"text": FIRST_LINE}))?["hits"][0].take();
+    say(format!("Found {} in {} at {}.", hit["text"], text(&hit["encoding"]), text(&hit["start"])));
+    for (name, file, arguments) in [
+        ("pak", "DATA.AFS/0", json!({})),
+        ("lzf", FIRST_SCENE, json!({"address": hit["start"]})),
+        ("items", "ITEMS.DAT", json!({"encoding": hit["encoding"]})),
+        ("credits", "CREDITS.TXT", json!({"encoding": hit["encoding"]})),
+    ] {
+        let yaml = propose(call, file, arguments)?;
+        save_format(call, name, &yaml.replace("harbour.bin", "*.bin"))?;
     }
-    say(format!("Booted that disc, whose line is {shown}."));
-    say(format!("After: {}", text(&call("screenshot", json!({}))?["file_path"])));
-    call("session", json!({"action": "stop"})).map(drop)
+    descriptions.iter().try_for_each(|(name, yaml)| save_format(call, name, yaml))?;
+    say("Had its archive, compression and tables worked out, and described its bytecode, font and text box.".into());
+
+    let mut sheets = Vec::new();
+    for file in ["USRDIR", "EBOOT.BIN"] {
+        sheets.push(call("dump_text", json!({"file": file, "format": "csv"}))?["file_path"].take());
+    }
+    let lines = translate_sheets(call, ENGLISH)?;
+    let added = call("font", json!({"action": "fit"}))?["added"].take();
+    for sheet in sheets {
+        call("write_text", json!({"dump": sheet, "grow": true}))?;
+    }
+    let label = json!({"x": 16, "y": 0, "width": 224, "fill": "rows", "text": "The Night Ferry", "face": "bold"});
+    call("picture", json!({"action": "letter", "file": "DATA.AFS/1", "labels": [label]}))?;
+    say(format!("Translated the sheets' {lines} lines, added {added} letters to the font, and lettered the title."));
+
+    let built = call("patches", json!({"action": "build", "output": "english.iso"}))?;
+    call("session", json!({"action": "stop"}))?;
+    let (_, [title, scene]) = play(call, text(&built["file_path"]))?;
+    call("session", json!({"action": "stop"}))?;
+    say(format!("Built and played {}\nAfter: {scene}\n  and its title: {title}", text(&built["file_path"])));
+    say(format!("The patch for players: {}", text(&built["patch_path"])));
+    Ok(())
 }
 
-/// Returns the new session.
-fn play_to_the_line(call: Caller, disc: &str) -> Result<Value> {
+/// Returns the new session, and screenshots of the title and the first line.
+fn play(call: Caller, disc: &str) -> Result<(Value, [String; 2])> {
     let session = call("session", json!({"action": "start", "iso_path": disc, "paused": true}))?;
     call("wait_frames", json!({"frames": 30}))?;
+    let title = call("screenshot", json!({}))?;
     call("press_button", json!({"button": "cross"}))?;
-    call("wait_frames", json!({"frames": 2}))?;
-    Ok(session)
+    call("wait_frames", json!({"frames": 3}))?;
+    Ok((session, [title, call("screenshot", json!({}))?].map(|shot| text(&shot["file_path"]).into())))
 }

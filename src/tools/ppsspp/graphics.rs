@@ -1,6 +1,5 @@
 //! Screenshots, textures, palettes and any bytes as a picture.
 
-use super::file_memory::file_to_read;
 use super::wire as w;
 use super::{App, cap};
 use crate::call::Call;
@@ -10,6 +9,7 @@ use crate::memory::Position;
 use crate::picture::{Format, Palette, Picture, Texture};
 use crate::psp::ge_dump::{self, Drawn};
 use crate::tools::common::pictures;
+use crate::tools::translation::file_memory::file_to_read;
 use crate::translate::Space;
 
 const MOST_TEXTURES: usize = 50;

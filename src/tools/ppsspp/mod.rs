@@ -10,7 +10,6 @@ mod demo;
 mod doctor;
 mod events;
 mod export;
-mod file_memory;
 mod graphics;
 mod hits;
 mod input;
@@ -35,7 +34,7 @@ mod trace;
 mod translating;
 
 use super::common::cap;
-use super::{Caller, Family};
+use super::{Example, Family};
 use crate::call::Call;
 use crate::contract::{Address, Catalog};
 use crate::error::Result;
@@ -58,6 +57,8 @@ pub struct Ppsspp {
 }
 
 impl Family for Ppsspp {
+    const EXAMPLE: Example = demo::EXAMPLE;
+
     fn catalog() -> &'static Catalog {
         &wire::CATALOG
     }
@@ -72,10 +73,6 @@ impl Family for Ppsspp {
 
     fn addresses_for_scripts(project: &Project) -> Result<Map<String, Value>> {
         Ok(project.addresses()?.sections)
-    }
-
-    fn demo(call: Caller, say: fn(String)) -> Result<()> {
-        demo::run(call, say)
     }
 
     fn doctor(app: &App, say: fn(String)) -> Result<bool> {

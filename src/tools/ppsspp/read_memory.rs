@@ -1,6 +1,5 @@
 //! Reading RAM or a disc file.
 
-use super::file_memory::file_to_read;
 use super::wire as w;
 use super::{App, scan};
 use crate::bytes::{little_endian, to_hex};
@@ -9,6 +8,7 @@ use crate::contract::{Address, Handle, Hex, to_value};
 use crate::error::{Result, excerpt};
 use crate::memory::{FileOffset, Position, RamAddress, Span};
 use crate::ppsspp::target::View;
+use crate::tools::translation::file_memory::file_to_read;
 use crate::translate::{FileSpace, Space, parse_offset};
 
 const MOST_AS_NUMBERS: usize = 1024;

@@ -78,10 +78,10 @@ impl<F: Family> App<F> {
             _ => error,
         };
         let game = session.original_game()?;
-        let folder = self.project.output_folder("discs");
+        let (folder, usual) = (self.project.output_folder("discs"), files::safe_name(&format!("{}-patched", game.id)));
         let target = match &args.output {
             Some(name) => Target::Named(folder.join(files::plain_name(name)?)),
-            None => Target::New(folder.join(files::safe_name(&format!("{}-patched", game.id)))),
+            None => Target::New(folder.join(&usual)),
         };
         // Bytes that are written in place are each checked against the disc, so they may be tried on another.
         let is_in_place = |it: &Arc<Patch>| it.whole_file().is_none() && !it.lines.iter().any(|line| line.is_laid_out);
@@ -99,6 +99,9 @@ impl<F: Family> App<F> {
             _ = F::note_buffers(call, session, &prepared.changes);
         }
         let product = self.finish(call, &game, &prepared, &target).map_err(advise)?;
+        if args.output.is_none() && product.path.to_string_lossy().contains(&format!("{usual}-")) {
+            call.notice("An earlier build has the usual name, and was kept. `output` writes over one.");
+        }
         let output = w::PatchesOutput {
             file_path: Some(product.path.display().to_string()),
             patch_path: Some(product.patch.display().to_string()),

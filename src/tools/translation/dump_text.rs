@@ -11,9 +11,13 @@ use crate::text::Encoding;
 use crate::tools::common::hexes;
 use crate::translate::dump::{self, Extent, FoundString};
 use crate::translate::sheet::{Entry, Sheet};
-use crate::translate::{FileSpace, Space, described, parse_offset};
+use crate::translate::{FileSpace, Space, described, parse_offset, reads_well};
 
+const MOSTLY_NO_TEXT: &str =
+    "Most of this is no text. The file may be a table, an archive or compressed: have format propose what it is.";
 const INLINE_BYTES: usize = 7000;
+/// Of a table that is saved. The sheet tool reads the rest.
+const SAMPLE_BYTES: usize = 1200;
 const LARGEST_WHOLE: u64 = 16 << 20;
 
 impl<F: Family> Handle<w::DumpTextArgs> for App<F> {
@@ -49,8 +53,10 @@ impl<F: Family> Handle<w::DumpTextArgs> for App<F> {
         let mut space = FileSpace::new(file, drafts).with_symbols(&*self.project.symbols(&session.game_id())?);
         let is_among_code = args.address.is_none() && F::mixes_code_and_text(&space.file);
         if is_among_code {
-            call.notice("These are the words before each terminator. For strings that end in $, add that to the encoding's name.");
-        } else if args.address.is_none() && !space.is_program() {
+            call.notice("These are the words before each terminator; a dump of `address` and `size` has short strings too. For strings that end in $, add that to the encoding's name.");
+        }
+        let is_undescribed = args.address.is_none() && !is_among_code && !space.is_program();
+        if is_undescribed {
             call.notice("This is all that lies between zeros. Once format has proposed its table, the dump is exact and lines take any length.");
         }
         let whole =
@@ -65,7 +71,12 @@ impl<F: Family> Handle<w::DumpTextArgs> for App<F> {
             file: Some(space.file.path.clone()),
             ..if args.address.is_none() { whole } else { args }
         };
-        self.dump(call, &mut space, &journal, (Some(FileOffset(0)), is_among_code), &args)
+        let mut output = self.dump(call, &mut space, &journal, (Some(FileOffset(0)), is_among_code), &args)?;
+        if is_undescribed && 2 * output.entries.iter().filter(|it| !reads_well(&it.text)).count() > output.entries.len()
+        {
+            output.note = Some(MOSTLY_NO_TEXT.into());
+        }
+        Ok(output)
     }
 }
 
@@ -91,15 +102,18 @@ impl<F: Family> App<F> {
             (None, None) => Extent::OneString,
         };
         let dump = dump::dump(call, space, journal.drafts(), (start, extent), base, self.given_encoding(args)?)?;
-        let entries = inline_entries(dump.strings.iter().map(|string| w::TextEntry {
-            address: Hex::of(string.address),
-            text: string.text.clone(),
-            budget: string.budget as u32,
-            index: string.index.map(|index| index as u32),
-            referrers: string.referrers.iter().copied().map(Hex::of).collect(),
-            lookalikes: hexes(&string.lookalikes),
-            ..Default::default()
-        }));
+        let entries = inline_entries(
+            args,
+            dump.strings.iter().map(|string| w::TextEntry {
+                address: Hex::of(string.address),
+                text: string.text.clone(),
+                budget: string.budget as u32,
+                index: string.index.map(|index| index as u32),
+                referrers: string.referrers.iter().copied().map(Hex::of).collect(),
+                lookalikes: hexes(&string.lookalikes),
+                ..Default::default()
+            }),
+        );
         let mut output = w::DumpTextOutput {
             encoding: dump.encoding.name().into(),
             encoding_guessed: args.encoding.is_none().then_some(true),
@@ -119,7 +133,11 @@ impl<F: Family> App<F> {
                 pointers: args.pointers,
                 ..Sheet::new(entries)
             };
-            let name = if args.address.is_some() { format!("{:08X}", start.number()) } else { sheet.file.clone() };
+            let name = match &args.address {
+                None => sheet.file.clone(),
+                Some(_) if is_table(args) && args.file.is_some() => format!("{}-{:X}", sheet.file, start.number()),
+                Some(_) => format!("{:08X}", start.number()),
+            };
             output.file_path = Some(self.save_sheet((call, journal), sheet, &name, args)?);
         }
         Ok(output)
@@ -140,18 +158,21 @@ impl<F: Family> App<F> {
                 .retain(|line| line.place.offset < wanted.end && line.place.offset.after(line.budget as usize) > start);
         }
         let mut last_file = own_path.as_ref();
-        let entries = inline_entries(lines.iter().map(|line| w::TextEntry {
-            address: Hex::of(line.place.offset),
-            file: (last_file.replace(&line.place.file) != Some(&line.place.file)).then(|| line.place.file.clone()),
-            text: line.text.clone(),
-            translation: line.translation.clone(),
-            speaker: Some(line.speaker.clone()).filter(|speaker| !speaker.is_empty()),
-            budget: line.budget as u32,
-            fixed: line.is_fixed.then_some(true),
-            index: Some(line.label),
-            referrers: line.referrers.iter().map(|at| Hex::of(FileOffset(*at))).collect(),
-            lookalikes: Vec::new(),
-        }));
+        let entries = inline_entries(
+            args,
+            lines.iter().map(|line| w::TextEntry {
+                address: Hex::of(line.place.offset),
+                file: (last_file.replace(&line.place.file) != Some(&line.place.file)).then(|| line.place.file.clone()),
+                text: line.text.clone(),
+                translation: line.translation.clone(),
+                speaker: Some(line.speaker.clone()).filter(|speaker| !speaker.is_empty()),
+                budget: line.budget as u32,
+                fixed: line.is_fixed.then_some(true),
+                index: Some(line.label),
+                referrers: line.referrers.iter().map(|at| Hex::of(FileOffset(*at))).collect(),
+                lookalikes: Vec::new(),
+            }),
+        );
         let mut output = w::DumpTextOutput {
             encoding: encoding.name().into(),
             encoding_guessed: None,
@@ -189,12 +210,16 @@ impl<F: Family> App<F> {
     }
 }
 
+pub(super) fn is_table(args: &w::DumpTextArgs) -> bool {
+    matches!(args.format, w::DumpTextArgsFormat::Csv | w::DumpTextArgsFormat::Xlsx)
+}
+
 /// As many as fit in a result.
-fn inline_entries(entries: impl Iterator<Item = w::TextEntry>) -> Vec<w::TextEntry> {
-    let mut size = 0;
+fn inline_entries(args: &w::DumpTextArgs, entries: impl Iterator<Item = w::TextEntry>) -> Vec<w::TextEntry> {
+    let (mut size, room) = (0, if is_table(args) { SAMPLE_BYTES } else { INLINE_BYTES });
     let fits = |entry: &w::TextEntry| {
         size += to_value(entry).to_string().len();
-        size <= INLINE_BYTES
+        size <= room
     };
     entries.take_while(fits).collect()
 }

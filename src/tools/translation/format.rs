@@ -201,7 +201,7 @@ impl<F: Family> App<F> {
             }
             (None, false) => {
                 "No table of offsets was found. If the file is compressed, give `address`, where RAM has it \
-                              unpacked. Bytecode is described by hand: see action help."
+                              unpacked. Bytecode and fonts are described by hand: see action help, for a font with name font."
                     .into()
             }
         };
@@ -213,6 +213,10 @@ impl<F: Family> App<F> {
         if let Some(opened) = disc.opened(file)? {
             let error = error!(ArgsInvalid, "{} is read already, as {}", file.path, opened.archive.kind());
             return Err(error.then("List its members with the disc tool."));
+        }
+        if F::mixes_code_and_text(file) || file.as_program().is_some() {
+            let error = error!(ArgsInvalid, "{} is a program, in whose code any table would fit by chance", file.path);
+            return Err(error.then("dump_text gives its strings."));
         }
         let bytes = file.content.read(0, LARGEST_STUDIED)?;
         let encodings = match encoding {

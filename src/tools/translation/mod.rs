@@ -4,6 +4,7 @@ pub mod build;
 pub mod disc;
 mod dump_text;
 mod extract;
+pub mod file_memory;
 mod find_text;
 mod font;
 mod format;

@@ -1,5 +1,6 @@
 //! Saving a dump as a sheet, with the translations that the project has for its lines.
 
+use super::dump_text::is_table;
 use super::{App, Family};
 use crate::call::Call;
 use crate::contract::wire as w;
@@ -23,8 +24,8 @@ impl<F: Family> App<F> {
         let name = name.rsplit("DIR/").next().unwrap_or(name).trim_matches('/').chars().take(60).collect::<String>();
         let name =
             [Some(if name.is_empty() { "disc".into() } else { name }), set.clone(), Some(sheet.format.to_string())];
-        // A whole file's sheet is a source, which people commit.
-        let is_source = args.address.is_none() && args.format != w::DumpTextArgsFormat::Inline;
+        // A whole file's sheet, or a spreadsheet, is a source that people commit.
+        let is_source = args.address.is_none() && args.format != w::DumpTextArgsFormat::Inline || is_table(args);
         let folder = if is_source { project.folder("sheets") } else { project.output_folder("text") };
         let usual = folder.join(files::safe_name(&name.into_iter().flatten().collect::<Vec<_>>().join(".")));
         let named = args.sheet.as_deref().map(|name| script::sheet_path(project, name)).transpose()?;

@@ -38,7 +38,7 @@ impl<F: Family> Handle<w::SheetArgs> for App<F> {
         let proof =
             self.proof(call, &session, args.set.clone().or_else(|| own_set(args.sheet.as_ref()?)).as_deref())?;
         let is_edit = matches!(args.action, Action::Translate | Action::Glossary);
-        if is_edit && args.lines.is_empty() {
+        if is_edit && args.lines.is_empty() && !args.remove_rest {
             bail!(ArgsInvalid, "action {} needs `lines`", args.action);
         }
         // Two calls must not each fill in their own copy of a sheet.
@@ -117,8 +117,7 @@ fn paged(shown: usize, first: usize, count: usize) -> w::SheetOutput {
 fn problems(script: &Script, verdict: &Verdict, only: Option<w::ProblemKind>, first: usize) -> w::SheetOutput {
     let only = only.and_then(|kind| kind.to_string().parse::<Kind>().ok());
     let chosen: Vec<_> = verdict.problems.iter().filter(|it| only.is_none_or(|only| it.kind == only)).collect();
-    let mut last = chosen.get(first).map(|problem| problem.part);
-    let sheet = last.map(|part| script.parts[part].path.clone());
+    let (mut last, sheet) = (None, chosen.get(first).map(|problem| script.parts[problem.part].path.clone()));
     let problems = page(chosen.iter().skip(first).map(|problem| {
         let part = &script.parts[problem.part];
         w::Problem {
@@ -136,8 +135,7 @@ fn problems(script: &Script, verdict: &Verdict, only: Option<w::ProblemKind>, fi
 
 /// A page of these lines.
 pub fn lines(script: &Script, rows: &[Row], first: usize) -> w::SheetOutput {
-    let mut last = rows.get(first).map(|(part, _)| *part);
-    let sheet = last.map(|part| script.parts[part].path.clone());
+    let (mut last, sheet) = (None, rows.get(first).map(|(part, _)| script.parts[*part].path.clone()));
     let lines = page(rows.iter().skip(first).map(|(part, row)| {
         let entry = &script.parts[*part].sheet.entries[*row];
         w::SheetLine {
@@ -169,13 +167,18 @@ fn to_translate(script: &Script, all: bool, first: usize) -> w::SheetOutput {
     lines(script, &rows_where(script, |_, entry| all || !entry.is_translated()), first)
 }
 
+/// The index of the sheet that `argument` means.
+fn only_sheet(script: &Script, argument: &str) -> Result<usize> {
+    match Vec::from_iter((0..script.parts.len()).filter(|index| !script.parts[*index].is_of_journal))[..] {
+        [only] => Ok(only),
+        [] => Err(error!(ArgsInvalid, "the project has no sheet").then("Make one with dump_text.")),
+        _ => bail!(ArgsInvalid, "the project has several sheets, so `{argument}` needs `sheet`"),
+    }
+}
+
 /// The line that a `row` means.
 fn row_in(script: &Script, row: u32) -> Result<Row> {
-    let index = match Vec::from_iter((0..script.parts.len()).filter(|index| !script.parts[*index].is_of_journal))[..] {
-        [only] => only,
-        [] => return Err(error!(ArgsInvalid, "the project has no sheet").then("Make one with dump_text.")),
-        _ => bail!(ArgsInvalid, "the project has several sheets, so `row` needs `sheet`"),
-    };
+    let index = only_sheet(script, "row")?;
     match &script.parts[index] {
         part if row as usize <= part.sheet.entries.len() => Ok((index, row as usize - 1)),
         part => bail!(ArgsInvalid, "{} has {} rows, and so no row {row}", part.path, part.sheet.entries.len()),
@@ -224,6 +227,11 @@ impl<F: Family> App<F> {
                 removed.extend((line.remove == Some(true)).then_some((part, row)));
             }
         }
+        if args.remove_rest {
+            let only = only_sheet(&script, "remove_rest")?;
+            removed.extend(rows_where(&script, |(part, _), entry| part == only && entry.translation.is_empty()));
+            touched.extend(&removed);
+        }
         let changed = BTreeSet::from_iter(touched.iter().map(|(part, _)| *part));
         let moved_up = |(part, row): Row| (part, row - removed.range((part, 0)..(part, row)).count());
         let touched = BTreeSet::from_iter(touched.difference(&removed).copied().map(moved_up));
@@ -250,8 +258,7 @@ impl<F: Family> App<F> {
         verdict
             .problems
             .retain(|it| touched.contains(&(it.part, it.row)) && !(is_unfitted && it.kind == Kind::MissingGlyph));
-        let mut found = problems(&script, &verdict, None, 0);
-        found.problems.iter_mut().take(1).for_each(|first| first.sheet = found.sheet.clone());
+        let found = problems(&script, &verdict, None, 0);
         Ok(w::SheetOutput {
             cursor: None,
             truncated: next.truncated || found.truncated,

@@ -6,7 +6,7 @@ use crate::bytes::until_nul;
 use crate::call::Call;
 use crate::contract::wire as w;
 use crate::contract::{Address, Handle, Hex};
-use crate::error::Result;
+use crate::error::{Result, excerpt};
 use crate::media::described::Description;
 use crate::memory::Position;
 use crate::patch::live::{self, Ram};
@@ -20,7 +20,7 @@ use crate::translate::script::{Part, Script, sheet_path};
 use crate::translate::sheet::{Entry, Sheet};
 use crate::translate::typeset::Typesetting;
 use crate::translate::write::{Plan, Written};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 const MOST_LISTED: usize = 50;
 const TRIAL: &str = "trial";
@@ -49,6 +49,9 @@ impl<F: Family> Handle<w::WriteTextArgs> for App<F> {
         let remembered = earlier.and_then(|it| it.placing.clone()).unwrap_or_default();
         let is_single = args.dump.is_none();
         let typesetting = self.typesetting(call, &session, &journal)?;
+        if typesetting.fonts.is_empty() {
+            warn_of_new_letters(call, &sheet);
+        }
         if !is_single {
             let placing = Some(Placing {
                 encoding: given.encoding.clone().or(remembered.encoding.clone()),
@@ -198,6 +201,18 @@ impl<F: Family> App<F> {
             call.notice("The dump lies outside the project, so builds will not follow later edits to it.");
         }
         Ok((sheet, name, given))
+    }
+}
+
+fn warn_of_new_letters(call: &Call, sheet: &Sheet) {
+    let translated = || sheet.entries.iter().filter(|entry| entry.is_translated());
+    let new = BTreeSet::from_iter(translated().flat_map(|it| it.translation.chars()).filter(|it| !it.is_ascii()));
+    if !new.is_empty() && translated().all(|entry| !entry.text.is_empty() && entry.text.is_ascii()) {
+        call.notice(format!(
+            "These lines were all ASCII and no font is described, so look at {} in the game. It may lack them, or load \
+             a letter's byte with its sign, as `lb` does where `lbu` is needed.",
+            excerpt(&String::from_iter(new), 20)
+        ));
     }
 }
 

@@ -1,28 +1,32 @@
 //! Reading and writing a disc file as if it were memory. A write waits in the journal for a build.
 
-use super::App;
+use super::disc::check_changeable;
+use super::{App, Family, Session};
 use crate::call::Call;
 use crate::error::Result;
 use crate::memory::{FileOffset, Position};
 use crate::patch::{Change, Drafts, Journal, Patch, Site};
-use crate::ppsspp::target::Session;
-use crate::tools::translation::disc::check_changeable;
+use crate::session::Target;
 use crate::translate::{FileSpace, Space};
 use std::sync::LazyLock;
 
 /// With the changes that are waiting for it, unless the session's image has been built with them.
-pub fn file_to_read<'a>(session: &Session, journal: &'a Journal, name: &str) -> Result<FileSpace<'a>> {
+pub fn file_to_read<'a>(
+    session: &crate::session::Session<impl Target>,
+    journal: &'a Journal,
+    name: &str,
+) -> Result<FileSpace<'a>> {
     static NONE: LazyLock<Drafts> = LazyLock::new(Drafts::default);
     let file = session.disc_to_read(&journal.drafts().replacements)?.find_unpacked(name)?;
     Ok(FileSpace::new(file, if session.is_of_copy() { &NONE } else { journal.drafts() }))
 }
 
-impl App {
+impl<F: Family> App<F> {
     /// Adds the write to `patch`, and returns a summary.
-    pub(super) fn write_to_disc_file(
+    pub(in crate::tools) fn write_to_disc_file(
         &self,
         call: &Call,
-        session: &Session,
+        session: &Session<F>,
         (name, offset): (&str, FileOffset),
         bytes: Vec<u8>,
         patch: Patch,
@@ -42,7 +46,7 @@ impl App {
             let next = if space.is_program() {
                 "A program grows by assemble's `source`."
             } else {
-                "Pass force: true to add to its end."
+                "Pass force: true to add to its end, or replace it with the disc tool."
             };
             return Err(error!(AddrInvalid, "{path} ends at 0x{size:X}").then(next));
         }
