@@ -27,6 +27,24 @@ from_conda_forge() {
     micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
 }
 
+# Installs Debian packages, where it may.
+from_apt() {
+    if ((EUID != 0)) || ! command -v apt-get >/dev/null; then
+        echo "Install these first: $*" >&2
+        return 1
+    fi
+    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+use_nasm() {
+    command -v nasm >/dev/null || from_apt nasm
+}
+
+# has_standard_library SYSROOT TARGET
+has_standard_library() {
+    compgen -G "$1/lib/rustlib/$2/lib/libstd-*.rlib" >/dev/null
+}
+
 # Sets $emuprobe to the program under test: EMUPROBE_PROGRAM, else a debug build.
 use_program() {
     [[ -n ${EMUPROBE_PROGRAM:-} ]] || cargo build --locked

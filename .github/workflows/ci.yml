@@ -11,14 +11,14 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    # The steps take DOSBox-X and other programs from Debian.
+    container: rust:1.95-trixie
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
-      - name: Install Rust
+      - name: Prepare
         run: |
-          rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt
-          rustup default 1.95.0
+          git config --global --add safe.directory "$PWD"
+          apt-get update && apt-get install -y python3-venv npm
+          rustup component add clippy rustfmt
       - run: .ci/run

@@ -16,11 +16,12 @@ PATIENCE_S = 60
 class McpServer:
     """A server on stdio, which has answered `tools/list` once this is constructed."""
 
-    def __init__(self, program: Path, environment: dict[str, str], folder: Path) -> None:
-        self.last_id = 0
+    def __init__(self, program: Path, environment: dict[str, str], folder: Path, target: str = "") -> None:
+        self.last_id, self.prefix = 0, target or "ppsspp"
+        command = [str(program), *(["--target", target] if target else [])]
         with (folder / "server.log").open("ab") as log:
             self.process = subprocess.Popen(
-                [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, env=environment, cwd=folder
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, env=environment, cwd=folder
             )
         assert self.process.stdin and self.process.stdout
         self.input, self.output = self.process.stdin, self.process.stdout
@@ -45,7 +46,7 @@ class McpServer:
         raise RuntimeError(f"the server ended during {method}")
 
     def call(self, tool: str, **arguments: Any) -> Any:
-        result = self.request("tools/call", name=f"ppsspp_{tool}", arguments=arguments)
+        result = self.request("tools/call", name=f"{self.prefix}_{tool}", arguments=arguments)
         if result.get("isError"):
             raise RuntimeError(f"{tool}: {result['content'][0]['text']}")
         return result["structuredContent"]

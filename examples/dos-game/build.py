@@ -70,7 +70,8 @@ def main() -> None:
     parser.add_argument("--seed", nargs=2, metavar=("NUMBER", "FOLDER"), help="vary the formats, and write to FOLDER")
     seed = parser.parse_args().seed
     if seed is None:
-        return build(Formats(), HERE, "game")
+        build(Formats(), HERE, "game")
+        return
     formats, folder = Formats.of_seed(int(seed[0])), Path(seed[1])
     build(formats, folder, "cellar")
     # The one description that emuprobe cannot propose, for the reference solution.

@@ -190,7 +190,8 @@ def main() -> None:
     parser.add_argument("--seed", nargs=2, metavar=("NUMBER", "FOLDER"), help="vary the formats, and write to FOLDER")
     seed = parser.parse_args().seed
     if seed is None:
-        return build(Formats(), HERE)
+        build(Formats(), HERE)
+        return
     formats, folder = Formats.of_seed(int(seed[0])), Path(seed[1])
     folder.mkdir(parents=True, exist_ok=True)
     build(formats, folder)

@@ -68,6 +68,17 @@ impl Staging {
         let in_use = "Check the folder, and stop any emulator that is running the last build.";
         std::fs::rename(self.folder.join(name), path).map_err(|error| Error::file(path)(error).then(in_use))
     }
+
+    /// The old patch goes first: wherever this is cut short, no file lies beside a patch that makes another.
+    fn keep_with_patch(&self, (name, path): (&str, &Path), (patch, patch_path): (Option<&str>, &Path)) -> Result<()> {
+        let aside = self.folder.join("old patch");
+        let had_patch = patch_path.is_file();
+        if had_patch {
+            std::fs::rename(patch_path, &aside).map_err(Error::file(patch_path))?;
+        }
+        self.keep(name, path).inspect_err(|_| _ = had_patch && std::fs::rename(&aside, patch_path).is_ok())?;
+        patch.map_or(Ok(()), |patch| self.keep(patch, patch_path))
+    }
 }
 
 impl Drop for Staging {
@@ -139,7 +150,7 @@ impl Build<'_> {
         let checksum = staging.write(&self.stage(3), (&self.disc.image, image), "image", Some("patch"))?;
         let patch = path.with_extension(PATCH_EXTENSION);
         self.call.check_cancelled()?;
-        staging.keep("image", path).and_then(|()| staging.keep("patch", &patch))?;
+        staging.keep_with_patch(("image", path), (Some("patch"), &patch))?;
         Ok(Product { path: path.into(), patch, checksum })
     }
 
@@ -164,20 +175,11 @@ impl Build<'_> {
 
         let patches =
             folder.with_file_name(format!("{}-patches", folder.file_name().unwrap_or_default().to_string_lossy()));
-        let is_new = !folder.exists();
-        if is_new {
-            staging.keep("game", folder)?;
-        }
         let mut kept = Vec::new();
         for ((name, ..), patch) in all.iter().zip(patched) {
-            if !is_new {
-                staging.keep(&format!("game/{name}"), &below(folder, name))?;
-            }
             let path = below(&patches, &format!("{name}.{PATCH_EXTENSION}"));
-            match patch {
-                Some(patch) => staging.keep(&patch, &path).map(|()| kept.push(path))?,
-                None => _ = std::fs::remove_file(path),
-            }
+            staging.keep_with_patch((&format!("game/{name}"), &below(folder, name)), (patch.as_deref(), &path))?;
+            kept.extend(patch.map(|_| path));
         }
         let patch = kept.pop().filter(|_| kept.is_empty()).unwrap_or(patches);
         Ok(Product { path: pbp.map_or(folder.into(), |(name, ..)| folder.join(name)), patch, checksum })

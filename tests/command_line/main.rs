@@ -9,6 +9,8 @@ mod check;
 mod eval;
 mod first_run;
 mod install;
+#[cfg(target_os = "linux")]
+mod interrupted;
 
 use std::io::Write;
 use std::process::{Output, Stdio};

@@ -146,3 +146,19 @@ fn the_demo_does_the_whole_job() {
     mentions(&said, "read from STORY.DAT");
     assert!(said.contains("Before: ") && said.contains("After: "));
 }
+
+#[test]
+fn single_bytes_of_a_file_are_patched_and_text_over_code_is_warned_of() {
+    let world = world();
+    let server = serve(&world);
+    server.call("session", json!({"action": "open", "folder": "cellar"}));
+    server.call("write_memory", json!({"file": "CELLAR.COM", "address": "0x13", "data": ["12"]}));
+    let read = server.call("read_memory", json!({"file": "CELLAR.COM", "address": "0x12", "length": 2}));
+    assert_eq!(read["bytes"], json!(["B8", "12"]));
+    let built = server.call("patches", json!({"action": "build"}))["file_path"].take();
+    let mut expected = std::fs::read(world.path("cellar/CELLAR.COM")).unwrap();
+    expected[0x13] = 0x12;
+    assert_eq!(std::fs::read(std::path::Path::new(text(&built)).join("CELLAR.COM")).unwrap(), expected);
+    let over_code = json!({"file": "CELLAR.COM", "address": "0x0", "text": "{90}", "encoding": "cp437$"});
+    mentions(&server.call("write_text", over_code)["notices"], "may be no text");
+}

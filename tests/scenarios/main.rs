@@ -18,6 +18,7 @@ mod faults;
 mod fonts;
 mod formats;
 mod graphics;
+mod guidance;
 mod homebrew;
 mod journal;
 mod limits;

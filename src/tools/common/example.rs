@@ -54,9 +54,9 @@ pub fn propose(call: Caller, file: &str, mut arguments: Value) -> Result<String>
     found["yaml"].as_str().map(String::from).ok_or_else(|| error!(VerifyMismatch, "{file}: {}", text(&found["note"])))
 }
 
-/// Fills in the project's sheets from lines of a source, a tab and its translation. Returns how many lines they have.
-pub fn translate_sheets(call: Caller, translations: &str) -> Result<Value> {
+/// Fills in the project's sheets from lines of a source, a tab and its translation.
+pub fn translate_sheets(call: Caller, translations: &str) -> Result<()> {
     let pairs = translations.lines().filter_map(|line| line.split_once('\t'));
     let line = |(source, english): (&str, &str)| json!({"source": source, "translation": english.replace("\\n", " ")});
-    Ok(call("sheet", json!({"action": "translate", "lines": Vec::from_iter(pairs.map(line))}))?["total"].take())
+    call("sheet", json!({"action": "translate", "lines": Vec::from_iter(pairs.map(line))})).map(drop)
 }

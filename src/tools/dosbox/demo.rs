@@ -34,10 +34,10 @@ fn translate(call: Caller, descriptions: &Descriptions, say: fn(String)) -> Resu
     save_format(call, "story", &table)?;
     descriptions.iter().try_for_each(|(name, yaml)| save_format(call, name, yaml))?;
     let sheet = call("dump_text", json!({"file": file, "format": "csv"}))?["file_path"].take();
-    let lines = translate_sheets(call, ENGLISH)?;
+    translate_sheets(call, ENGLISH)?;
     let added = call("font", json!({"action": "fit"}))?["added"].take();
     call("write_text", json!({"dump": sheet}))?;
-    say(format!("Had its table worked out, translated its {lines} lines, and added {added} letters to the font."));
+    say(format!("Had its table worked out, translated its lines, and added {added} letters to the font."));
 
     let built = call("patches", json!({"action": "build", "output": "english"}))?;
     call("session", json!({"action": "stop"}))?;

@@ -51,7 +51,9 @@ fn translate(call: Caller, descriptions: &Descriptions, say: fn(String)) -> Resu
     for file in ["USRDIR", "EBOOT.BIN"] {
         sheets.push(call("dump_text", json!({"file": file, "format": "csv"}))?["file_path"].take());
     }
-    let lines = translate_sheets(call, ENGLISH)?;
+    translate_sheets(call, ENGLISH)?;
+    call("sheet", json!({"action": "translate", "sheet": sheets[1], "remove_rest": true}))?;
+    let lines = call("sheet", json!({"action": "check"}))?["translated"].take();
     let added = call("font", json!({"action": "fit"}))?["added"].take();
     for sheet in sheets {
         call("write_text", json!({"dump": sheet, "grow": true}))?;
