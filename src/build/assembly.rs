@@ -49,11 +49,8 @@ pub fn assemble_source(
     }
     names.extend(project.addresses()?.names);
     for (anchor, note) in project.symbols(game)?.iter() {
-        let start = if anchor.module.is_empty() { RamAddress(0) } else { program.memory.address };
-        if let Note::Name(name) = note
-            && (anchor.module.is_empty() || anchor.module == program.name)
-        {
-            names.insert(name.clone(), start + anchor.offset.0);
+        if let (Note::Name(name), Some(address)) = (note, anchor.beside_program(program)) {
+            names.insert(name.clone(), address);
         }
     }
     let in_any_case = |name: &str| {

@@ -211,10 +211,10 @@ fn demo<F: Family>(options: &Options) -> Result<()> {
 }
 
 fn doctor<F: Family>(options: &Options) -> Result<bool> {
-    let app = App::new(options.project()?, Policy::default(), None)?;
-    let is_healthy = F::doctor(&app, say);
+    let app = App::<F>::new(options.project()?, Policy::default(), None)?;
+    let is_healthy = crate::tools::diagnose(&app, say);
     app.shut_down();
-    is_healthy
+    Ok(is_healthy)
 }
 
 fn dump_surface(catalog: &'static Catalog, policy: &Policy) -> Result<()> {

@@ -50,6 +50,11 @@ impl Far {
         Self { offset: if self.is_protected || self.offset > 0xFFFF { offset } else { offset & 0xFFFF }, ..self }
     }
 
+    /// Unlike `plus`, it goes on into the next segment.
+    pub fn after(self, distance: u32) -> Self {
+        if self.is_protected { self.plus(distance as i32) } else { Self::of(self.linear().saturating_add(distance)) }
+    }
+
     pub fn is_in_system(self) -> bool {
         !self.is_protected && self.linear() >= super::SYSTEM
     }
@@ -87,6 +92,8 @@ pub struct Written {
     offset: Part,
     distance: i32,
     is_protected: bool,
+    /// Under an extender, an offset of eight digits marks a selector even if it is small.
+    has_wide_offset: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -117,9 +124,11 @@ impl Written {
         };
         let linear = || without_0x(place).and(parse_hex(place)).map(Far::of);
         if let Some(far) = symbol(place).or_else(linear) {
-            let far = far.linear().checked_add_signed(distance).map(Far::of).filter(|_| distance != 0).unwrap_or(far);
+            let in_segment = far.offset.checked_add_signed(distance).and_then(|offset| offset.try_into().ok());
+            let beyond = || far.linear().checked_add_signed(distance).map_or(far, Far::of);
+            let far = in_segment.map_or_else(beyond, |offset| Far::new(far.segment, offset));
             let [segment, offset] = [far.segment.into(), far.offset].map(Part::Number);
-            return Ok(Self { segment, offset, distance: 0, is_protected: false });
+            return Ok(Self { segment, offset, distance: 0, is_protected: false, has_wide_offset: false });
         }
         let (segment, offset) = place.split_once(':').ok_or_else(wrong)?;
         let part = |text: &str, most: u32| {
@@ -127,21 +136,24 @@ impl Written {
             let number = parse_hex(text).filter(|number| *number <= most).map(Part::Number);
             Registers::default().get(&name).map(|_| Part::Register(name)).or(number).ok_or_else(wrong)
         };
+        let has_wide_offset = offset.trim().len() == 8 && without_0x(offset.trim()).is_none();
         let (segment, offset) = (part(segment, 0xFFFF)?, part(offset, u32::MAX)?);
         let is_protected = matches!(offset, Part::Number(0x1_0000..));
-        Ok(Self { segment, offset, distance, is_protected })
+        Ok(Self { segment, offset, distance, is_protected, has_wide_offset })
     }
 
     pub fn has_registers(&self) -> bool {
         [&self.segment, &self.offset].iter().any(|part| matches!(part, Part::Register(_)))
     }
 
-    pub fn at(&self, registers: &Registers) -> Far {
+    pub fn at(&self, registers: &Registers, has_selectors: bool) -> Far {
         let value = |part: &Part| match part {
             Part::Number(number) => *number,
             Part::Register(name) => registers.get(name).unwrap_or_default(),
         };
-        let is_protected = self.is_protected || self.has_registers() && registers.is_protected;
+        let is_protected = self.is_protected
+            || self.has_wide_offset && has_selectors
+            || self.has_registers() && registers.is_protected;
         Far { segment: value(&self.segment) as u16, offset: value(&self.offset), is_protected }.plus(self.distance)
     }
 }
@@ -153,7 +165,7 @@ mod tests {
     fn read(text: &str) -> Result<String> {
         let registers = Registers { ds: 0x800, general: [0x1_0002; 8], ..Default::default() };
         let symbol = |name: &str| (name == "score").then(|| Far::of(0x12345));
-        Written::parse(text, &symbol).map(|written| written.at(&registers).to_string())
+        Written::parse(text, &symbol).map(|written| written.at(&registers, false).to_string())
     }
 
     #[test]
@@ -177,5 +189,17 @@ mod tests {
         for text in ["", "1234", "12345:0", "1:2:3", "g:0", "lives", "score+10", "0:+1", "0:0+"] {
             assert!(read(text).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn eight_digits_mark_a_selector_in_every_spelling_and_a_symbol_keeps_its_segment() {
+        let at = |text, has_selectors| {
+            let symbol = |name: &str| (name == "draw").then_some(Far::new(0x1000, 0x2430));
+            Written::parse(text, &symbol).unwrap().at(&Registers::default(), has_selectors).to_string()
+        };
+        for text in ["00AF:00001238", "00AF:00001234+4", "[00AF:00001238]"] {
+            assert_eq!([at(text, true), at(text, false)], ["00AF:00001238", "00AF:1238"]);
+        }
+        assert_eq!([at("draw+0x10", false), at("draw+0x10000", false)], ["1000:2440", "2243:0000"]);
     }
 }

@@ -97,7 +97,7 @@ impl Operand {
         match self {
             Self::Number(number) => Ok(*number),
             Self::Register(name) => Ok(registers.get(name).unwrap_or_default()),
-            Self::Memory(place, size) => memory.number(place.at(registers), *size),
+            Self::Memory(place, size) => memory.number(place.at(registers, memory.has_selectors()), *size),
         }
     }
 }

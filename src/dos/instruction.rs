@@ -65,6 +65,12 @@ impl Instruction {
         text
     }
 
+    /// Whether it jumps back past the start of its segment.
+    pub fn wraps_back(&self) -> bool {
+        self.decoded.op0_kind() == OpKind::NearBranch16
+            && u32::from(self.decoded.near_branch16()) > self.at.offset + 0x8000
+    }
+
     pub fn flow(&self) -> Flow {
         let it = &self.decoded;
         let target = match it.op0_kind() {

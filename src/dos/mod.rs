@@ -25,6 +25,11 @@ pub const SYSTEM: u32 = 0xA_0000;
 pub trait Memory {
     fn read(&mut self, at: Far, size: usize) -> Result<Vec<u8>>;
 
+    /// Whether the game has gone into protected mode.
+    fn has_selectors(&self) -> bool {
+        false
+    }
+
     /// Of up to four bytes.
     fn number(&mut self, at: Far, size: usize) -> Result<u32> {
         self.read(at, size).map(|bytes| little_endian(&bytes))

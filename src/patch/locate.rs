@@ -94,8 +94,7 @@ impl<'a> Locator<'a> {
     /// The address in the program as we load it, and the place, if its file stores all `size` bytes.
     pub fn in_program(&self, anchor: Option<&Anchor>, size: usize) -> Option<(RamAddress, Source)> {
         let (file, program) = self.program.as_ref()?;
-        let anchor = anchor.filter(|anchor| anchor.module == program.name)?;
-        let address = program.memory.address.after(anchor.offset.0 as usize);
+        let address = anchor?.in_program(program)?;
         program.file_offset(address.after(size.saturating_sub(1)))?;
         Some((address, Source { file: file.path.clone(), offset: program.file_offset(address)? }))
     }

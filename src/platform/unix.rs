@@ -27,7 +27,7 @@ pub fn dosbox_folders() -> Vec<PathBuf> {
 }
 
 /// Gives a program a terminal of its own, and returns the other end.
-pub fn attach_terminal(command: &mut Command) -> io::Result<File> {
+pub fn attach_terminal(command: &mut Command, marked: &File) -> io::Result<File> {
     use rustix::fs::{Mode, OFlags};
     use rustix::pty::{self, OpenptFlags};
     let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
@@ -36,6 +36,10 @@ pub fn attach_terminal(command: &mut Command) -> io::Result<File> {
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
     let theirs = rustix::fs::open(pty::ptsname(&ours, Vec::new())?, flags, Mode::empty())?;
     command.stdin(theirs.try_clone()?).stdout(theirs.try_clone()?).stderr(theirs);
+    // The terminal takes the place of the log, which must still be inherited.
+    let marked = marked.try_clone()?;
+    // SAFETY: fcntl may be called between fork and exec.
+    unsafe { command.pre_exec(move || Ok(rustix::io::fcntl_setfd(&marked, rustix::io::FdFlags::empty())?)) };
     command.env("TERM", "xterm").env("LINES", "50").env("COLUMNS", "80");
     Ok(ours.into())
 }
@@ -52,6 +56,11 @@ pub fn settings_folder() -> Option<PathBuf> {
 
 pub fn link_folder(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
+}
+
+/// A link never needs it here.
+pub fn write_back(_target: &Path, _link: &Path) -> io::Result<()> {
+    Ok(())
 }
 
 /// Where Claude Desktop may keep its settings.

@@ -33,7 +33,7 @@ pub fn keep_settings_in(command: &mut Command, home: &Path) {
 }
 
 /// DOSBox-X opens a console of its own here, which we cannot type in.
-pub fn attach_terminal(_: &mut Command) -> io::Result<File> {
+pub fn attach_terminal(_: &mut Command, _marked: &File) -> io::Result<File> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
@@ -84,9 +84,28 @@ pub(super) fn suspend(child: &Child, is_suspended: bool) {
     };
 }
 
-/// A junction, which unlike a symbolic link needs no privilege.
+/// A junction, which unlike a symbolic link needs no privilege. Where there can be none, as to a network drive, a copy.
 pub fn link_folder(target: &Path, link: &Path) -> io::Result<()> {
-    junction::create(target, link)
+    junction::create(target, link).or_else(|_| copy_newer(target, link))
+}
+
+/// Gives `target` what was written to `link`, if that is a copy.
+pub fn write_back(target: &Path, link: &Path) -> io::Result<()> {
+    if link.is_symlink() { Ok(()) } else { copy_newer(link, target) }
+}
+
+fn copy_newer(from: &Path, to: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(to)?;
+    for entry in std::fs::read_dir(from)? {
+        let (source, modified) = (entry?.path(), |path: &Path| path.metadata().and_then(|it| it.modified()).ok());
+        let copy = to.join(source.file_name().unwrap_or_default());
+        if source.is_dir() {
+            copy_newer(&source, &copy)?;
+        } else if modified(&source) > modified(&copy) {
+            std::fs::copy(&source, &copy)?;
+        }
+    }
+    Ok(())
 }
 
 /// A command that runs PPSSPP with its memory stick inside `home`, and the path of that stick.

@@ -3,6 +3,7 @@
 use super::{Project, files};
 use crate::error::Result;
 use crate::memory::{ModuleOffset, RamAddress};
+use crate::psp::executable::Executable;
 use crate::psp::layout::{Layout, canonical};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,16 @@ impl Anchor {
             module: module.map(|it| it.name.clone()).unwrap_or_default(),
             offset: ModuleOffset(canonical(address) - module.map(|it| it.address).unwrap_or_default()),
         }
+    }
+
+    /// `None` if it is in another module, or in none.
+    pub fn in_program(&self, program: &Executable) -> Option<RamAddress> {
+        (self.module == program.name).then(|| program.memory.address.0.checked_add(self.offset.0).map(RamAddress))?
+    }
+
+    /// The same, where one that is in no module stands for its address.
+    pub fn beside_program(&self, program: &Executable) -> Option<RamAddress> {
+        if self.module.is_empty() { Some(RamAddress(self.offset.0)) } else { self.in_program(program) }
     }
 
     /// `None` while the module is not loaded.
@@ -71,12 +82,19 @@ pub enum Note {
     Name(String),
     Comment(String),
     /// To the place that this one refers to in a way that no search finds.
-    Reference(Anchor),
-    /// The same, of one of `LINK_KINDS`.
-    Link(&'static str, Anchor),
+    Link(LinkKind, Anchor),
 }
 
-pub const LINK_KINDS: [&str; 4] = ["call", "jump", "data", "other"];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum LinkKind {
+    /// Of no stated kind.
+    Reference,
+    Call,
+    Jump,
+    Data,
+    Other,
+}
 
 pub fn is_name_character(character: char) -> bool {
     character.is_alphanumeric() || "_.$@".contains(character)
@@ -130,7 +148,6 @@ impl Project {
         let line = |(anchor, note): &(Anchor, Note)| match note {
             Note::Name(name) => format!("{anchor}\tname\t{name}\n"),
             Note::Comment(text) => format!("{anchor}\tcomment\t{}\n", serde_json::Value::from(text.as_str())),
-            Note::Reference(target) => format!("{anchor}\treference\t{target}\n"),
             Note::Link(kind, target) => format!("{anchor}\t{kind}\t{target}\n"),
         };
         let text = format!("{HEADER}{VERSION}\n{}", symbols.iter().map(line).collect::<String>());
@@ -158,8 +175,7 @@ fn parse_line(line: &str) -> Result<(Anchor, Note), String> {
     let (place, note) = match line.splitn(3, '\t').collect::<Vec<_>>()[..] {
         [place, "name", name] => (place, Note::Name(name.into())),
         [place, "comment", quoted] => (place, Note::Comment(serde_json::from_str(quoted).unwrap_or(quoted.into()))),
-        [place, "reference", target] => (place, Note::Reference(target.to_owned().try_into()?)),
-        [place, kind, target] if let Some(kind) = LINK_KINDS.iter().find(|known| **known == kind) => {
+        [place, kind, target] if let Ok(kind) = kind.parse() => {
             (place, Note::Link(kind, target.to_owned().try_into()?))
         }
         _ => return Err("a line is a place, then name, comment or reference, then the value, with tabs between".into()),

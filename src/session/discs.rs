@@ -8,6 +8,7 @@ use crate::media::disc::Disc;
 use crate::patch::Replacements;
 use crate::project::Project;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Game {
@@ -26,6 +27,16 @@ impl Game {
 
     pub fn disc(&self, project: &Project) -> Result<Disc> {
         (self.open)(self.path.as_deref(), project)
+    }
+
+    /// With the project's descriptions, and these files replaced.
+    pub fn disc_with(&self, project: &Arc<Project>, replacements: &Replacements) -> Result<Disc> {
+        let mut disc = self.disc(project)?.with_descriptions(project.descriptions(None)?);
+        replacements.apply(project, &mut disc).map(|()| disc)
+    }
+
+    pub fn as_original<'a>(&'a self, project: &'a Project, disc: &'a Disc) -> Original<'a> {
+        Original { project, game: &self.id, disc, path: self.path.as_deref() }
     }
 
     /// The game that a build made this one from, if that is still there.
@@ -65,9 +76,7 @@ impl<T: Target> Session<T> {
     }
 
     pub fn disc_to_change(&self, replacements: &Replacements) -> Result<Disc> {
-        let disc = self.original_game()?.disc(&self.project)?;
-        let mut disc = disc.with_descriptions(self.project.descriptions(None)?);
-        replacements.apply(&self.project, &mut disc).map(|()| disc)
+        self.original_game()?.disc_with(&self.project, replacements)
     }
 
     /// A built copy has its replacements already.
@@ -77,10 +86,7 @@ impl<T: Target> Session<T> {
 
     /// Has the project remember which disc its changes are to.
     pub fn note_original(&self, call: &Call) {
-        let note = |game: Game| {
-            let disc = game.disc(&self.project)?;
-            Original { project: &self.project, game: &game.id, disc: &disc, path: game.path.as_deref() }.note(call)
-        };
+        let note = |game: Game| game.as_original(&self.project, &game.disc(&self.project)?).note(call);
         // The change itself is safe in the journal, and a build tries again.
         _ = self.original_game().and_then(note);
     }

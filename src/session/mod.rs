@@ -40,17 +40,13 @@ pub struct Session<T> {
 pub struct Activity {
     pub last_at: SystemTime,
     pub calls: u64,
-    pub is_restored: bool,
-    /// What this emulator cannot do.
-    pub notes: Vec<String>,
     running_calls: Vec<CallHandle>,
 }
 
 impl<T: Target> Session<T> {
     pub fn new(id: String, project: Arc<Project>, target: T) -> Self {
         let now = SystemTime::now();
-        let activity =
-            Activity { last_at: now, calls: 0, is_restored: false, notes: Vec::new(), running_calls: Vec::new() };
+        let activity = Activity { last_at: now, calls: 0, running_calls: Vec::new() };
         Self { id, project, target, created_at: now, activity: Mutex::new(activity) }
     }
 

@@ -1,16 +1,33 @@
 //! sessions.json: dfx's list of sessions, shared by all servers. It lets one clean up after a killed one.
 
 use crate::call::Call;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::project::{FOLDER, files, settings};
 use serde_json::{Map, Value, json};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 /// What the name of a launched emulator's private home begins with.
-pub const HOME_PREFIX: &str = "emuprobe-";
+const HOME_PREFIX: &str = "emuprobe-";
 /// A file in that home, which its server keeps locked for as long as it lives.
-pub const SERVER_LOCK: &str = "server.lock";
+const SERVER_LOCK: &str = "server.lock";
+
+/// A folder that only this user can enter, for all that an emulator writes. It is removed when this is dropped.
+pub struct Home {
+    _lock: std::fs::File,
+    folder: tempfile::TempDir,
+}
+
+impl Home {
+    pub fn new() -> Result<Self> {
+        let folder = crate::platform::private_home(HOME_PREFIX).map_err(Error::file(&std::env::temp_dir()))?;
+        Ok(Self { _lock: files::lock(&folder.path().join(SERVER_LOCK))?, folder })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
 
 pub struct Launch<'a> {
     pub session_id: &'a str,

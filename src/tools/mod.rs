@@ -6,9 +6,10 @@ mod ppsspp;
 mod translation;
 
 pub use common::example::Example;
-pub use common::{App, BuildRequest, Caller, CheckRequest, Family};
+pub use common::{App, Caller, Family, diagnose};
 pub use dosbox::Dosbox;
 pub use ppsspp::Ppsspp;
+pub use translation::command_line::{BuildRequest, CheckRequest};
 
 #[cfg(test)]
 mod tests {

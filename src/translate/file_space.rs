@@ -30,12 +30,12 @@ impl<'a> FileSpace<'a> {
 
     pub fn with_symbols(mut self, symbols: &Symbols) -> Self {
         let Some(program) = &self.program else { return self };
-        let address =
-            |anchor: &Anchor| (anchor.module == program.name).then(|| program.memory.address + anchor.offset.0);
         let reference = |(from, note): &(Anchor, Note)| match note {
-            Note::Reference(to) => {
-                Some(xrefs::Reference { from: address(from)?, to: address(to)?, kind: Kind::Manual })
-            }
+            Note::Link(_, to) => Some(xrefs::Reference {
+                from: from.in_program(program)?,
+                to: to.in_program(program)?,
+                kind: Kind::Manual,
+            }),
             _ => None,
         };
         self.manual = symbols.iter().filter_map(reference).collect();

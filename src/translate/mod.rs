@@ -17,6 +17,7 @@ mod pointers;
 mod pool;
 pub mod program;
 pub mod review;
+mod revised;
 pub mod script;
 mod sharing;
 pub mod sheet;

@@ -13,7 +13,7 @@ pub trait Space {
     fn resolve(&mut self, text: &str) -> Result<Self::Address>;
     /// How a sheet writes an address, so that it holds in another session.
     fn name(&mut self, address: Self::Address) -> Result<String>;
-    /// At least one byte and at most `size`, with the translations that are in place.
+    /// At least one byte and at most `size`, with the translations that are in place. `AddrInvalid` if there is none.
     fn read(&mut self, address: Self::Address, size: usize) -> Result<Vec<u8>>;
     fn site(&mut self, address: Self::Address) -> Result<Site>;
     /// Where a place that the journal names lies in this space, if it does.

@@ -34,8 +34,7 @@ fn anchor(place: &str) -> Result<Anchor> {
 }
 
 fn in_program(program: &Executable, anchor: &Anchor) -> Option<FileOffset> {
-    let start = if anchor.module.is_empty() { Default::default() } else { program.memory.address };
-    program.file_offset(start + anchor.offset.0).filter(|_| anchor.module.is_empty() || anchor.module == program.name)
+    program.file_offset(anchor.beside_program(program)?)
 }
 
 impl Mapping {

@@ -2,6 +2,7 @@
 
 use crate::support::ferry::{self, FERRY_ISO};
 use crate::support::*;
+use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
 use std::process::Stdio;
 
@@ -23,21 +24,41 @@ fn interrupt_everywhere(
     run: impl Fn(&mut std::process::Command),
     check: impl Fn(&World),
 ) -> u32 {
+    let traced = |options: &[String]| {
+        let world = prepare();
+        let log = world.home().join("strace.log");
+        let mut strace = world.command("strace");
+        run(strace
+            .arg("-f")
+            .args(options)
+            .arg("-o")
+            .arg(&log)
+            .arg(PROGRAM)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null()));
+        (super::read(log), world)
+    };
+    // strace counts each thread's calls. Those that write to the terminal, or to an event, change no file.
+    let (log, _) = traced(&["-y".into(), "-e".into(), "trace=%file,%desc".into()]);
+    let (mut counts, mut places) = (HashMap::new(), BTreeSet::new());
+    for (thread, rest) in log.lines().filter_map(|line| line.split_once(' ')) {
+        let Some((system_call, arguments)) = rest.trim_start().split_once('(') else { continue };
+        let number = counts.entry((thread, system_call)).and_modify(|count| *count += 1).or_insert(1);
+        if arguments.split(", ").take(2).any(|it| it.contains("/project/")) {
+            places.insert((system_call, *number));
+        }
+    }
     let mut struck = 0;
     for (system_call, fault) in FAULTS {
-        for number in 1.. {
-            let (world, (fault, onward)) = (prepare(), fault.split_at(fault.trim_end_matches('+').len()));
-            let log = world.home().join("strace.log");
-            let mut strace = world.command("strace");
-            strace.args(["-f", "-e", &format!("trace=?{system_call}"), "-e"]);
-            strace.arg(format!("inject=?{system_call}:{fault}:when={number}{onward}")).arg("-o").arg(&log);
-            run(strace.arg(PROGRAM).stdout(Stdio::null()).stderr(Stdio::null()));
-            if !["INJECTED", "killed by SIGKILL"].iter().any(|sign| super::read(&log).contains(sign)) {
-                break;
-            }
+        let (fault, onward) = fault.split_at(fault.trim_end_matches('+').len());
+        for (_, number) in places.iter().filter(|(name, _)| *name == system_call) {
             println!("{fault} at {system_call} {number}");
+            let (log, world) = traced(&[
+                format!("--trace={system_call}"),
+                format!("--inject={system_call}:{fault}:when={number}{onward}"),
+            ]);
+            struck += u32::from(log.contains("INJECTED") || log.contains("killed by SIGKILL"));
             check(&world);
-            struck += 1;
         }
     }
     struck

@@ -120,3 +120,15 @@ fn notes_are_kept_with_no_game_too() {
     let deleted = [0; 2].map(|_| server.call("delete_symbol", json!({"address": "1244:0"}))["deleted"].take());
     assert_eq!(deleted, [true, false]);
 }
+
+#[test]
+fn code_at_a_linear_address_jumps_back_to_where_it_does_in_its_segment() {
+    need_dosbox!();
+    let game = trial("d");
+    let entry = game.ask("get_debug_status")["location"].take();
+    let segment = u32::from_str_radix(text(&entry["cs"]), 16).unwrap();
+    // call $-3
+    game.call("write_memory", json!({"address": "cs:2440", "data": ["E8", "FA", "FF"]}));
+    let code = game.call("disassemble", json!({"address": format!("0x{:X}", 16 * segment + 0x2440), "count": 1}));
+    mentions(&code, "call 243D");
+}

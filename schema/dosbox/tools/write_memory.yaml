@@ -12,6 +12,8 @@ input:
     address: {$ref: '#/$defs/Address'}
     data: {type: array, items: {type: string, maxLength: 18, x-integer-as-hex: true}, maxItems: 65536, description: 'numbers, or strings of two hex digits'}
     file: {type: string, maxLength: 512, description: address is then an offset}
+    set: {type: string, maxLength: 64, description: 'with file; see dosbox_patches'}
+    force: {type: boolean, default: false, description: add to the file's end}
     session_id: {type: string}
 output:
   type: object

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::platform::{self, Process};
 use crate::project::script::find_program;
 use crate::project::{Project, files};
-use crate::session::registry::{HOME_PREFIX, SERVER_LOCK};
+use crate::session::registry;
 use parking_lot::Mutex;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -51,25 +51,17 @@ pub struct Settings {
     pub wants_debugger: bool,
 }
 
-/// A folder that only this user can enter, for all that the emulator writes.
-pub struct Home {
-    /// Tells another server that this one lives.
-    _lock: File,
-    folder: tempfile::TempDir,
-}
+pub struct Home(registry::Home);
 
 impl Home {
     pub fn new() -> Result<Self> {
-        let failed = Error::file("a temporary folder".as_ref());
-        let folder = platform::private_home(HOME_PREFIX).map_err(&failed)?;
-        let lock = File::create(folder.path().join(SERVER_LOCK)).and_then(|lock| lock.lock().map(|()| lock));
-        let home = Self { _lock: lock.map_err(&failed)?, folder };
+        let home = Self(registry::Home::new()?);
         files::create_folder(&home.path("captures")).and_then(|()| files::create_folder(&home.overlay()))?;
         Ok(home)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.0.path().join(name)
     }
 
     /// What lies here is on drive C too, and the game's writes go here.
@@ -98,7 +90,9 @@ impl Emulator {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(&failed)?;
         listener.set_nonblocking(true).map_err(&failed)?;
         let mut command = Command::new(program);
-        let keyboard = settings.wants_debugger.then(|| platform::attach_terminal(&mut command).ok()).flatten();
+        let log = File::create(home.path("log")).map_err(&failed)?;
+        platform::mark_while_inherited(&log);
+        let keyboard = settings.wants_debugger.then(|| platform::attach_terminal(&mut command, &log).ok()).flatten();
         let configuration = include_str!("dosbox.conf")
             .replace("{cycles}", &settings.cycles.to_string())
             .replace("{turbo}", &settings.is_turbo.to_string())
@@ -113,8 +107,6 @@ impl Emulator {
         if !settings.has_window {
             command.env("SDL_VIDEODRIVER", "dummy").env("SDL_AUDIODRIVER", "dummy");
         }
-        let log = File::create(home.path("log")).map_err(&failed)?;
-        platform::mark_while_inherited(&log);
         match keyboard {
             Some(_) => command.arg("-break-start"),
             None => command.stdin(Stdio::null()).stdout(log).stderr(Stdio::piped()),

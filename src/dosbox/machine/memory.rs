@@ -63,6 +63,19 @@ impl Machine {
         self.ram_size
     }
 
+    /// Each with its size and whether it is searched. Reading video memory is slow and disturbs the VGA, so a search must
+    /// start in it.
+    pub fn searched_parts(&mut self, start: Far, length: u32) -> Result<Vec<(Far, u32, bool)>> {
+        if start.is_protected {
+            return Ok(vec![(start, length, true)]);
+        }
+        let mapped = length.min(self.ram_size.saturating_sub(start.linear()));
+        let part =
+            |(it, is_in_file): Piece| (Far::of(it.start), it.len() as u32, is_in_file || it.start == start.linear());
+        let beyond = (mapped < length).then(|| (start.after(mapped), length - mapped, false));
+        Ok(self.pieces(start, mapped as usize)?.into_iter().map(part).chain(beyond).collect())
+    }
+
     /// The parts of a range that the file has, and those that it lacks.
     pub fn pieces(&mut self, at: Far, size: usize) -> Result<Vec<Piece>> {
         let mut pieces = Vec::new();
@@ -134,6 +147,10 @@ impl Machine {
 }
 
 impl Memory for Machine {
+    fn has_selectors(&self) -> bool {
+        self.is_protected
+    }
+
     fn read(&mut self, at: Far, size: usize) -> Result<Vec<u8>> {
         let pieces = self.pieces(at, size)?;
         let needs_stop = pieces.iter().any(|(_, is_in_file)| !is_in_file);

@@ -108,14 +108,23 @@ impl Names {
             Some(machine) => machine.hold(|machine| machine.registers())?,
             None => bail!(NeedsEmulator, "`{text}` names a register, and no game is running"),
         };
-        let mut at = written.at(&registers);
-        // Under an extender, an offset of eight digits marks a selector even if it is small.
-        at.is_protected |= is_protected
-            && text.split_once(':').is_some_and(|(segment, offset)| segment.len() <= 4 && offset.trim().len() == 8);
+        let at = written.at(&registers, is_protected);
         if at.is_protected && !is_protected {
             bail!(AddrInvalid, "the offset in `{text}` has more than 16 bits, and the game is in real mode");
         }
         Ok(at)
+    }
+
+    /// A linear address names no segment, though a near jump's target depends on it. This takes the likeliest.
+    pub fn in_code_segment(&self, at: Far, machine: &Machine) -> Far {
+        let current = machine.stop().map(|stop| stop.registers.pc()).filter(|pc| !pc.is_protected).map(|pc| pc.segment);
+        let known = [current, self.program.as_ref().map(|(_, segment)| *segment)];
+        if at.is_protected || at.offset >= 16 || known.contains(&Some(at.segment)) {
+            return at;
+        }
+        let within =
+            |segment: u16| Some(Far::new(segment, at.linear().checked_sub(u32::from(segment) << 4)?.try_into().ok()?));
+        known.into_iter().flatten().chain([at.segment.saturating_sub(0x800)]).find_map(within).unwrap_or(at)
     }
 
     pub fn condition(&self, text: &str) -> Result<Condition> {

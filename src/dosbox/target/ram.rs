@@ -77,7 +77,10 @@ impl Space for &mut Ram<'_> {
 
     fn read(&mut self, address: RamAddress, size: usize) -> Result<Vec<u8>> {
         let machine = self.machine()?;
-        let room = machine.memory_size().saturating_sub(address.0).max(1);
+        let room = machine.memory_size().saturating_sub(address.0);
+        if room == 0 {
+            bail!(AddrInvalid, "{address} lies past the end of memory");
+        }
         machine.read(Far::of(address.0), size.min(room as usize))
     }
 

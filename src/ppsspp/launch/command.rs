@@ -1,7 +1,7 @@
 //! The command line and private settings that an emulator is launched with.
 
 use super::program::Program;
-use super::saves::write_saves;
+use super::saves::{SharedSaves, write_saves};
 use super::{Core, Setup, Start};
 use crate::platform;
 use crate::ppsspp::DEMO_ISO;
@@ -29,7 +29,7 @@ impl Setup {
         port: u16,
         start: &Start,
         saves_folder: &Path,
-    ) -> std::io::Result<Command> {
+    ) -> std::io::Result<(Command, Option<SharedSaves>)> {
         let (Setup { program, game, is_software, .. }, core) = (self, &start.core);
         let (mut command, stick) = match program {
             Program::Ppsspp(path) => {
@@ -48,10 +48,10 @@ impl Setup {
         let system = stick.join("PSP").join("SYSTEM");
         let saves = stick.join("PSP").join("SAVEDATA");
         std::fs::create_dir_all(&system)?;
-        match &start.saves {
-            Some(private) => write_saves(&saves, private)?,
-            None => std::fs::create_dir_all(saves_folder).and_then(|()| platform::link_folder(saves_folder, &saves))?,
-        }
+        let shared_saves = match &start.saves {
+            Some(private) => write_saves(&saves, private).map(|()| None)?,
+            None => Some(SharedSaves::link(saves_folder, saves)?),
+        };
         if program.is_headless() {
             let core = match core {
                 Core::Interpreter => "-i",
@@ -85,6 +85,6 @@ impl Setup {
             Some(path) => command.arg(path),
             None => std::fs::write(home.join("demo.iso"), DEMO_ISO).map(|()| command.arg(home.join("demo.iso")))?,
         };
-        Ok(command)
+        Ok((command, shared_saves))
     }
 }

@@ -14,10 +14,10 @@ use crate::platform::{self, PrivateNetwork, Process};
 use crate::ppsspp::debugger::{Debugger, Driver, Launcher, Traits};
 use crate::ppsspp::link::Endpoint;
 use crate::project::{Project, files, settings};
-use crate::session::registry::{self, HOME_PREFIX, SERVER_LOCK};
+use crate::session::registry::{self, Home};
 use parking_lot::Mutex;
 use program::Program;
-use saves::{Saves, read_saves};
+use saves::{Saves, SharedSaves, read_saves};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
@@ -93,9 +93,16 @@ struct Running {
     process: Process,
     network: Result<PrivateNetwork, String>,
     port: u16,
-    has_private_saves: bool,
-    _server_lock: File,
-    home: tempfile::TempDir,
+    /// `None` if its saves are private.
+    shared_saves: Option<SharedSaves>,
+    home: Home,
+}
+
+impl Running {
+    /// If they are not, the project's are up to date afterwards.
+    fn has_private_saves(&self) -> bool {
+        self.shared_saves.as_ref().inspect(|saves| saves.write_back()).is_none()
+    }
 }
 
 impl Emulator {
@@ -160,10 +167,9 @@ impl Emulator {
 
     fn launch(&self, call: &Call, start: &Start) -> Result<()> {
         drop(self.running.lock().take());
-        let home = platform::private_home(HOME_PREFIX).map_err(Error::file(&std::env::temp_dir()))?;
-        let server_lock = files::lock(&home.path().join(SERVER_LOCK))?;
+        let home = Home::new()?;
         let port = free_port()?;
-        let mut command =
+        let (mut command, shared_saves) =
             self.setup.command(home.path(), port, start, &self.saves_folder).map_err(Error::file(home.path()))?;
         let saves = start.saves.clone().or_else(|| read_saves(&self.saves_folder, &self.setup.game.id).map(Arc::new));
         *self.start.lock() = Start { saves, ..start.clone() };
@@ -182,9 +188,7 @@ impl Emulator {
                 (Process::spawn(command).map_err(cannot_run)?, Err(why))
             }
         };
-        let has_private_saves = start.saves.is_some();
-        *self.running.lock() =
-            Some(Running { process, network, port, has_private_saves, _server_lock: server_lock, home });
+        *self.running.lock() = Some(Running { process, network, port, shared_saves, home });
         self.launches.fetch_add(1, Ordering::Relaxed);
         self.register(call);
         Ok(())
@@ -276,7 +280,7 @@ impl Launcher for Emulator {
         let has_private_saves = self.running.lock().as_mut().and_then(|running| {
             let status = running.process.child.try_wait().ok()??;
             // A request that arrives while PPSSPP shuts down can crash it.
-            (status.success() || platform::is_memory_fault(status)).then_some(running.has_private_saves)
+            (status.success() || platform::is_memory_fault(status)).then(|| running.has_private_saves())
         });
         // The game must find the saves that it began with, and the newer ones must not be lost.
         let start = has_private_saves.and_then(|had| self.same_start(had).filter(|it| it.saves.is_some() == had));
@@ -285,7 +289,7 @@ impl Launcher for Emulator {
 
     fn launch_beside(&self, call: &Call, is_ir: bool) -> Result<()> {
         let Some(running) = self.running.lock().take() else { bail!(SessionExpired, "the emulator was stopped") };
-        let had_private_saves = running.has_private_saves;
+        let had_private_saves = running.has_private_saves();
         running.process.suspend(true);
         *self.set_aside.lock() = Some((running, self.start()));
         let Some(start) = self.same_start(had_private_saves) else {

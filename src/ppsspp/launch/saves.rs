@@ -7,7 +7,7 @@ use crate::media::disc::{Disc, File};
 use crate::project::files;
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 const LARGEST_SAVES: u64 = 16 << 20;
@@ -23,6 +23,31 @@ pub struct SaveFile {
 
 /// Files by their path below SAVEDATA.
 pub type Saves = BTreeMap<String, SaveFile>;
+
+/// The project's saves, as an emulator's own.
+pub struct SharedSaves {
+    folder: PathBuf,
+    link: PathBuf,
+}
+
+impl SharedSaves {
+    pub fn link(folder: &Path, link: PathBuf) -> std::io::Result<Self> {
+        std::fs::create_dir_all(folder)?;
+        crate::platform::link_folder(folder, &link).map(|()| Self { folder: folder.into(), link })
+    }
+
+    pub fn write_back(&self) {
+        if let Err(error) = crate::platform::write_back(&self.folder, &self.link) {
+            crate::call::notice(format!("The game's saves could not be kept in {}: {error}.", self.folder.display()));
+        }
+    }
+}
+
+impl Drop for SharedSaves {
+    fn drop(&mut self) {
+        self.write_back();
+    }
+}
 
 fn read_file(path: &Path) -> Option<SaveFile> {
     let modified = path.metadata().ok()?.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());

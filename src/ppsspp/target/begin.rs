@@ -70,7 +70,7 @@ impl Sessions<Psp> {
             exposure,
             unreadable.map(|error| format!("The disc's program cannot be read or changed: {error}")),
         ];
-        session.activity.lock().notes = notes.into_iter().flatten().collect();
+        *session.target.notes.lock() = notes.into_iter().flatten().collect();
         let session = self.add_with_warnings(session);
         match divergence {
             Some(mut error) => {
@@ -129,7 +129,7 @@ impl Sessions<Psp> {
             self.project.clone(),
             Psp::new(game, Machine::Attached { debugger, url }),
         );
-        session.activity.lock().notes = notes;
+        *session.target.notes.lock() = notes;
         Ok(self.add_with_warnings(session))
     }
 
@@ -146,13 +146,13 @@ impl Sessions<Psp> {
             self.project.clone(),
             Psp::new(Some(game), Machine::Image(Box::new(image))),
         );
-        session.activity.lock().notes.extend(note);
+        session.target.notes.lock().extend(note);
         Ok(self.add_with_warnings(session))
     }
 
     fn add_with_warnings(&self, session: Session) -> Arc<Session> {
         let damage = session.bare_disc().ok().and_then(|disc| disc.check_whole().err());
-        session.activity.lock().notes.extend(damage.map(|error| error.to_string()));
+        session.target.notes.lock().extend(damage.map(|error| error.to_string()));
         self.add(session)
     }
 }

@@ -144,7 +144,7 @@ impl Checkpoint {
         let start = Start { core, ..self.start(&session.project)? };
         let mut cpu = emulator.boot(session.debugger()?, call, start)?;
         let difference = cpu.playback()?.repeat(&self.recording, how)?;
-        session.activity.lock().is_restored = true;
+        session.target.is_restored.store(true, std::sync::atomic::Ordering::Relaxed);
         let state = self.state.as_ref().map(|_| " Its save state hides what the game had loaded before that.");
         let doubt = match how {
             Repeated::OnAnotherImage => Some(format!("{IMAGE_DIFFERS}{}", state.unwrap_or_default())),

@@ -25,6 +25,7 @@ use crate::session::{Shelf, Target, registry};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub type Session = crate::session::Session<Psp>;
 
@@ -32,6 +33,9 @@ pub struct Psp {
     /// Unknown for an attached emulator, unless the user says.
     pub game: Option<Game>,
     pub machine: Machine,
+    pub is_restored: AtomicBool,
+    /// What this emulator cannot do.
+    pub notes: Mutex<Vec<String>>,
     pub scans: Mutex<Shelf<ValueScan>>,
     pub snapshots: Mutex<Shelf<Span>>,
     pub allocations: Mutex<Shelf<Vec<Named>>>,
@@ -50,6 +54,8 @@ impl Psp {
         Self {
             game,
             machine,
+            is_restored: false.into(),
+            notes: Mutex::default(),
             scans: Mutex::default(),
             snapshots: Mutex::default(),
             allocations: Mutex::default(),

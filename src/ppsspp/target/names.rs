@@ -41,9 +41,7 @@ impl Names {
                     by_name.entry(name.clone()).or_default().push(address);
                 }
                 Note::Comment(text) => _ = comments.insert(address, text.clone()),
-                Note::Reference(target) | Note::Link(_, target) => {
-                    references.extend(target.address(&layout).map(|to| (address, to)))
-                }
+                Note::Link(_, target) => references.extend(target.address(&layout).map(|to| (address, to))),
             }
         }
         // A symbol hides an entry of addresses.yaml that has its name.

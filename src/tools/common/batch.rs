@@ -13,7 +13,6 @@ pub struct Step {
     pub kind: String,
     pub tool: &'static str,
     pub arguments: Value,
-    pub frames: u32,
 }
 
 /// What a step's result means for the batch.
@@ -33,6 +32,8 @@ pub enum Status {
 }
 
 pub struct Done {
+    pub index: u32,
+    pub kind: String,
     pub status: Status,
     pub error: String,
     pub data: Option<Value>,
@@ -44,6 +45,13 @@ pub struct Played {
     pub abort_reason: Option<String>,
     pub has_stopped: bool,
     last_error: Option<Error>,
+}
+
+pub fn plan_all<T>(items: &[T], plan: fn(usize, &T) -> Result<Step>) -> Result<Vec<Step>> {
+    if items.is_empty() {
+        bail!(StepInvalid, "`steps` is empty");
+    }
+    items.iter().enumerate().map(|(index, item)| plan(index, item)).collect()
 }
 
 impl<F: Family> App<F> {
@@ -58,7 +66,8 @@ impl<F: Family> App<F> {
         let mut played = Played::default();
         call.progress(0, steps.len() as u64);
         for (step, index) in steps.iter().zip(0..) {
-            let mut done = Done { status: Status::Skipped, error: String::new(), data: None };
+            let mut done =
+                Done { index, kind: step.kind.clone(), status: Status::Skipped, error: String::new(), data: None };
             if played.abort_reason.is_none() {
                 let mut arguments = step.arguments.clone();
                 arguments["session_id"] = session_id.into();
@@ -89,15 +98,21 @@ impl Played {
         self.steps.iter().filter(|done| done.status == status).count() as u32
     }
 
+    /// `output`, alone or as the partial result of what went wrong in the steps or `afterwards`.
+    pub fn finish<T: serde::Serialize>(&self, output: T, afterwards: Result<()>) -> Result<T> {
+        let Some(mut error) = self.failure().or(afterwards.err()) else { return Ok(output) };
+        error.partial_result = Some(Box::new(crate::contract::to_value(&output)));
+        Err(error)
+    }
+
     /// One error for all the steps that failed.
-    pub fn failure(&self, steps: &[Step]) -> Option<Error> {
+    fn failure(&self) -> Option<Error> {
         let last = self.last_error.clone()?;
         if matches!(last.code, Code::Cancelled | Code::BatchBudgetExceeded) {
             return Some(last);
         }
-        let failed = self.steps.iter().zip(steps).enumerate().filter(|(_, (done, _))| done.status == Status::Failure);
-        let details =
-            failed.map(|(index, (done, step))| format!("step {index} ({}): {}", step.kind, excerpt(&done.error, 300)));
+        let failed = self.steps.iter().filter(|done| done.status == Status::Failure);
+        let details = failed.map(|done| format!("step {} ({}): {}", done.index, done.kind, excerpt(&done.error, 300)));
         Some(error!(
             BatchStepFailed,
             "{} steps succeeded, {} failed and {} were skipped; {}",

@@ -1,10 +1,13 @@
 //! The server's state, and the tools that every family has.
 
 pub mod batch;
+pub mod doctor;
 pub mod example;
 mod jobs;
 pub mod pictures;
 mod scripts;
+
+pub use doctor::diagnose;
 
 use super::translation::Translating;
 use super::translation::gallery::LastListing;
@@ -16,7 +19,6 @@ use crate::patch::Journals;
 use crate::project::{Project, settings};
 use crate::session::jobs::Jobs;
 use crate::session::{Session, Sessions, Target};
-use crate::translate::check::Kind;
 use serde_json::{Map, Value, json};
 use std::sync::{Arc, Weak};
 use std::time::Instant;
@@ -25,42 +27,6 @@ const DEFAULT_CALLS_PER_MINUTE: usize = 6000;
 
 /// Calls a tool by its name without the family's prefix.
 pub type Caller<'a> = &'a mut dyn FnMut(&str, Value) -> Result<Value>;
-
-#[derive(clap::Args)]
-pub struct BuildRequest {
-    /// The original disc, game folder or EBOOT.PBP
-    pub disc: String,
-    /// The disc or folder to write. The xdelta patch goes beside it
-    #[arg(long, short, value_name = "FILE")]
-    pub output: std::path::PathBuf,
-    /// The sets of patches to include, beside the patches that are in none
-    #[arg(long, value_name = "LIST")]
-    pub set: Option<String>,
-    /// Build even from another disc, or if lines must be left out
-    #[arg(long)]
-    pub force: bool,
-}
-
-#[derive(clap::Args)]
-pub struct CheckRequest {
-    /// The original disc. Without it, fonts have the widths that the project last noted
-    pub disc: Option<String>,
-    /// The sets of patches to include, beside the patches that are in none
-    #[arg(long, value_name = "LIST")]
-    pub set: Option<String>,
-    /// Kinds of problem that are not listed and do not fail the check
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = kind_of_problem())]
-    pub ignore: Vec<Kind>,
-    /// Also write a page for a reviewer
-    #[arg(long, value_name = "FILE")]
-    pub html: Option<std::path::PathBuf>,
-}
-
-fn kind_of_problem() -> impl clap::builder::TypedValueParser<Value = Kind> {
-    use clap::builder::TypedValueParser;
-    clap::builder::PossibleValuesParser::new(<Kind as strum::VariantNames>::VARIANTS)
-        .try_map(|name| name.parse::<Kind>())
-}
 
 /// One emulator's tools, with the state that they keep between calls. A server offers one family.
 pub trait Family: Translating + Default + Send + Sync {
@@ -71,8 +37,8 @@ pub trait Family: Translating + Default + Send + Sync {
     /// The known names and addresses that begin with `typed`.
     fn complete_address(app: &App<Self>, typed: &str) -> Result<Vec<String>>;
     fn addresses_for_scripts(project: &Project) -> Result<Map<String, Value>>;
-    /// True if nothing failed. Warnings do not count.
-    fn doctor(app: &App<Self>, say: fn(String)) -> Result<bool>;
+    /// Checks the emulator, and what only this family reads.
+    fn doctor(doctor: &mut doctor::Doctor<Self>);
 }
 
 pub struct App<F: Family> {
@@ -172,10 +138,7 @@ pub fn cap<T>(list: &mut Vec<T>, most: usize) -> bool {
     is_cut
 }
 
-/// One line of `emuprobe doctor`. True if the check passed.
-pub fn report(say: fn(String), subject: &str, outcome: Result<String>) -> bool {
-    say(outcome
-        .as_ref()
-        .map_or_else(|error| format!("FAIL  {subject}: {error}"), |detail| format!("ok    {subject}: {detail}")));
-    outcome.is_ok()
+/// The same choice in another enum that spells it alike.
+pub fn alike<T: std::str::FromStr>(choice: impl ToString) -> Result<T> {
+    choice.to_string().parse().map_err(|_| error!(Internal, "{} has no counterpart", choice.to_string()))
 }

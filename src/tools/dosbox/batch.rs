@@ -4,12 +4,11 @@ use super::wire as w;
 use super::{App, alike};
 use crate::call::Call;
 use crate::contract::Handle;
-use crate::contract::to_value;
 use crate::error::Result;
-use crate::tools::common::batch::{Done, Status, Step, Verdict};
+use crate::tools::common::batch::{Done, Status, Step, Verdict, plan_all};
 use serde_json::{Value, json};
 
-fn plan((index, item): (usize, &w::BatchItem)) -> Result<Step> {
+fn plan(index: usize, item: &w::BatchItem) -> Result<Step> {
     use w::BatchItemRequest::*;
     let request =
         item.request().map_err(|it| error!(StepInvalid, "step {index} ({}) needs `{}`", item.type_, it.need))?;
@@ -24,7 +23,7 @@ fn plan((index, item): (usize, &w::BatchItem)) -> Result<Step> {
         Screenshot => ("capture_frame", json!({})),
         ScreenText => ("capture_frame", json!({"format": "text"})),
     };
-    Ok(Step { kind: item.type_.to_string(), tool, arguments, frames: item.frames.unwrap_or(0) })
+    Ok(Step { kind: item.type_.to_string(), tool, arguments })
 }
 
 fn judge(index: u32, data: &Value) -> Verdict {
@@ -42,10 +41,7 @@ fn judge(index: u32, data: &Value) -> Verdict {
 
 impl Handle<w::BatchStepArgs> for App {
     fn handle(&self, call: &Call, args: w::BatchStepArgs) -> Result<w::BatchStepOutput> {
-        let steps: Vec<_> = args.steps.iter().enumerate().map(plan).collect::<Result<_>>()?;
-        if steps.is_empty() {
-            bail!(StepInvalid, "`steps` is empty");
-        }
+        let steps = plan_all(&args.steps, plan)?;
         let (session, total) = (self.sessions.get(call, &args.session_id)?, steps.len() as u32);
         session.running()?;
         if args.background && !call.is_job {
@@ -54,15 +50,15 @@ impl Handle<w::BatchStepArgs> for App {
         }
         let aborts = args.on_failure == w::BatchStepArgsOnFailure::Abort;
         let played = self.play(call, &session.id, (&steps, aborts), |_| Ok(()), judge);
-        let result = |((done, step), index): ((&Done, &Step), u32)| {
+        let result = |done: &Done| {
             let mut data = done.data.as_ref().and_then(Value::as_object).cloned();
             // The registers after each of a hundred waits would tell nothing.
             data.iter_mut()
                 .filter(|it| it.get("reason").is_some_and(|reason| reason == "frames"))
                 .for_each(|it| _ = it.remove("status"));
             Ok(w::BatchResult {
-                index,
-                type_: step.kind.clone(),
+                index: done.index,
+                type_: done.kind.clone(),
                 status: alike(done.status)?,
                 error: done.error.clone(),
                 data,
@@ -73,12 +69,10 @@ impl Handle<w::BatchStepArgs> for App {
             succeeded: played.count(Status::Success),
             failed: played.count(Status::Failure),
             skipped: played.count(Status::Skipped),
-            results: played.steps.iter().zip(&steps).zip(0..).map(result).collect::<Result<_>>()?,
+            results: played.steps.iter().map(result).collect::<Result<_>>()?,
             abort_reason: played.abort_reason.clone(),
             batch_id: None,
         };
-        let Some(mut error) = played.failure(&steps) else { return Ok(output) };
-        error.partial_result = Some(Box::new(to_value(&output)));
-        Err(error)
+        played.finish(output, Ok(()))
     }
 }

@@ -20,9 +20,18 @@ impl Handle<w::GetCurrentInstructionArgs> for App {
 impl Handle<w::DisassembleArgs> for App {
     fn handle(&self, call: &Call, args: w::DisassembleArgs) -> Result<w::DisassembleOutput> {
         self.using(call, &args.session_id, |mut machine, names| {
-            let mut at = machine.address(names, &args.address)?;
-            let next = |_| machine.instruction(at).inspect(|it| at = it.next()).map(|it| show::code(names, &it));
-            Ok(w::DisassembleOutput { result: (0..args.count).map(next).collect::<Result<_>>()? })
+            let start = machine.address(names, &args.address)?;
+            let rebased = names.in_code_segment(start, &machine);
+            let mut from = |mut at| {
+                (0..args.count)
+                    .map(|_| machine.instruction(at).inspect(|it| at = it.next()))
+                    .collect::<Result<Vec<_>>>()
+            };
+            let mut instructions = from(start)?;
+            if instructions.iter().any(Instruction::wraps_back) {
+                instructions = from(rebased)?;
+            }
+            Ok(w::DisassembleOutput { result: instructions.iter().map(|it| show::code(names, it)).collect() })
         })
     }
 }
@@ -31,6 +40,7 @@ impl Handle<w::BuildControlFlowGraphArgs> for App {
     fn handle(&self, call: &Call, args: w::BuildControlFlowGraphArgs) -> Result<w::BuildControlFlowGraphOutput> {
         self.using(call, &args.session_id, |mut machine, names| {
             let start = machine.address(names, &args.start_address)?;
+            let start = names.in_code_segment(start, &machine);
             let (blocks, truncated) =
                 flow::graph(&mut *machine, start, args.max_blocks as usize, args.max_instructions_per_block as usize)?;
             let block = |it: flow::Block| {

@@ -6,7 +6,7 @@ use crate::call::Call;
 use crate::contract::Handle;
 use crate::dos::Memory;
 use crate::error::Result;
-use crate::patch::Patch;
+use crate::patch::{Patch, Sets};
 use crate::project::files;
 use crate::tools::translation::file_memory::file_to_read;
 use crate::translate::{Space, parse_offset};
@@ -47,8 +47,14 @@ impl Handle<w::WriteMemoryArgs> for App {
         }
         if let Some(name) = &args.file {
             let (session, offset) = (self.sessions.get(call, &args.session_id)?, parse_offset(&args.address.0)?);
-            let (length, patch) = (bytes.len() as u32, Patch { note: "write_memory".into(), ..Patch::default() });
-            call.notice(format!("{}.", self.write_to_disc_file(call, &session, (name, offset), bytes, patch, false)?));
+            let (length, patch) = (
+                bytes.len() as u32,
+                Patch { note: "write_memory".into(), set: Sets::one(args.set.as_deref())?, ..Patch::default() },
+            );
+            call.notice(format!(
+                "{}.",
+                self.write_to_disc_file(call, &session, (name, offset), bytes, patch, args.force)?
+            ));
             return Ok(w::WriteMemoryOutput { address: offset.to_string(), length });
         }
         self.using(call, &args.session_id, |mut machine, names| {

@@ -17,6 +17,8 @@ mod symbols;
 mod traces;
 mod translating;
 
+use super::common::alike;
+use super::common::doctor::Doctor;
 use super::{Example, Family};
 use crate::call::Call;
 use crate::contract::{Address, Catalog};
@@ -60,8 +62,8 @@ impl Family for Dosbox {
         Ok(Map::new())
     }
 
-    fn doctor(app: &App, say: fn(String)) -> Result<bool> {
-        Ok(doctor::run(app, say))
+    fn doctor(doctor: &mut Doctor<Self>) {
+        doctor::run(doctor);
     }
 }
 
@@ -84,9 +86,4 @@ impl Lease<'_> {
 fn hex(name: &str, text: &str, most: u32) -> Result<u32> {
     let number = crate::dos::address::parse_hex(text).filter(|number| *number <= most);
     number.ok_or_else(|| error!(ArgsInvalid, "`{name}` takes hex up to {most:X}, not `{}`", excerpt(text, 20)))
-}
-
-/// The same choice in another enum that spells it alike.
-fn alike<T: std::str::FromStr>(choice: impl ToString) -> Result<T> {
-    choice.to_string().parse().map_err(|_| error!(Internal, "{} has no counterpart", choice.to_string()))
 }

@@ -45,14 +45,14 @@ impl Handle<w::MemorySearchArgs> for App {
             }
         };
         let mut output = w::MemorySearchOutput::default();
-        for (at, size, is_searched) in parts(&mut machine, start, args.length)? {
+        for (at, size, is_searched) in machine.searched_parts(start, args.length)? {
             if !is_searched {
                 output.unreadable_regions.push(w::Gap { address: at.to_string(), length: size });
                 continue;
             }
             let bytes = fold(machine.read(at, size as usize)?);
             // The monitor's buffers hold copies of the game's bytes.
-            let found = pattern.offsets(&bytes).map(|offset| after(at, offset as u32));
+            let found = pattern.offsets(&bytes).map(|offset| at.after(offset as u32));
             let found = found.filter(|it| it.is_protected || !machine.monitor_range().contains(&it.linear()));
             output.matches.extend(found.take(args.max_matches as usize + 1).map(|it| it.to_string()));
             output.scanned_bytes += size;
@@ -60,22 +60,6 @@ impl Handle<w::MemorySearchArgs> for App {
         output.truncated = cap(&mut output.matches, args.max_matches as usize);
         Ok(output)
     }
-}
-
-fn after(start: Far, distance: u32) -> Far {
-    if start.is_protected { start.plus(distance as i32) } else { Far::of(start.linear().saturating_add(distance)) }
-}
-
-/// Each with whether it is searched. Reading video memory is slow and disturbs the VGA, so a search must start in it.
-fn parts(machine: &mut Lease, start: Far, length: u32) -> Result<Vec<(Far, u32, bool)>> {
-    if start.is_protected {
-        return Ok(vec![(start, length, true)]);
-    }
-    let mapped = length.min(machine.memory_size().saturating_sub(start.linear()));
-    let pieces = machine.pieces(start, mapped as usize)?.into_iter();
-    let parts =
-        pieces.map(|(it, is_in_file)| (Far::of(it.start), it.len() as u32, is_in_file || it.start == start.linear()));
-    Ok(parts.chain((mapped < length).then(|| (after(start, mapped), length - mapped, false))).collect())
 }
 
 fn scan(
@@ -100,7 +84,12 @@ fn scan(
         None => {
             let (width, address) = (Width::Bytes(args.width as usize), RamAddress(start.real()?.linear()));
             let test = op.test(args.value, width, true)?;
-            let memory = Span { address, bytes: machine.read(start, args.length as usize)? };
+            let parts = machine.searched_parts(start, args.length)?;
+            let size: u32 = parts.iter().take_while(|(.., is_searched)| *is_searched).map(|(_, size, _)| size).sum();
+            if size < args.length {
+                call.notice(format!("A scan ends at the first memory that is not searched, {}.", start.after(size)));
+            }
+            let memory = Span { address, bytes: machine.read(start, size as usize)? };
             scans.add(call, "scan", ValueScan::unaligned(width, memory, test));
             scans.position(None)?
         }

@@ -8,7 +8,7 @@ use crate::contract::Handle;
 use crate::dos::{Far, Registers};
 use crate::dosbox::target::Names;
 use crate::error::Result;
-use crate::project::symbols::{self, Anchor, LINK_KINDS, Note, Symbols};
+use crate::project::symbols::{self, Anchor, Note, Symbols};
 
 /// What notes are kept under while there is no session.
 const NO_GAME: &str = "dos";
@@ -108,8 +108,7 @@ impl Handle<w::AddXrefArgs> for App {
     fn handle(&self, call: &Call, args: w::AddXrefArgs) -> Result<w::Xref> {
         let (names, [from, to]) = self.places(call, &args.session_id, [&args.from_address, &args.to_address])?;
         let kind = args.kind.unwrap_or(w::XrefKind::Call);
-        let stored = LINK_KINDS.into_iter().find(|known| *known == kind.to_string());
-        let note = Note::Link(stored.ok_or_else(|| error!(Internal, "no kind {kind}"))?, names.anchor(to.linear()));
+        let note = Note::Link(alike(kind)?, names.anchor(to.linear()));
         self.edit(&names, from, |all, anchor| all.insert((anchor, note)))?;
         Ok(w::Xref { from: from.to_string(), to: to.to_string(), kind })
     }
@@ -124,7 +123,8 @@ impl Handle<w::ListXrefsArgs> for App {
             if let Note::Link(kind, to) = note
                 && (args.direction != From && *to == anchor || args.direction != To && *from == anchor)
             {
-                xrefs.push(w::Xref { from: shown(&names, from), to: shown(&names, to), kind: alike(kind)? });
+                let kind = alike(kind).unwrap_or(w::XrefKind::Other);
+                xrefs.push(w::Xref { from: shown(&names, from), to: shown(&names, to), kind });
             }
         }
         Ok(w::ListXrefsOutput { address: at.to_string(), xrefs })

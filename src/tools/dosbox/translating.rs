@@ -28,14 +28,17 @@ impl HeldMemory for Ram<'_> {
         let machine = self.machine()?;
         let end = end.map_or(machine.memory_size(), |end| end.0);
         let size = end.checked_sub(start.0).ok_or_else(|| error!(ArgsInvalid, "the end is before the start"))?;
-        let mut bytes = Vec::new();
-        // The monitor's buffer may hold a copy of the screen, and video memory is searched only on request.
-        for (range, is_in_file) in machine.pieces(Far::of(start.0), size as usize)? {
-            let is_searched = range.start == start.0 || is_in_file && !(SYSTEM..EXTENDED).contains(&range.start);
-            let skipped = if is_searched { 0 } else { range.end.min(EXTENDED) - range.start };
-            bytes.resize(bytes.len() + skipped as usize, 0);
-            bytes.extend(machine.read(Far::of(range.start + skipped), range.len() - skipped as usize)?);
+        if end > machine.memory_size() {
+            bail!(AddrInvalid, "memory ends at 0x{:08X}", machine.memory_size());
         }
+        let mut bytes = Vec::new();
+        for (at, size, is_searched) in machine.searched_parts(Far::of(start.0), size)? {
+            bytes.extend(if is_searched { machine.read(at, size as usize)? } else { vec![0; size as usize] });
+        }
+        // The monitor's buffers hold copies of the game's bytes.
+        let own = machine.monitor_range();
+        let [from, to] = [own.start, own.end].map(|it| (it.clamp(start.0, end) - start.0) as usize);
+        bytes[from..to].fill(0);
         Ok(Span { address: start, bytes })
     }
 

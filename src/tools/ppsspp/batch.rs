@@ -3,22 +3,18 @@
 use super::App;
 use super::wire as w;
 use crate::call::{BACKGROUND, Call, FOREGROUND};
-use crate::contract::{Handle, to_value};
+use crate::contract::Handle;
 use crate::error::Result;
 use crate::ppsspp::target::Session;
+use crate::tools::common::alike;
 use crate::tools::common::batch::Status::{Failure, Skipped, Success};
-use crate::tools::common::batch::{Done, Step, Verdict};
+use crate::tools::common::batch::{Done, Step, Verdict, plan_all};
 use serde_json::{Value, json};
 
 fn plan(index: usize, item: &w::BatchItem) -> Result<Step> {
     use w::BatchItemRequest::*;
     let request =
         item.request().map_err(|it| error!(StepInvalid, "step {index} ({}) needs `{}`", item.type_, it.need))?;
-    let frames = match request {
-        Press { .. } => item.duration.unwrap_or(1),
-        Wait { frames } => frames,
-        _ => 0,
-    };
     let (tool, arguments) = match request {
         Press { button } => ("ppsspp_press_button", json!({"button": button, "duration": item.duration})),
         Wait { frames } => ("ppsspp_wait_frames", json!({"frames": frames})),
@@ -31,18 +27,24 @@ fn plan(index: usize, item: &w::BatchItem) -> Result<Step> {
         }
         Screenshot => ("ppsspp_screenshot", json!({})),
     };
-    Ok(Step { kind: item.type_.to_string(), tool, arguments, frames })
+    Ok(Step { kind: item.type_.to_string(), tool, arguments })
+}
+
+/// How many a step takes for certain.
+fn frames(item: &w::BatchItem) -> u32 {
+    match item.request() {
+        Ok(w::BatchItemRequest::Press { .. }) => item.duration.unwrap_or(1),
+        Ok(w::BatchItemRequest::Wait { frames }) => frames,
+        _ => 0,
+    }
 }
 
 impl Handle<w::BatchStepArgs> for App {
     fn handle(&self, call: &Call, args: w::BatchStepArgs) -> Result<w::BatchStepOutput> {
-        let steps = args.steps.iter().enumerate().map(|(index, item)| plan(index, item)).collect::<Result<Vec<_>>>()?;
-        if steps.is_empty() {
-            bail!(StepInvalid, "`steps` is empty");
-        }
+        let steps = plan_all(&args.steps, plan)?;
         let session = self.sessions.get(call, &args.session_id)?;
         session.debugger()?;
-        let estimated_s = steps.iter().map(|step| f64::from(step.frames)).sum::<f64>() / 60.0;
+        let estimated_s = args.steps.iter().map(|item| f64::from(frames(item))).sum::<f64>() / 60.0;
         let limit = if args.background { BACKGROUND } else { call.time_left() }.as_secs_f64();
         // Headless runs as fast as it can, so only trying tells.
         if estimated_s > limit && !session.emulator().is_some_and(|emulator| emulator.setup.program.is_headless()) {
@@ -72,12 +74,9 @@ impl App {
         let (mut was_running, mut recording_mode) = (None, false);
         let before = |step: &Step| self.pause_before(call, session, step, &mut was_running, &mut recording_mode);
         let played = self.play(call, &session.id, (steps, aborts), before, judge);
-        let result = |((done, step), index): ((&Done, &Step), u32)| w::BatchResult {
-            index,
-            type_: step.kind.parse().unwrap_or_default(),
-            status: done.status.to_string().parse().unwrap_or_default(),
-            error: done.error.clone(),
-            data: done.data.clone(),
+        let result = |done: &Done| {
+            let (type_, status) = (alike(&done.kind)?, alike(done.status)?);
+            Ok(w::BatchResult { index: done.index, type_, status, error: done.error.clone(), data: done.data.clone() })
         };
         let output = w::BatchStepOutput {
             action: w::BatchStepOutputAction::Run,
@@ -87,7 +86,7 @@ impl App {
             failed: played.count(Failure),
             skipped: played.count(Skipped),
             recording_mode,
-            results: played.steps.iter().zip(steps).zip(0..).map(result).collect(),
+            results: played.steps.iter().map(result).collect::<Result<_>>()?,
             aborted: played.abort_reason.is_some(),
             abort_reason: played.abort_reason.clone().unwrap_or_default(),
             ..Default::default()
@@ -100,11 +99,7 @@ impl App {
             true => session.debugger().and_then(|debugger| debugger.drive(&Call::new(FOREGROUND))?.resume_afterwards()),
             false => Ok(()),
         };
-        let Some(mut error) = played.failure(steps).or(resumed.err()) else {
-            return Ok(output);
-        };
-        error.partial_result = Some(Box::new(to_value(&output)));
-        Err(error)
+        played.finish(output, resumed)
     }
 
     /// Pauses the game before the first step that the policy will admit, so that a refused batch touches nothing.

@@ -34,6 +34,7 @@ mod trace;
 mod translating;
 
 use super::common::cap;
+use super::common::doctor::Doctor;
 use super::{Example, Family};
 use crate::call::Call;
 use crate::contract::{Address, Catalog};
@@ -75,8 +76,8 @@ impl Family for Ppsspp {
         Ok(project.addresses()?.sections)
     }
 
-    fn doctor(app: &App, say: fn(String)) -> Result<bool> {
-        doctor::run(app, say)
+    fn doctor(doctor: &mut Doctor<Self>) {
+        doctor::run(doctor);
     }
 }
 

@@ -55,7 +55,6 @@ impl Handle<w::ReadMemoryArgs> for App {
         let Some(name) = &args.file else { return self.read(call, &mut session.hold(call)?, &args) };
         let journal = self.journals.read(call, &self.project, &session.game_id())?;
         let mut space = file_to_read(&session, &journal, name)?;
-        space.file.doubt().into_iter().for_each(|doubt| call.notice(doubt));
         self.read(call, &mut space, &args)
     }
 }

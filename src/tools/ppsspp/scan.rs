@@ -105,8 +105,7 @@ fn harvest(memory: &Span, encoding: Encoding, args: &w::ScanArgs) -> w::ScanOutp
 }
 
 fn test(args: &w::ScanArgs, width: Width, is_first: bool) -> Result<Test> {
-    let op: Op = args.op.to_string().parse().map_err(|_| error!(Internal, "no op {}", args.op))?;
-    op.test(args.value, width, is_first)
+    crate::tools::common::alike::<Op>(args.op)?.test(args.value, width, is_first)
 }
 
 fn value_scan(call: &Call, session: &Session, args: &w::ScanArgs) -> Result<w::ScanOutput> {

@@ -190,13 +190,13 @@ fn describe(session: &Session) -> w::SessionInfo {
         exec_count: activity.calls,
         ws_connected: seen.is_connected && state != State::Exited,
         recovered: session.emulator().map_or(0, |emulator| emulator.relaunches()),
-        restored: activity.is_restored.into(),
+        restored: session.target.is_restored.load(std::sync::atomic::Ordering::Relaxed).into(),
         emulator,
         ppsspp_version: seen.version.map(|it| w::EmulatorVersion { name: it.name, version: it.version }),
         state,
         game: seen.game.as_ref().map(show::game),
         frame: seen.stop.map(|stop| stop.frame),
-        notes: activity.notes.clone(),
+        notes: session.target.notes.lock().clone(),
         ..Default::default()
     }
 }

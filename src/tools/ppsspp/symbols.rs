@@ -33,7 +33,7 @@ fn show(symbols: &Symbols, layout: &Layout, is_wanted: impl Fn(&w::SymbolEntry) 
         match note {
             Note::Name(name) => entry.name = Some(name.clone()),
             Note::Comment(text) => entry.comment = Some(text.clone()),
-            Note::Reference(target) | Note::Link(_, target) => entry.refers_to = Some(target.to_string()),
+            Note::Link(_, target) => entry.refers_to = Some(target.to_string()),
         }
         entries.push(entry);
     }
@@ -113,7 +113,7 @@ fn notes(args: &w::SymbolsArgs, refers_to: Option<Anchor>) -> Result<Vec<Note>> 
     let notes = [
         name.map(|name| Note::Name(name.into())),
         args.comment.clone().map(Note::Comment),
-        refers_to.map(Note::Reference),
+        refers_to.map(|to| Note::Link(crate::project::symbols::LinkKind::Reference, to)),
     ];
     Ok(notes.into_iter().flatten().collect())
 }

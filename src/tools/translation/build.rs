@@ -1,28 +1,24 @@
-//! Building the journal's patches, in a session or from the command line.
+//! Building the journal's patches.
 
-use super::patches::{check_choice, warn_of_clashes};
 use super::{App, Family, Session};
-use crate::build::{Build, Changes, Original, Product, Target, apply_art, with_edited_sheets};
+use crate::build::{Build, Changes, Product, Target, apply_art, with_edited_sheets};
 use crate::call::Call;
 use crate::contract::wire as w;
 use crate::error::{Code, Error, Result};
 use crate::media::checksum::Checksum;
 use crate::media::disc::Disc;
-use crate::patch::{Journal, Patch, Replacements, Sets, Skipped};
+use crate::patch::{Journal, Patch, Replacements, Skipped};
 use crate::project::files;
 use crate::session::Game;
-use crate::tools::BuildRequest;
 use std::sync::Arc;
-
-const MOST_PRINTED: usize = 20;
 
 /// The patches and, unless they were picked by hand, a copy of their journal, so that edited sheets count too.
 pub type Choice<'a> = (&'a [Arc<Patch>], Option<Journal>);
 
-struct Prepared {
+pub(super) struct Prepared {
     disc: Disc,
-    changes: Changes,
-    original: Checksum,
+    pub changes: Changes,
+    pub original: Checksum,
 }
 
 impl From<Checksum> for w::Checksum {
@@ -38,18 +34,17 @@ impl<F: Family> App<F> {
         game: &Game,
         (chosen, journal): Choice,
     ) -> Result<(Disc, Vec<Arc<Patch>>)> {
-        let mut disc = game.disc(&self.project)?.with_descriptions(self.project.descriptions(None)?);
-        Replacements::of(chosen).apply(&self.project, &mut disc)?;
+        let mut disc = game.disc_with(&self.project, &Replacements::of(chosen))?;
         let refreshed = journal.map(|journal| with_edited_sheets(call, &self.project, &game.id, &disc, journal));
         let patches = refreshed.unwrap_or_else(|| Ok(chosen.into()))?;
         apply_art(call, &self.project, &mut disc, &patches)?;
         Ok((disc, patches))
     }
 
-    fn prepare(&self, call: &Call, game: &Game, choice: Choice, force: bool) -> Result<Prepared> {
+    pub(super) fn prepare(&self, call: &Call, game: &Game, choice: Choice, force: bool) -> Result<Prepared> {
         let stored = game.disc(&self.project)?;
         stored.check_whole()?;
-        let original = Original { project: &self.project, game: &game.id, disc: &stored, path: game.path.as_deref() };
+        let original = game.as_original(&self.project, &stored);
         let checksum = original.check(call, force)?;
         let (disc, patches) = self.sources(call, game, choice)?;
         let changes = Build { call, project: &self.project, game: &game.id, disc: &disc }.changes(&patches)?;
@@ -60,7 +55,7 @@ impl<F: Family> App<F> {
         Ok(Prepared { disc, changes, original: checksum })
     }
 
-    fn finish(&self, call: &Call, game: &Game, prepared: &Prepared, target: &Target) -> Result<Product> {
+    pub(super) fn finish(&self, call: &Call, game: &Game, prepared: &Prepared, target: &Target) -> Result<Product> {
         let build = Build { call, project: &self.project, game: &game.id, disc: &prepared.disc };
         build.warn_of_buffers(&prepared.changes)?;
         build.write(&prepared.changes.files, game.path.as_deref(), target)
@@ -112,55 +107,5 @@ impl<F: Family> App<F> {
             ..Default::default()
         };
         Ok((output, prepared.changes.skipped))
-    }
-
-    /// A relative path starts at the working directory.
-    pub(super) fn game_on_command_line(&self, name: &str) -> Result<Game> {
-        let here = std::path::absolute(name).ok().filter(|path| path.exists());
-        F::find_game(&self.project, &here.map_or(name.into(), |path| path.display().to_string()))
-    }
-
-    pub fn build_without_session(&self, call: &Call, request: &BuildRequest) -> Result<String> {
-        if self.gate.policy().read_only {
-            bail!(PolicyDenied, "--read-only forbids a build");
-        }
-        let absolute = |path: &std::path::Path| std::path::absolute(path).map_err(Error::file(path));
-        let game = self.game_on_command_line(&request.disc)?;
-        let mut journal = self.journals.read(call, &self.project, &game.id)?;
-        if journal.patches().is_empty() {
-            let disc = game.disc(&self.project)?;
-            let original = Original { project: &self.project, game: &game.id, disc: &disc, path: game.path.as_deref() };
-            original.check_is_of_project(call, |id| self.project.journal_file(id).exists())?;
-            let error =
-                error!(ConfigInvalid, "the project in {} has no patches for {}", self.project.root.display(), game.id);
-            return Err(error.then("Run it in the project's folder, or give --project."));
-        }
-        journal.choose_known(Sets::named(request.set.as_deref()))?;
-        let chosen: Vec<_> = journal.standing().cloned().collect();
-        check_choice(call, &journal, &chosen, true)?;
-        warn_of_clashes(call, &journal);
-        let scratch = journal.scratch();
-        drop(journal);
-        F::make_readable(call, &game, &self.project).unwrap_or_else(|error| call.notice(error.to_string()));
-
-        let prepared = self.prepare(call, &game, (&chosen, Some(scratch)), request.force)?;
-        let Changes { skipped, missing, files, packed, .. } = &prepared.changes;
-        for Skipped { patch_id, place, reason } in skipped.iter().take(MOST_PRINTED) {
-            call.notice(format!("Left out of patch {patch_id}: {place}: {reason}."));
-        }
-        if *missing > 0 && !request.force {
-            let error = error!(VerifyMismatch, "{missing} lines or writes cannot go on the disc");
-            return Err(error.then("Mend or undo them, or pass --force to build without them."));
-        }
-        let product = self.finish(call, &game, &prepared, &Target::Named(absolute(&request.output)?))?;
-        Ok(format!(
-            "{} files changed, {packed} packed, {} changes left out\nDisc:     {}\nPatch:    {}\nOriginal: {}\nBuilt:    {}",
-            files.len(),
-            skipped.len(),
-            product.path.display(),
-            product.patch.display(),
-            prepared.original,
-            product.checksum
-        ))
     }
 }

@@ -18,6 +18,7 @@ pub fn file_to_read<'a>(
 ) -> Result<FileSpace<'a>> {
     static NONE: LazyLock<Drafts> = LazyLock::new(Drafts::default);
     let file = session.disc_to_read(&journal.drafts().replacements)?.find_unpacked(name)?;
+    file.doubt().into_iter().for_each(crate::call::notice);
     Ok(FileSpace::new(file, if session.is_of_copy() { &NONE } else { journal.drafts() }))
 }
 
@@ -46,7 +47,7 @@ impl<F: Family> App<F> {
             let next = if space.is_program() {
                 "A program grows by assemble's `source`."
             } else {
-                "Pass force: true to add to its end, or replace it with the disc tool."
+                "Pass force: true to add to its end."
             };
             return Err(error!(AddrInvalid, "{path} ends at 0x{size:X}").then(next));
         }

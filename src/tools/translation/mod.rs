@@ -1,6 +1,7 @@
 //! The tools that translate a game's files, for every family.
 
 pub mod build;
+pub mod command_line;
 pub mod disc;
 mod dump_text;
 mod extract;

@@ -1,14 +1,12 @@
-//! Checking a whole translation and writing its page for a reviewer, in a session or from the command line.
+//! Checking a whole translation and writing its page for a reviewer.
 
 use super::{App, Family, Session};
 use crate::call::Call;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Result};
 use crate::media::disc::Disc;
 use crate::patch::pictures::{Pictures, paint};
-use crate::patch::{Journal, Placing, Sets};
-use crate::project::{Project, files};
-use crate::session::Game;
-use crate::tools::CheckRequest;
+use crate::patch::{Journal, Sets};
+use crate::project::Project;
 use crate::translate::check::{Kind, Problem, Verdict};
 use crate::translate::glossary::Glossary;
 use crate::translate::job::Job;
@@ -79,19 +77,15 @@ impl<'a> Proof<'a> {
     fn lack_of_room(&self, call: &Call, game: &str, part: &Part) -> Result<Option<String>> {
         let is_described = part.sheet.entries.iter().all(|entry| !entry.context.is_empty());
         let Some(disc) = self.disc.as_ref().filter(|_| !is_described && !part.is_of_journal) else { return Ok(None) };
-        let mut setter = part.setter(self.project, &self.typesetting)?;
-        let (sheet, remembered) = (&setter.set_all(call)?, part.placing.clone().unwrap_or_default());
-        let state = sheet.state(part.path.clone(), &setter.codes);
-        if remembered.sheet.as_ref().is_some_and(|written| written.digest == state.digest) {
-            return Ok(None);
-        }
-        let given =
-            Placing { sheet: Some(state), fitted: setter.fitted, force: remembered.force, ..Placing::default() };
         // What placing has to say is for whoever writes the sheet.
         let (quiet, project, journal) = (&call.without_notices(), self.project, &self.journal);
-        match (Job { call: quiet, project, game, journal, sheet, is_single: false, given, remembered })
-            .plan_on_disc(disc)
-        {
+        let Some((sheet, given)) = part.revised(quiet, project, &self.typesetting, journal)? else { return Ok(None) };
+        let remembered = part.placing.clone().unwrap_or_default();
+        let job = Job { call: quiet, project, game, journal, sheet: &sheet, is_single: false, given, remembered };
+        if job.entries().0.is_empty() {
+            return Ok(None);
+        }
+        match job.plan_on_disc(disc) {
             Err(error) if error.code == Code::TextOverflow => {
                 return Ok(Some(error.to_string().replacen("[TEXT_OVERFLOW] ", "", 1)));
             }
@@ -140,40 +134,5 @@ impl<F: Family> App<F> {
         journal.choose(Sets::named(sets));
         let disc = session.game().is_ok().then(|| session.disc_to_change(&journal.replacements()));
         Proof::new(call, &self.project, disc.transpose()?, &journal)
-    }
-
-    /// The report, and whether there was no problem.
-    pub fn check_without_session(&self, call: &Call, request: &CheckRequest) -> Result<(String, bool)> {
-        let game = request.disc.as_deref().map(|disc| self.game_on_command_line(disc)).transpose()?;
-        let journals = files::names_in(&self.project.folder("patches"));
-        let id = match (&game, &Vec::from_iter(journals.iter().filter_map(|name| name.strip_suffix(".jsonl")))[..]) {
-            (Some(Game { id, .. }), _) => id.as_str(),
-            (None, []) => "",
-            (None, [only]) => only,
-            (None, several) => {
-                bail!(ArgsInvalid, "the project has patches for {}, so name the disc", several.join(" and "))
-            }
-        };
-        let mut journal = self.journals.read(call, &self.project, id)?;
-        journal.choose_known(Sets::named(request.set.as_deref()))?;
-        if !journal.sets_left_out().is_empty() {
-            call.notice(format!("These sets were left out: {}.", journal.sets_left_out().join(", ")));
-        }
-        let disc = game.as_ref().map(|game| {
-            let mut disc = game.disc(&self.project)?.with_descriptions(self.project.descriptions(None)?);
-            journal.replacements().apply(&self.project, &mut disc).map(|()| disc)
-        });
-        let proof = Proof::new(call, &self.project, disc.transpose()?, &journal)?;
-        let script = proof.script(call, None)?;
-        let mut verdict = proof.check(call, id, &script)?;
-        if let Some(path) = &request.html {
-            let path = std::path::absolute(path).map_err(Error::file(path))?;
-            files::replace(&path, proof.review(call, id, &script, &verdict, None)?.as_bytes())?;
-        }
-        verdict.problems.retain(|problem| !request.ignore.contains(&problem.kind));
-        let counts: String = verdict.counts().iter().map(|(kind, count)| format!(", {count} {kind}")).collect();
-        let Verdict { lines, translated, .. } = verdict;
-        let summary = format!("{}% done: {translated} of {lines} lines translated{counts}", verdict.percent());
-        Ok((listing(&script, &verdict) + &summary, verdict.problems.is_empty()))
     }
 }

@@ -7,6 +7,7 @@ use crate::contract::wire as w;
 use crate::error::Result;
 use crate::patch::{Journal, Sets};
 use crate::project::files;
+use crate::tools::common::alike;
 use crate::translate::script::{self, Part};
 use crate::translate::sheet::{Sheet, Update};
 
@@ -20,7 +21,8 @@ impl<F: Family> App<F> {
         args: &w::DumpTextArgs,
     ) -> Result<String> {
         let (project, set) = (&self.project, Sets::named(args.set.as_deref()).names().next().cloned());
-        sheet.format = args.format.to_string().parse().unwrap_or_default();
+        sheet.format =
+            if args.format == w::DumpTextArgsFormat::Inline { Default::default() } else { alike(args.format)? };
         let name = name.rsplit("DIR/").next().unwrap_or(name).trim_matches('/').chars().take(60).collect::<String>();
         let name =
             [Some(if name.is_empty() { "disc".into() } else { name }), set.clone(), Some(sheet.format.to_string())];

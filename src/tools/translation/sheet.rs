@@ -79,6 +79,22 @@ impl<F: Family> Handle<w::SheetArgs> for App<F> {
     }
 }
 
+impl From<Kind> for w::ProblemKind {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Placeholders => Self::Placeholders,
+            Kind::TooLong => Self::TooLong,
+            Kind::ControlCodes => Self::ControlCodes,
+            Kind::MissingGlyph => Self::MissingGlyph,
+            Kind::TooWide => Self::TooWide,
+            Kind::TooManyLines => Self::TooManyLines,
+            Kind::Glossary => Self::Glossary,
+            Kind::ChangedSource => Self::ChangedSource,
+            Kind::Untranslated => Self::Untranslated,
+        }
+    }
+}
+
 fn with_share(verdict: &Verdict, output: w::SheetOutput) -> w::SheetOutput {
     w::SheetOutput {
         counts: verdict.counts().into_iter().map(|(kind, count)| (kind.to_string(), count as u32)).collect(),
@@ -115,13 +131,12 @@ fn paged(shown: usize, first: usize, count: usize) -> w::SheetOutput {
 }
 
 fn problems(script: &Script, verdict: &Verdict, only: Option<w::ProblemKind>, first: usize) -> w::SheetOutput {
-    let only = only.and_then(|kind| kind.to_string().parse::<Kind>().ok());
-    let chosen: Vec<_> = verdict.problems.iter().filter(|it| only.is_none_or(|only| it.kind == only)).collect();
+    let chosen: Vec<_> = verdict.problems.iter().filter(|it| only.is_none_or(|only| only == it.kind.into())).collect();
     let (mut last, sheet) = (None, chosen.get(first).map(|problem| script.parts[problem.part].path.clone()));
     let problems = page(chosen.iter().skip(first).map(|problem| {
         let part = &script.parts[problem.part];
         w::Problem {
-            kind: problem.kind.to_string().parse().unwrap_or_default(),
+            kind: problem.kind.into(),
             sheet: (last.replace(problem.part) != Some(problem.part)).then(|| part.path.clone()),
             row: problem.row as u32 + 1,
             place: part.sheet.entries[problem.row].place.rsplit("USRDIR/").next().unwrap_or_default().into(),
@@ -317,7 +332,7 @@ impl<F: Family> App<F> {
         let paragraph = rulers.paragraph(&entry, false);
         let picture = rulers.draw(&paragraph, !entry.is_translated())?;
         let problem = |(kind, detail): (Kind, String)| {
-            let (kind, row) = (kind.to_string().parse().unwrap_or_default(), args.row.unwrap_or_default());
+            let (kind, row) = (kind.into(), args.row.unwrap_or_default());
             w::Problem { kind, row, place: entry.place.clone(), detail, ..Default::default() }
         };
         let found = problems_of(&entry, rulers, &Glossary::load(&self.project, proof.journal.sets())?, false);
