@@ -53,6 +53,7 @@ properties:
         anyOf: [{$ref: '#/$defs/number'}, {enum: [table, table_end, record, field]}]
       scale: {type: integer, minimum: 1, maximum: 2048, description: What an offset is multiplied by.}
       length: {$ref: '#/$defs/fields', description: 'For each offset, the field with its string''s length.'}
+      room: {$ref: '#/$defs/field', description: 'The field with the bytes that are set aside for the string, if it must stay in them.'}
       length_prefix: {$ref: '#/$defs/field', description: 'A length before each string, such as u16.'}
       length_unit: {enum: [1, 2, 4], description: The bytes that one step of a length stands for.}
       speaker: {$ref: '#/$defs/field', description: The number of whoever says the record's text.}

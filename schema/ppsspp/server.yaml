@@ -74,7 +74,7 @@ prompts:
       Translate {disc} into {language}. Write no program: descriptions and sheets are all that it takes.
       1. Start it with ppsspp_session, play to its first text, and look at a screenshot.
       2. ppsspp_find_text that line in RAM and on the disc. If the disc lacks it, ppsspp_origin and ppsspp_disc list lead to its archive. Have ppsspp_format propose that, then its compression from the line's address, and save each.
-      3. Have each table of text proposed too. Describe bytecode by hand, from ppsspp_format help and the game's interpreter.
+      3. Have each table of text proposed too, and PARAM.SFO for the title in the menu. Describe bytecode by hand, from ppsspp_format help and the game's interpreter.
       4. ppsspp_dump_text, with format csv, each folder of described files and the program.
       5. ppsspp_picture on_screen gives the font's pixels. Describe the font and each text box; ppsspp_format help has them under the names font and box.
       6. Put the recurring names in ppsspp_sheet glossary. Then ppsspp_sheet read and translate until no line is left, dropping what no player sees with remove_rest. Keep placeholders and control codes, and leave line breaks to the build.

@@ -106,6 +106,9 @@ impl Build<'_> {
         }
         let product =
             if is_folder { self.write_folder(&image, changed, &path)? } else { self.write_file(&image, &path)? };
+        if disc.kind == Kind::Pbp && !product.path.ends_with(PBP_NAME) {
+            self.call.notice(format!("A PSP starts it only under the name {PBP_NAME}."));
+        }
         if let Some(compression) = disc.compression {
             self.call
                 .notice(format!("The patch and the checksums are of the plain ISO that the {compression} file holds."));

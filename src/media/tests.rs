@@ -239,11 +239,9 @@ fn a_table_that_is_found_from_its_bytes_takes_lines_of_any_length() {
 #[test]
 fn a_proposed_archive_has_the_true_members_in_any_order_of_fields() {
     let mut random = Rng::with_seed(9);
-    for name_size in [16, 20, 24] {
+    for (name_size, order) in [(16, [0, 1, 2]), (20, [1, 0, 2]), (24, [2, 0, 1]), (20, [2, 1, 0])] {
         let members =
             Vec::from_iter((0..3).map(|_| Vec::from_iter((0..random.usize(150..300)).map(|_| random.u8(1..)))));
-        let mut order = [0, 1, 2];
-        random.shuffle(&mut order);
         let (mut table, mut data) = ([*b"PAK1", 3u32.to_le_bytes()].concat(), Vec::new());
         for (number, member) in members.iter().enumerate() {
             let start = 8 + 3 * (8 + name_size) + data.len();

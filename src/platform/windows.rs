@@ -127,9 +127,18 @@ pub fn private_emulator(program: &Path, home: &Path, _folders: &[&Path]) -> io::
     Ok((command, home.join("memstick")))
 }
 
-/// Keeps the child out of our console.
+/// Keeps the child out of our console, and from our pipes: whoever reads those would wait for it to end.
 pub fn isolate(command: &mut Command) {
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    const HANDLE_FLAG_INHERIT: u32 = 1;
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
+    }
+    for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: it only changes a flag, and fails for a handle that is not open.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
     command.creation_flags(CREATE_NO_WINDOW);
 }
 

@@ -67,7 +67,11 @@ fn what_cannot_be_started_is_named() {
     mentions(&server.call("ping", json!({}))["result"], "alive");
     assert_eq!(server.call("get_project_status", json!({}))["mcp"], "online");
     mentions(
-        serve(&world.with("EMUPROBE_DOSBOX", PROGRAM)).refuses("session", start("demo"), "BOOT_TIMEOUT"),
+        serve(&world.with("EMUPROBE_DOSBOX", std::path::absolute(PROGRAM).unwrap().to_str().unwrap())).refuses(
+            "session",
+            start("demo"),
+            "BOOT_TIMEOUT",
+        ),
         "ended before",
     );
 }

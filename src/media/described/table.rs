@@ -27,6 +27,7 @@ pub struct Layout {
     #[serde(default = "one")]
     scale: u16,
     length_prefix: Option<Field>,
+    room: Option<Field>,
     #[serde(default = "one")]
     length_unit: u8,
     terminated: Option<bool>,
@@ -257,6 +258,18 @@ impl Reader<'_> {
         let seen = alignment(self.by_start.keys().map(|start| start - fixed_base.min(*start))).min(16);
         let align = layout.align.map_or(seen, u64::from).max(layout.scale.into());
         self.texts.settle(self.bytes, align, layout.follow.is_some());
+        layout.room.map_or(Ok(()), |room| self.fix_rooms(room.from(start), stride))
+    }
+
+    /// `first` is the first record's field.
+    fn fix_rooms(&mut self, first: Field, stride: u64) -> Result<(), Misfit> {
+        for text in self.texts.texts.iter_mut().filter(|text| !text.referrers.is_empty()) {
+            let field = first.from(u64::from(text.label) * stride);
+            let end = field.unsigned(self.bytes).map(|room| text.whole.start + room);
+            let end = end.filter(|end| (text.whole.end..=self.texts.size).contains(end));
+            let end = end.ok_or_else(|| misfit("room", field.at, "it is less than its text, or passes the end"))?;
+            text.room = Room::Fixed(text.range.end - text.range.start + end - text.whole.end);
+        }
         Ok(())
     }
 

@@ -219,7 +219,7 @@ impl Table {
         let fields = [Some(self.offset), size_field].into_iter().flatten();
         let (low, high) = fields.fold((u64::MAX, 0), |(low, high), field| (low.min(field.at), high.max(field.end())));
         let earliest = high.saturating_sub(self.stride).max(is_counted(self.starts.len()).map_or(0, Field::end));
-        let name = (earliest..low + self.stride).find_map(|at| self.name_at(bytes, at, low..high));
+        let name = (earliest..low + self.stride).find_map(|at| self.name_at(bytes, at));
         let table_limit = if self.lies_apart { bytes.len() as u64 } else { *self.starts.iter().min().unwrap_or(&0) };
         let start = name
             .as_ref()
@@ -277,15 +277,17 @@ impl Table {
     }
 
     /// The range of the first record's name, if every record has one here.
-    fn name_at(&self, bytes: &[u8], at: u64, numbers: std::ops::Range<u64>) -> Option<std::ops::Range<u64>> {
-        let end = if at < numbers.start { numbers.start } else { numbers.start + self.stride };
+    fn name_at(&self, bytes: &[u8], at: u64) -> Option<std::ops::Range<u64>> {
+        let numbers = || [Some(self.offset), self.size.map(|(field, _)| field)].into_iter().flatten();
+        let end = numbers().map(|field| if at < field.at { field.at } else { field.at + self.stride }).min()?;
+        let is_number = numbers().any(|field| (field.at..field.end()).contains(&at));
         let has_name = |record: u64| {
             let field = bytes.get((at + record * self.stride) as usize..(end + record * self.stride) as usize);
             field
                 .map(crate::bytes::until_nul)
                 .is_some_and(|name| name.len() >= 3 && name.iter().all(|byte| *byte >= 0x20))
         };
-        (!numbers.contains(&at) && end >= at + 4 && at.is_multiple_of(2) && (0..self.starts.len() as u64).all(has_name))
+        (!is_number && end >= at + 4 && at.is_multiple_of(2) && (0..self.starts.len() as u64).all(has_name))
             .then_some(at..end)
     }
 }

@@ -3,6 +3,7 @@
 mod archive;
 mod chain;
 mod compression;
+mod parameters;
 mod table;
 
 pub use compression::{compression, likely_starts};
@@ -40,6 +41,9 @@ pub fn layouts(
     indexes: &[Index],
     encodings: &[Encoding],
 ) -> Result<Vec<Proposal>> {
+    if let Some(titles) = parameters::titles(bytes) {
+        return Ok(vec![titles]);
+    }
     let is_whole = bytes.len() as u64 == size;
     let mut archives = Vec::from_iter(archive::own_table(call, bytes, size)?);
     archives.extend(is_whole.then(|| chain::members(bytes)).flatten());

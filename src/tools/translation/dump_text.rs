@@ -13,8 +13,8 @@ use crate::translate::dump::{self, Extent, FoundString};
 use crate::translate::sheet::{Entry, Sheet};
 use crate::translate::{FileSpace, Space, described, parse_offset, reads_well};
 
-const MOSTLY_NO_TEXT: &str =
-    "Most of this is no text. The file may be a table, an archive or compressed: have format propose what it is.";
+const MUCH_IS_NO_TEXT: &str =
+    "Much of this is no text. The file may be a table, an archive or compressed: have format propose what it is.";
 const INLINE_BYTES: usize = 7000;
 /// Of a table that is saved. The sheet tool reads the rest.
 const SAMPLE_BYTES: usize = 1200;
@@ -72,9 +72,9 @@ impl<F: Family> Handle<w::DumpTextArgs> for App<F> {
             ..if args.address.is_none() { whole } else { args }
         };
         let mut output = self.dump(call, &mut space, &journal, (Some(FileOffset(0)), is_among_code), &args)?;
-        if is_undescribed && 2 * output.entries.iter().filter(|it| !reads_well(&it.text)).count() > output.entries.len()
+        if is_undescribed && 4 * output.entries.iter().filter(|it| !reads_well(&it.text)).count() > output.entries.len()
         {
-            output.note = Some(MOSTLY_NO_TEXT.into());
+            output.note = Some(MUCH_IS_NO_TEXT.into());
         }
         Ok(output)
     }

@@ -175,7 +175,8 @@ impl<F: Family> App<F> {
         };
         let mut first_error = None;
         for Proposal { yaml, covered, mut notes, is_sure } in proposals {
-            let encoding = args.encoding.iter().map(|name| format!("encoding: {}\n", quoted(name))).collect::<String>();
+            let named = args.encoding.iter().filter(|_| !yaml.starts_with("encoding:"));
+            let encoding = named.map(|name| format!("encoding: {}\n", quoted(name))).collect::<String>();
             let yaml = format!("files: {}\n{encoding}{yaml}", quoted(&globset::escape(file.described_path())));
             match self.check(call, session, Some((DRAFT, &yaml)), Some(file.described_path())) {
                 Ok(output) => {
@@ -183,7 +184,7 @@ impl<F: Family> App<F> {
                         "It accounts for {}% of the file.",
                         100 * covered.min(file.size()) / file.size().max(1)
                     ));
-                    notes.extend((!is_sure).then(|| "It may fit by chance: check the samples.".to_owned()));
+                    notes.extend((!is_sure).then(|| "It may fit by chance: check the samples. If they are broken, the file may be compressed: give `address`.".to_owned()));
                     notes.extend(output.note.clone());
                     notes.push("Widen `files` with * to the others of its kind, and save it.".into());
                     return Ok(w::FormatOutput { yaml: Some(yaml), note: Some(notes.join(" ")), ..output });

@@ -74,7 +74,7 @@ impl<'a> Proof<'a> {
     }
 
     /// Outside a described file, only placing the lines shows whether all have room.
-    fn lack_of_room(&self, call: &Call, game: &str, part: &Part) -> Result<Option<String>> {
+    pub fn lack_of_room(&self, call: &Call, game: &str, part: &Part) -> Result<Option<String>> {
         let is_described = part.sheet.entries.iter().all(|entry| !entry.context.is_empty());
         let Some(disc) = self.disc.as_ref().filter(|_| !is_described && !part.is_of_journal) else { return Ok(None) };
         // What placing has to say is for whoever writes the sheet.

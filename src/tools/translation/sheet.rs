@@ -19,6 +19,8 @@ use std::collections::{BTreeSet, HashMap};
 use w::SheetArgsAction as Action;
 
 const PAGE_BYTES: usize = 6000;
+/// Finding room for a longer sheet would slow down each call that fills in a few of its lines.
+const MOST_PLACED_AT_ONCE: usize = 2000;
 
 impl<F: Family> Handle<w::SheetArgs> for App<F> {
     fn handle(&self, call: &Call, args: w::SheetArgs) -> Result<w::SheetOutput> {
@@ -48,7 +50,7 @@ impl<F: Family> Handle<w::SheetArgs> for App<F> {
         let script = || proof.script(call, args.sheet.as_deref());
         let output = match args.action {
             Action::Read => to_translate(&script()?, args.all, args.cursor as usize),
-            Action::Translate => self.translate(call, &proof, script()?, &args)?,
+            Action::Translate => self.translate(call, (&proof, &game), script()?, &args)?,
             Action::Glossary => self.add_terms(&args)?,
             Action::Draw => self.draw_line(call, &proof, &args)?,
             Action::Watch | Action::Seen => F::follow_text(self, call, &session, (&proof, &script()?), &args)?,
@@ -201,7 +203,13 @@ fn row_in(script: &Script, row: u32) -> Result<Row> {
 }
 
 impl<F: Family> App<F> {
-    fn translate(&self, call: &Call, proof: &Proof, mut script: Script, args: &w::SheetArgs) -> Result<w::SheetOutput> {
+    fn translate(
+        &self,
+        call: &Call,
+        (proof, game): (&Proof, &str),
+        mut script: Script,
+        args: &w::SheetArgs,
+    ) -> Result<w::SheetOutput> {
         let mut by_source: HashMap<String, Vec<Row>> = HashMap::new();
         for (part, row) in rows_where(&script, |(part, _), _| !script.parts[part].is_of_journal) {
             by_source.entry(script.parts[part].sheet.entries[row].text.clone()).or_default().push((part, row));
@@ -262,6 +270,10 @@ impl<F: Family> App<F> {
         }
         let mut verdict = proof.check_lines(call, &script)?;
         for part in changed.into_iter().map(|part| &script.parts[part]) {
+            if part.sheet.entries.len() <= MOST_PLACED_AT_ONCE && part.sheet.entries.iter().any(Entry::is_translated) {
+                let lack = proof.lack_of_room(&call.without_notices(), game, part)?;
+                lack.inspect(|cause| call.notice(format!("As it is, {} cannot be written: {cause}", part.path)));
+            }
             part.sheet.save_over(&self.project, &self.project.source_path(&part.path)?)?;
             if part.placing.is_none() {
                 call.notice(format!("Builds leave out {} until write_text has been given it once.", part.path));
