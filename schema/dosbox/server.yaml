@@ -12,7 +12,7 @@ instructions: |
   - Who writes it: set_real_memory_breakpoint, then dosbox_wait_frames.
   - A line on screen: dosbox_find_text, in RAM and on the disc, which is the game's folder. list_dos_io_events with address names the file behind it.
   - Translating: dosbox_format proposes a file's table. Then dump_text with file and format csv, sheet translate, font fit, write_text, sheet check, and patches build for the new folder and its xdeltas. Start the built program to see it.
-  - Encodings include cp437 and big5. Add $, as in cp437$, for the strings that DOS prints, which end in a dollar sign.
+  - Encodings include cp437, cp850, cp866 and big5. Add $, as in cp437$, for the strings that DOS prints, which end in a dollar sign.
 
   An error reads "[CODE] cause. Next step." A cut result says truncated.
 

@@ -55,6 +55,7 @@ properties:
       length: {$ref: '#/$defs/fields', description: 'For each offset, the field with its string''s length.'}
       room: {$ref: '#/$defs/field', description: 'The field with the bytes that are set aside for the string, if it must stay in them.'}
       length_prefix: {$ref: '#/$defs/field', description: 'A length before each string, such as u16.'}
+      scattered: {type: boolean, description: 'Search for the strings among other data, as in a Pascal program. None may grow.'}
       length_unit: {enum: [1, 2, 4], description: The bytes that one step of a length stands for.}
       speaker: {$ref: '#/$defs/field', description: The number of whoever says the record's text.}
       terminated: {type: boolean, description: 'A terminator follows which the length does not count. Default: as it seems.'}

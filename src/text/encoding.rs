@@ -6,7 +6,7 @@
 use super::Table;
 use crate::bytes::{from_hex, to_hex};
 use crate::error::Result;
-use oem_cp::code_table::{DECODING_TABLE_CP437, ENCODING_TABLE_CP437};
+use oem_cp::code_table as pages;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -26,11 +26,14 @@ pub enum Encoding {
     Windows1252,
     Latin1,
     Cp437,
+    Cp850,
+    Cp852,
+    Cp866,
     Table(Arc<Table>),
 }
 
 impl Encoding {
-    pub const STANDARD: [Self; 13] = [
+    pub const STANDARD: [Self; 16] = [
         Self::Ascii,
         Self::Utf8,
         Self::Cp932,
@@ -44,6 +47,9 @@ impl Encoding {
         Self::Windows1252,
         Self::Latin1,
         Self::Cp437,
+        Self::Cp850,
+        Self::Cp852,
+        Self::Cp866,
     ];
 
     pub fn named(name: &str) -> Option<Self> {
@@ -62,6 +68,9 @@ impl Encoding {
             "1252" => Self::Windows1252,
             "819" | "iso88591" | "l1" => Self::Latin1,
             "437" | "us" | "pc8" => Self::Cp437,
+            "850" => Self::Cp850,
+            "852" => Self::Cp852,
+            "866" => Self::Cp866,
             _ => return Self::STANDARD.into_iter().find(|encoding| plain(encoding.name()) == name),
         })
     }
@@ -75,7 +84,7 @@ impl Encoding {
 
     /// A table that has the name of a later one was known by that name first.
     pub fn is_of_first_release(&self) -> bool {
-        !matches!(self, Self::Big5 | Self::Cp949 | Self::Windows1252 | Self::Latin1 | Self::Cp437 | Self::Table(_))
+        Self::STANDARD[..8].iter().any(|first| std::mem::discriminant(first) == std::mem::discriminant(self))
     }
 
     /// What whoever uses a table should know about it.
@@ -115,6 +124,9 @@ impl Encoding {
             Self::Windows1252 => "windows-1252",
             Self::Latin1 => "latin-1",
             Self::Cp437 => "cp437",
+            Self::Cp850 => "cp850",
+            Self::Cp852 => "cp852",
+            Self::Cp866 => "cp866",
             Self::Table(table) => &table.name,
         }
     }
@@ -228,7 +240,10 @@ impl Encoding {
         }
         let decode = |unit: &[u8]| match self {
             Self::Latin1 => Some(unit[0].into()),
-            Self::Cp437 => Some(oem_cp::decode_char_complete_table(unit[0], &DECODING_TABLE_CP437)),
+            Self::Cp437 => Some(oem_cp::decode_char_complete_table(unit[0], &pages::DECODING_TABLE_CP437)),
+            Self::Cp850 => Some(oem_cp::decode_char_complete_table(unit[0], &pages::DECODING_TABLE_CP850)),
+            Self::Cp852 => Some(oem_cp::decode_char_complete_table(unit[0], &pages::DECODING_TABLE_CP852)),
+            Self::Cp866 => Some(oem_cp::decode_char_complete_table(unit[0], &pages::DECODING_TABLE_CP866)),
             Self::Utf16Le => {
                 encoding_rs::UTF_16LE.decode_without_bom_handling_and_without_replacement(unit)?.chars().next()
             }
@@ -319,7 +334,10 @@ impl Encoding {
             }
             Self::Cp932 | Self::EucJp | Self::Gbk | Self::Big5 | Self::Cp949 if first.is_ascii() => vec![first as u8],
             Self::Latin1 => vec![u8::try_from(first).ok()?],
-            Self::Cp437 => vec![oem_cp::encode_char_checked(first, &ENCODING_TABLE_CP437)?],
+            Self::Cp437 => vec![oem_cp::encode_char_checked(first, &pages::ENCODING_TABLE_CP437)?],
+            Self::Cp850 => vec![oem_cp::encode_char_checked(first, &pages::ENCODING_TABLE_CP850)?],
+            Self::Cp852 => vec![oem_cp::encode_char_checked(first, &pages::ENCODING_TABLE_CP852)?],
+            Self::Cp866 => vec![oem_cp::encode_char_checked(first, &pages::ENCODING_TABLE_CP866)?],
             Self::Ascii => vec![u8::try_from(first).ok().filter(u8::is_ascii)?],
             Self::Utf8 => first.to_string().into_bytes(),
             Self::Utf16Le => units(u16::to_le_bytes),
@@ -381,6 +399,9 @@ mod tests {
         for (names, text, bytes) in [
             ("latin-1 Latin1 ISO-8859-1 iso_8859_1", "é{80}", &b"\xE9\x80"[..]),
             ("windows-1252 CP1252 win1252 1252", "é€’", b"\xE9\x80\x92"),
+            ("cp850 ibm850", "øÕa", b"\x9B\xE5a"),
+            ("cp852 852", "čŁa", b"\x9F\x9Da"),
+            ("cp866 IBM866", "Пяa", b"\x8F\xEFa"),
             ("cp437 IBM437 437 oem-us", "é░a", b"\x82\xB0a"),
             ("cp949 EUC-KR uhc ks_c_5601-1987", "한똠", b"\xC7\xD1\x8C\x63"),
             ("gbk GB2312 cp936", "中", b"\xD6\xD0"),

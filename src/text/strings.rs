@@ -53,6 +53,27 @@ pub fn among_code(bytes: &[u8], encoding: &Encoding) -> Vec<usize> {
     starts
 }
 
+/// Where the strings begin that have a byte of length before them, as Pascal's have, among code and other data.
+pub fn counted_among_code(bytes: &[u8], encoding: &Encoding) -> Vec<usize> {
+    let (mut starts, mut at) = (Vec::new(), 0);
+    while let Some(&length) = bytes.get(at) {
+        let text = bytes.get(at + 1..at + 1 + usize::from(length)).unwrap_or_default();
+        let is_whole = runs(text, encoding, 2).next() == Some(0..text.len());
+        // A letter in a longer text would pass for a length too, so one must stand out from what is around it.
+        let is_in_text = length >= b' '
+            && starts.last().is_none_or(|last: &usize| last + 1 + usize::from(bytes[*last]) != at)
+            && at
+                .checked_sub(2)
+                .is_some_and(|before| bytes[before..at].iter().all(|it| it.is_ascii_graphic() || *it == b' '));
+        if is_whole && !is_in_text && has_words(&encoding.decode(text)) {
+            starts.push(at);
+            at += text.len();
+        }
+        at += 1;
+    }
+    starts
+}
+
 fn has_words(text: &str) -> bool {
     let text = text.replace("{0D}", "").replace("{09}", "");
     let is_word = |word: &str| match word.is_ascii() {
@@ -61,6 +82,7 @@ fn has_words(text: &str) -> bool {
                 && word.contains(|it| "aeiouyAEIOUY".contains(it))
                 && (word[1..] == word[1..].to_lowercase() || word == word.to_uppercase())
         }
+        false if word.chars().all(|it| ('Ё'..='ё').contains(&it)) => word.chars().count() >= 3,
         false => word.chars().filter(|it| *it >= '\u{3000}' || it.is_ascii_lowercase()).count() >= 2,
     };
     let in_words: usize = text.split(|it: char| !it.is_alphabetic()).filter(|word| is_word(word)).map(str::len).sum();
@@ -88,7 +110,9 @@ pub(super) fn common_size(bytes: &[u8], encoding: &Encoding) -> Option<usize> {
         | (Encoding::Big5, [0xA1..=0xC6, 0x40..=0x7E | 0xA1..=0xFE, ..]) => Some(2),
         (Encoding::Windows1252 | Encoding::Latin1, [0xA1..=0xFE, ..])
         | (Encoding::Windows1252, [0x80 | 0x85 | 0x8C | 0x91..=0x97 | 0x9C, ..])
-        | (Encoding::Cp437, [0x80..=0xAF | 0xE1, ..]) => Some(1),
+        | (Encoding::Cp437, [0x80..=0xAF | 0xE1, ..])
+        | (Encoding::Cp866, [0x80..=0xAF | 0xE0..=0xF1, ..])
+        | (Encoding::Cp850 | Encoding::Cp852, [0x80..=0xAF | 0xB5..=0xB8 | 0xD0..=0xD8 | 0xE0..=0xED, ..]) => Some(1),
         (Encoding::Utf8, [lead @ 0xC2..=0xF4, ..]) => {
             let size = lead.leading_ones() as usize;
             std::str::from_utf8(bytes.get(..size)?).ok().map(|_| size)

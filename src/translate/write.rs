@@ -145,15 +145,6 @@ fn measure<S: Space>(
                  code in a table, such as `$02=[colour],1` after `@base=cp932`.",
             );
         }
-        let controls =
-            line.original[..line.budget()].iter().filter(|byte| **byte < 0x20 && !byte.is_ascii_whitespace());
-        if entry.text.is_empty() && encodings.original.unit_size() == 1 && controls.count() > line.size().max(8) {
-            call.notice(format!(
-                "The {} bytes up to the next terminator may be no text, and all are overwritten. To change single \
-                 bytes, undo this and use write_memory.",
-                line.budget()
-            ));
-        }
         lines.push(line);
     }
     Ok((lines, encodings))

@@ -139,7 +139,7 @@ fn the_commands_know_the_target() {
     need_dosbox!();
     let world = world();
     let run = |arguments: &[&str]| world.output(&[&["--target", "dosbox"], arguments].concat());
-    assert_eq!(run(&["doctor"]).matches("ok  ").count(), 6);
+    assert_eq!(run(&["doctor"]).matches("ok  ").count(), 8);
     run(&["call", "session", r#"{"action": "start", "program": "demo"}"#]);
     mentions(run(&["call", "step_into"]), r#""eip":"0103""#);
     run(&["call", "dosbox_session", r#"{"action": "stop"}"#]);

@@ -148,7 +148,7 @@ fn the_demo_does_the_whole_job() {
 }
 
 #[test]
-fn single_bytes_of_a_file_are_patched_and_text_over_code_is_warned_of() {
+fn single_bytes_of_a_file_are_patched_and_text_over_code_is_refused() {
     let world = world();
     let server = serve(&world);
     server.call("session", json!({"action": "open", "folder": "cellar"}));
@@ -160,5 +160,28 @@ fn single_bytes_of_a_file_are_patched_and_text_over_code_is_warned_of() {
     expected[0x13] = 0x12;
     assert_eq!(std::fs::read(std::path::Path::new(text(&built)).join("CELLAR.COM")).unwrap(), expected);
     let over_code = json!({"file": "CELLAR.COM", "address": "0x0", "text": "{90}", "encoding": "cp437$"});
-    mentions(&server.call("write_text", over_code)["notices"], "may be no text");
+    mentions(server.refuses("write_text", over_code, "INVALID_PARAMETER"), "not all text");
+}
+
+#[test]
+fn the_strings_of_a_pascal_program_are_found_and_changed_with_no_code_moved() {
+    let world = world();
+    let program = |strings: &[u8]| [b"\x55\x89\xE5\xC3", strings, b"\x55\x89\xE5\xBF\x04\x01\xC3"].concat();
+    world.write("pascal/GAME.COM", program(b"\x06\x8F\xAE\xAC\xAE\xE9\xEC\x08New game"));
+    let server = serve(&world);
+    server.call("session", json!({"action": "open", "folder": "pascal"}));
+    let proposed = server.call("format", json!({"action": "propose", "file": "GAME.COM", "encoding": "cp866"}));
+    let in_a_row =
+        "files: GAME.COM\nencoding: cp866\ntable: {start: 4, count: 2, length_prefix: u8, terminated: false}";
+    for yaml in [text(&proposed["yaml"]), in_a_row] {
+        server.call("format", json!({"action": "save", "name": "game", "yaml": yaml}));
+        let dump = server.call("dump_text", json!({"file": "GAME.COM"}));
+        assert_eq!(column(&dump["entries"], "text"), json!(["Помощь", "New game"]));
+        let first = |text| json!({"file": "GAME.COM", "address": "0x5", "text": text});
+        server.refuses("write_text", first("Help me"), "TEXT_OVERFLOW");
+        server.call("write_text", first("Help"));
+        let built = server.call("patches", json!({"action": "build", "output": "english"}))["file_path"].take();
+        let built = std::fs::read(std::path::Path::new(text(&built)).join("GAME.COM")).unwrap();
+        assert_eq!(built, program(b"\x04Help\0\0\x08New game"));
+    }
 }

@@ -38,6 +38,7 @@ fn a_spreadsheet_of_a_range_is_one_of_the_projects_and_a_build_says_that_it_was_
 #[test]
 fn what_is_no_text_or_no_table_is_called_that() {
     let disc = opened(&ferry::world(), "ferry.iso");
+    mentions(&disc.call("format", json!({"action": "propose", "file": "DATA.AFS/2"}))["note"], "for a font");
     mentions(&disc.call("dump_text", json!({"file": "ITEMS.DAT"}))["note"], "Much of this is no text");
     mentions(disc.refuses("format", json!({"action": "propose", "file": "EBOOT.BIN"}), "ARGS_INVALID"), "is a program");
 }

@@ -28,7 +28,11 @@ impl<'a> DescribedFile<'a> {
         let Some(description) = disc.descriptions.of_text(file)? else { return Ok(None) };
         let encoding = encoding(description.encoding.as_deref())?;
         let bytes = file.bytes()?;
-        let texts = description.texts(&file.path, &bytes, encoding.as_ref().unwrap_or(&Encoding::Cp932))?;
+        let mut texts = description.texts(&file.path, &bytes, encoding.as_ref().unwrap_or(&Encoding::Cp932))?;
+        // Code would no longer find what had moved.
+        if bytes.starts_with(b"MZ") || bytes.starts_with(b"\x7FELF") || file.path.to_uppercase().ends_with(".COM") {
+            texts.pin_all();
+        }
         let sample =
             |_: &Encoding| texts.texts.iter().take(1000).flat_map(|text| part(&bytes, text)).copied().collect();
         let encoding = encoding.unwrap_or_else(|| guess(sample));
@@ -77,9 +81,13 @@ impl<'a> DescribedFile<'a> {
         texts.next().filter(|_| self.description.text_kind() == "table").map(|(start, _)| start as u64)
     }
 
-    /// The edits that give these texts, which are by the offsets of the old ones. The result has been read back.
+    /// The edits that give these texts, which are by the offsets of the old ones. Unless none can move, they have been read back.
     pub fn splice(&self, new: &BTreeMap<u64, Vec<u8>>) -> Result<Splice> {
         let splice = self.texts.splice(&self.bytes, new).map_err(|error| error.about(&self.path))?;
+        // The game finds each by its place, where a walk through the file would stumble on the padding.
+        if self.texts.is_pinned {
+            return Ok(splice);
+        }
         let bytes = splice.apply(&self.bytes.clone().into())?.bytes()?;
         let found = self.description.texts(&self.path, &bytes, &self.encoding);
         let wanted =

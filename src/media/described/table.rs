@@ -4,7 +4,7 @@ use super::texts::{Link, MOST_TEXTS, Pad, Room, Speaker, Text, Texts};
 use super::{Misfit, one, one_or_more};
 use crate::media::archive::layout::alignment;
 use crate::media::field::{Field, Number, size_fields};
-use crate::text::Encoding;
+use crate::text::{Encoding, strings};
 use serde::Deserialize;
 use std::collections::HashMap;
 
@@ -28,6 +28,8 @@ pub struct Layout {
     scale: u16,
     length_prefix: Option<Field>,
     room: Option<Field>,
+    #[serde(default)]
+    scattered: bool,
     #[serde(default = "one")]
     length_unit: u8,
     terminated: Option<bool>,
@@ -86,6 +88,9 @@ impl Layout {
                 at,
                 format!("{} records cannot be in {} bytes", count.unwrap_or(0), bytes.len()),
             ));
+        }
+        if self.scattered {
+            return reader.scattered(start);
         }
         if self.offset.is_empty() && self.inline.is_empty() {
             reader.strings_in_a_row(start, count)?;
@@ -147,6 +152,17 @@ impl Reader<'_> {
             let counted = self.texts.texts.iter_mut().filter(|text| !text.lengths.is_empty());
             counted.for_each(|text| text.whole.end += terminator.len() as u64);
         }
+    }
+
+    fn scattered(mut self, start: u64) -> Result<Texts, Misfit> {
+        if self.layout.length_prefix.is_none_or(|prefix| prefix.size != 1) {
+            return Err(misfit("scattered", start, "it needs `length_prefix: u8`"));
+        }
+        let found = strings::counted_among_code(self.bytes.get(start as usize..).unwrap_or_default(), self.encoding);
+        let texts = found.into_iter().zip(0..).filter_map(|(at, index)| self.text_at(start + at as u64, None, index));
+        self.texts.texts = texts.collect();
+        self.texts.pin_all();
+        Ok(self.texts)
     }
 
     /// Whether a terminator follows what a prefix counts is decided by which way reads the file better.

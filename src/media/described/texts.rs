@@ -13,6 +13,8 @@ pub struct Texts {
     pub(super) links: Vec<Link>,
     pub(super) pads: Vec<Pad>,
     pub(super) size: u64,
+    /// Nothing may move, since things that are not described lead into the file.
+    pub(super) is_pinned: bool,
 }
 
 pub struct Text {
@@ -83,6 +85,13 @@ impl Texts {
     /// Of the last text.
     pub(super) fn end(&self) -> Option<u64> {
         self.texts.iter().map(|text| text.whole.end).max()
+    }
+
+    pub(super) fn pin_all(&mut self) {
+        self.is_pinned = true;
+        for text in self.texts.iter_mut().filter(|text| !matches!(text.room, Room::Fixed(_))) {
+            text.room = Room::Fixed(text.range.end - text.range.start);
+        }
     }
 
     /// Decides how the texts that offsets lead to may grow. With `may_shift`, the user has named every field that

@@ -53,7 +53,7 @@ impl<F: Family> Handle<w::DumpTextArgs> for App<F> {
         let mut space = FileSpace::new(file, drafts).with_symbols(&*self.project.symbols(&session.game_id())?);
         let is_among_code = args.address.is_none() && F::mixes_code_and_text(&space.file);
         if is_among_code {
-            call.notice("These are the words before each terminator; a dump of `address` and `size` has short strings too. For strings that end in $, add that to the encoding's name.");
+            call.notice("These are the words before each terminator; a dump of `address` and `size` has short strings too. For strings that end in $, add that to the encoding's name. For those of Pascal, have format propose the file.");
         }
         let is_undescribed = args.address.is_none() && !is_among_code && !space.is_program();
         if is_undescribed {

@@ -12,6 +12,7 @@ use crate::media::disc::{Disc, File};
 use crate::media::propose::{self, Index, Proposal};
 use crate::media::{Blob, LARGEST_UNPACKED};
 use crate::project::{descriptions, files};
+use crate::text::strings;
 use crate::translate::script::Script;
 use crate::translate::typeset::Typesetting;
 
@@ -179,6 +180,7 @@ impl<F: Family> App<F> {
             let encoding = named.map(|name| format!("encoding: {}\n", quoted(name))).collect::<String>();
             let yaml = format!("files: {}\n{encoding}{yaml}", quoted(&globset::escape(file.described_path())));
             match self.check(call, session, Some((DRAFT, &yaml)), Some(file.described_path())) {
+                Ok(output) if 2 * covered < file.size() && has_broken_texts(&output) => {}
                 Ok(output) => {
                     notes.push(format!(
                         "It accounts for {}% of the file.",
@@ -215,11 +217,19 @@ impl<F: Family> App<F> {
             let error = error!(ArgsInvalid, "{} is read already, as {}", file.path, opened.archive.kind());
             return Err(error.then("List its members with the disc tool."));
         }
+        let bytes = file.content.read(0, LARGEST_STUDIED)?;
+        if F::mixes_code_and_text(file) {
+            let named = encoding.unwrap_or("cp437");
+            if !strings::counted_among_code(&bytes, &self.project.encoding(named)?).is_empty() {
+                let yaml = format!("encoding: {}\ntable: {{length_prefix: u8, scattered: true}}\n", quoted(named));
+                let notes = vec!["These have a byte of length, as in Pascal. Another `encoding` finds others.".into()];
+                return Ok(vec![Proposal { yaml, covered: file.size(), notes, is_sure: false }]);
+            }
+        }
         if F::mixes_code_and_text(file) || file.as_program().is_some() {
             let error = error!(ArgsInvalid, "{} is a program, in whose code any table would fit by chance", file.path);
             return Err(error.then("dump_text gives its strings."));
         }
-        let bytes = file.content.read(0, LARGEST_STUDIED)?;
         let encodings = match encoding {
             Some(name) => vec![self.project.encoding(name)?],
             None => F::USUAL_ENCODINGS.iter().map(|name| self.project.encoding(name)).collect::<Result<_>>()?,
@@ -250,4 +260,10 @@ fn indexes_beside(disc: &Disc, file: &File) -> Result<Vec<Index>> {
 
 fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
+}
+
+fn has_broken_texts(output: &w::FormatOutput) -> bool {
+    let samples = Vec::from_iter(output.files.iter().filter(|it| it.format == "table").flat_map(|it| &it.sample));
+    2 * samples.iter().filter(|text| text.contains('{') && !crate::translate::reads_well(text)).count()
+        > samples.len().saturating_sub(1)
 }

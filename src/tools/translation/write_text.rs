@@ -8,10 +8,9 @@ use crate::contract::wire as w;
 use crate::contract::{Address, Handle, Hex};
 use crate::error::{Result, excerpt};
 use crate::media::described::Description;
-use crate::memory::Position;
+use crate::memory::{FileOffset, Position};
 use crate::patch::live::{self, Ram};
 use crate::patch::{Amendment, FreeSpace, Journal, Patch, Placing, Sets};
-use crate::session::Target;
 use crate::tools::common::hexes;
 use crate::translate::Space;
 use crate::translate::glossary::Glossary;
@@ -105,7 +104,7 @@ impl<F: Family> Handle<w::WriteTextArgs> for App<F> {
                 }
             }
             None => {
-                let plan = plan_on_disc(&session, &job)?;
+                let plan = plan_on_disc::<F>(&session, &job)?;
                 let output = report(&plan);
                 let patch = Patch { name, set, ..plan.patch };
                 (output, if patch.lines.is_empty() { Err(patch) } else { Ok(journal.add(call, patch)?) })
@@ -237,7 +236,7 @@ fn revises_built_text(journal: &Journal, patch: &Patch) -> bool {
     translations.any(|line| !until_nul(&line.text.new).is_empty() && originals.contains(until_nul(&line.text.new)))
 }
 
-fn plan_on_disc<T: Target>(session: &crate::session::Session<T>, job: &Job) -> Result<Plan<impl Position + use<T>>> {
+fn plan_on_disc<F: Family>(session: &Session<F>, job: &Job) -> Result<Plan<FileOffset>> {
     let disc = session.disc_to_change(&job.journal.drafts().replacements)?;
     if let Ok(file) = disc.find_unpacked(&job.sheet.file) {
         check_changeable(&file)?;
@@ -250,6 +249,17 @@ fn plan_on_disc<T: Target>(session: &crate::session::Session<T>, job: &Job) -> R
         }
     }
     let plan = job.plan_on_disc(&disc)?;
+    let is_among_code = disc.find_unpacked(&job.sheet.file).is_ok_and(|file| F::mixes_code_and_text(&file));
+    if let Some(line) =
+        plan.written.iter().find(|line| line.size < line.budget).filter(|_| is_among_code && job.is_single)
+    {
+        let old = plan.patch.lines.first().and_then(|it| it.original_text()).unwrap_or_default();
+        let is_control = |byte: &u8| *byte < b' ' && !byte.is_ascii_whitespace();
+        if old.get(line.size..line.budget).is_some_and(|lost| lost.iter().any(is_control)) && !job.given.force {
+            let error = error!(ArgsInvalid, "the {} bytes up to the next terminator are not all text", line.budget);
+            return Err(error.then("Change single bytes with write_memory, or give force to blank them all."));
+        }
+    }
     if job.sheet.file.is_empty() {
         let file = plan.patch.placing.as_ref().map_or("", |placing| &placing.file);
         job.call.notice(format!(
