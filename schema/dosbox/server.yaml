@@ -38,7 +38,7 @@ common:
     without: [export, format]
   picture:
     description: >-
-      The game's pictures: PNG, BMP, or raw pixels given by format, width, height and palette. list shows numbered contact
+      The game's pictures: PCX, PNG, BMP, or raw pixels given by format, width, height and palette. list shows numbered contact
       sheets. export makes a PNG, and import has builds put one back. letter fills rectangles and writes in them; the same
       rectangle again rewords or, left empty, removes a label.
     without: [on_screen]

@@ -97,7 +97,7 @@ properties:
       cell: {$ref: '#/$defs/size', description: 'Of a glyph, such as [16, 16].'}
       pixels:
         type: object
-        description: Not needed for a GIM, TIM2, PNG or BMP.
+        description: Not needed for a GIM, TIM2, PNG, BMP or PCX.
         additionalProperties: false
         properties:
           at: {$ref: '#/$defs/number', description: 'Where the pixels, or a picture file, start.'}

@@ -56,7 +56,7 @@ impl File {
             return Ok(Opened { canvas: Canvas::of_raw(raw, layout, extent.start, bytes), extent });
         }
         let Some(kind) = Kind::of(&self.content.read(layout.at, 16)?) else {
-            let error = error!(ArgsInvalid, "no GIM, TIM2, PNG or BMP starts at {}+0x{:X}", self.path, layout.at);
+            let error = error!(ArgsInvalid, "no GIM, TIM2, PNG, BMP or PCX starts at {}+0x{:X}", self.path, layout.at);
             return Err(
                 error.then("Action list gives the address of each. For raw pixels, give format, width and height.")
             );
@@ -75,7 +75,7 @@ impl File {
             if bytes.len() > room {
                 let error = error!(
                     TextOverflow,
-                    "the PNG at {}+0x{start:X} would take {} bytes of {room}",
+                    "the picture at {}+0x{start:X} would take {} bytes of {room}",
                     self.path,
                     bytes.len()
                 );

@@ -1,5 +1,6 @@
 //! A picture file of any kind, opened to be shown and changed.
 
+use super::pcx::Pcx;
 use super::png_file::{self, Form};
 use super::stored::{Stored, StoredPalette};
 use super::{Alpha, Format, MOST_PIXELS, Picture, Report, Texture, bmp, colours, gim, tim2};
@@ -7,12 +8,13 @@ use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 /// A BMP's is too short to be looked for inside other files.
-pub const MAGICS: [(&[u8], Kind); 5] = [
+pub const MAGICS: [(&[u8], Kind); 6] = [
     (b"MIG.00.1PSP", Kind::Gim),
     (b".GIM1.00", Kind::Gim),
     (b"TIM2", Kind::Tim2),
     (b"\x89PNG\r\n\x1A\n", Kind::Png),
     (b"BM", Kind::Bmp),
+    (b"\x0A\x05\x01", Kind::Pcx),
 ];
 const MOST_PICTURES: usize = 10_000;
 const LONGEST_SIDE: u32 = 65_535;
@@ -24,6 +26,7 @@ pub enum Kind {
     Tim2,
     Png,
     Bmp,
+    Pcx,
     Raw,
 }
 
@@ -97,9 +100,10 @@ impl Header {
             Kind::Tim2 => tim2::read(bytes, MOST_PICTURES),
             Kind::Png => png_file::read_header(bytes),
             Kind::Bmp => bmp::read(bytes),
+            Kind::Pcx => Pcx::read(bytes).map(|pcx| (vec![pcx.stored()], pcx.size())),
             Kind::Raw => Ok((Vec::new(), 0)),
         }?;
-        let ends = pictures.iter().filter(|_| kind != Kind::Png).map(Stored::end);
+        let ends = pictures.iter().filter(|_| !matches!(kind, Kind::Png | Kind::Pcx)).map(Stored::end);
         match ends.fold(size, usize::max) {
             _ if pictures.is_empty() => Err(Unreadable::Damaged("it holds no pixels".into())),
             size if size > bytes.len() => Err(Unreadable::CutShort),
@@ -145,8 +149,13 @@ pub struct Canvas {
     /// What was worked out and not stated.
     pub guesses: Vec<&'static str>,
     bytes: Vec<u8>,
-    /// For a PNG, whose `bytes` are its palette and its unpacked rows.
-    png: Option<Form>,
+    /// With this, `bytes` are the palette and the unpacked rows.
+    packing: Option<Packing>,
+}
+
+enum Packing {
+    Png(Form),
+    Pcx(Pcx),
 }
 
 impl Canvas {
@@ -163,7 +172,12 @@ impl Canvas {
         bytes.truncate(header.size);
         if kind == Kind::Png {
             let (stored, bytes, form) = png_file::unpack(&bytes).map_err(|why| why.error(kind))?;
-            return Ok(Self { png: Some(form), ..Self::new(kind, stored, bytes, layout) });
+            return Ok(Self { packing: Some(Packing::Png(form)), ..Self::new(kind, stored, bytes, layout) });
+        }
+        if kind == Kind::Pcx {
+            let pcx = Pcx::read(&bytes).map_err(|why| why.error(kind))?;
+            let canvas = Self::new(kind, pcx.stored(), pcx.unpack(), layout);
+            return Ok(Self { packing: Some(Packing::Pcx(pcx)), ..canvas });
         }
         let mut stored = header.pictures.swap_remove(layout.index as usize);
         let unstated = kind == Kind::Tim2 && layout.swizzled.is_none();
@@ -195,7 +209,7 @@ impl Canvas {
             }
         }
         stored.alpha = layout.alpha.unwrap_or(stored.alpha);
-        Self { kind, stored, count: 1, guesses, bytes, png: None }
+        Self { kind, stored, count: 1, guesses, bytes, packing: None }
     }
 
     /// The layout with nothing left to work out, so that a later release reads it alike.
@@ -212,9 +226,13 @@ impl Canvas {
         self.stored.paint(&mut self.bytes, wanted, new_palette)
     }
 
-    /// What its file is to store. Only a PNG's size can change.
+    /// What its file is to store. Only the size of a PNG or a PCX can change.
     pub fn bytes(&self) -> Result<Vec<u8>> {
-        self.png.as_ref().map_or_else(|| Ok(self.bytes.clone()), |form| form.pack(&self.stored, &self.bytes))
+        match &self.packing {
+            Some(Packing::Png(form)) => form.pack(&self.stored, &self.bytes),
+            Some(Packing::Pcx(pcx)) => Ok(pcx.pack(&self.bytes)),
+            None => Ok(self.bytes.clone()),
+        }
     }
 }
 

@@ -10,6 +10,7 @@ mod format;
 pub mod gallery;
 mod gim;
 pub mod lettering;
+mod pcx;
 mod png_file;
 mod stored;
 #[cfg(test)]

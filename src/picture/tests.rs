@@ -263,3 +263,26 @@ fn a_label_stays_in_its_rectangle_and_is_aligned_and_outlined() {
     let error = Label { size: Some(40), ..label }.draw(&mut Picture::filled(100, 30, CLEAR), &face).unwrap_err();
     assert!(error.cause.contains("at size 40, and has 80 by 20"), "{error}");
 }
+
+#[test]
+fn a_pcx_is_read_from_its_planes_and_packed_again() {
+    let pcx = |bits: u8, planes: u8, rest: &[u8]| {
+        let mut header =
+            [&[10, 5, 1, bits][..], &halves(&[0, 0, 1, 0, 0, 0]), &Vec::from_iter(0..48), &[0, planes, 2]].concat();
+        header.resize(128, 0);
+        [&header[..], rest].concat()
+    };
+    let large = [&[0xC2, 1, 12][..], &Vec::from_iter((0..768).map(|it| it as u8))].concat();
+    for (file, pixels) in [
+        (pcx(8, 1, &large), [[3, 4, 5, 255]; 2]),
+        (pcx(1, 4, &[0x80, 0, 0x40, 0, 0xC1, 0xC0, 0xC3, 0]), [[15, 16, 17, 255], [18, 19, 20, 255]]),
+        (pcx(8, 3, &[1, 2, 3, 4, 0xC1, 0xFF, 6]), [[1, 3, 255, 255], [2, 4, 6, 255]]),
+    ] {
+        let mut canvas = open(&file, &Layout::default());
+        assert_eq!((canvas.picture().pixels, canvas.bytes().unwrap()), (pixels.into(), file.clone()));
+        let wanted = Picture { width: 2, height: 1, pixels: vec![pixels[1], [9, 10, 11, 255]] };
+        canvas.paint(&wanted, false).unwrap();
+        assert_eq!(open(&canvas.bytes().unwrap(), &Layout::default()).picture(), wanted);
+        assert!((0..file.len()).all(|size| Header::read(Kind::Pcx, &file[..size]).is_err()));
+    }
+}

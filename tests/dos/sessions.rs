@@ -88,9 +88,10 @@ fn frames_are_those_that_the_game_counts() {
             // The stop may fall before or after the game's own count, and the screen goes on during a stop.
             assert!((game.variable("frame") - before).abs_diff(frames as u16) <= 1);
         }
-        let until = format!("word[{}] >= {}", game.at("frame"), game.variable("frame") + 5);
+        let wanted = game.variable("frame") + 5;
+        let until = format!("word[{}] >= {wanted}", game.at("frame"));
         let met = game.call("wait_frames", json!({"frames": 99, "until": until}));
-        assert!(met["reason"] == "condition" && met["frames"].as_u64() < Some(9), "{met}");
+        assert!(met["reason"] == "condition" && game.variable("frame") == wanted, "{met}");
         has(
             &game.call("wait_frames", json!({"frames": 2, "until": "ax == 1 && ax == 2"})),
             json!({"frames": 2, "condition_met": false}),

@@ -1,5 +1,5 @@
 description: >-
-  The disc's pictures: GIM, TIM2, PNG, BMP, or raw pixels given as for view_image. list shows numbered contact sheets;
+  The disc's pictures: GIM, TIM2, PNG, BMP, PCX, or raw pixels given as for view_image. list shows numbered contact sheets;
   on_screen finds the files of the textures being drawn. export makes a PNG, and import has builds put one back. letter
   fills rectangles and writes in them; the same rectangle again rewords or, left empty, removes a label.
 toolset: graphics

@@ -55,6 +55,11 @@ impl<F: Family> Handle<w::DumpTextArgs> for App<F> {
         if is_among_code {
             call.notice("These are the words before each terminator; a dump of `address` and `size` has short strings too. For strings that end in $, add that to the encoding's name. For those of Pascal, have format propose the file.");
         }
+        if space.file.path.ends_with("PARAM.SFO") {
+            call.notice(
+                "format proposes a description of this file, with which its title takes any length up to its field's.",
+            );
+        }
         let is_undescribed = args.address.is_none() && !is_among_code && !space.is_program();
         if is_undescribed {
             call.notice("This is all that lies between zeros. Once format has proposed its table, the dump is exact and lines take any length.");
