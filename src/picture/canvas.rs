@@ -8,12 +8,13 @@ use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 /// A BMP's is too short to be looked for inside other files.
-pub const MAGICS: [(&[u8], Kind); 6] = [
+pub const MAGICS: [(&[u8], Kind); 7] = [
     (b"MIG.00.1PSP", Kind::Gim),
     (b".GIM1.00", Kind::Gim),
     (b"TIM2", Kind::Tim2),
     (b"\x89PNG\r\n\x1A\n", Kind::Png),
     (b"BM", Kind::Bmp),
+    (b"\x0A\x02\x01", Kind::Pcx),
     (b"\x0A\x05\x01", Kind::Pcx),
 ];
 const MOST_PICTURES: usize = 10_000;

@@ -65,7 +65,8 @@ pub fn counted_among_code(bytes: &[u8], encoding: &Encoding) -> Vec<usize> {
             && at
                 .checked_sub(2)
                 .is_some_and(|before| bytes[before..at].iter().all(|it| it.is_ascii_graphic() || *it == b' '));
-        if is_whole && !is_in_text && has_words(&encoding.decode(text)) {
+        let runs_on = text.starts_with(b"\n") || bytes.get(at + 1 + text.len()).is_some_and(u8::is_ascii_lowercase);
+        if is_whole && !runs_on && !is_in_text && has_words(&encoding.decode(text)) {
             starts.push(at);
             at += text.len();
         }
