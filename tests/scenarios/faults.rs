@@ -20,6 +20,21 @@ fn a_dropped_socket_reconnects_says_what_was_lost_and_leaves_nothing_armed() {
 }
 
 #[test]
+fn a_press_that_was_unread_when_the_socket_dropped_is_followed_no_further() {
+    let mut emulator = Emulator::start();
+    let relay = Relay::to(emulator.port);
+    let game = attached(relay.port, &[]);
+    game.wait(20);
+    game.step("pause");
+    game.call("hold_buttons", json!({"buttons": "up"}));
+    assert!(!emulator.breakpoints().is_empty());
+    relay.cut();
+    eventually(|| game.begin("get_pc", json!({})).outcome().is_ok() && emulator.breakpoints().is_empty());
+    game.step("resume");
+    assert_eq!(emulator.held_buttons(), json!(0x10));
+}
+
+#[test]
 fn garbage_late_missing_and_misshapen_replies_cost_one_call_at_most() {
     let mut emulator = Emulator::stand_in();
     let (game, read) = (attached(emulator.port, &[]), json!({"action": "read_u32", "address": "0x08804000"}));

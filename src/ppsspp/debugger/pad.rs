@@ -83,6 +83,7 @@ impl Controls<'_, '_> {
 
     /// After a new connection, when any request of the old one may have been lost.
     pub(super) fn resend_pad(&mut self) -> Result<()> {
+        self.cpu.state.taps.forget_pad_reads();
         let pad = &mut self.cpu.state.pad;
         pad.down = pad.held.clone();
         let buttons = pad.ever_down.iter().map(|button| (button.clone(), pad.held.contains(button))).collect();

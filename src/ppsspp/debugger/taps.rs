@@ -59,6 +59,12 @@ impl Taps {
         *self = Self { unread: std::mem::take(&mut self.unread), ..Self::new(self.tapped) };
     }
 
+    /// When the game may have read the pad unseen.
+    pub fn forget_pad_reads(&mut self) {
+        self.unread = Unread::default();
+        self.calls.retain(|call| !is_pad_read(&call.name));
+    }
+
     /// Before the game is left to run: whether it has read a release is asked again at the next press.
     pub fn let_go_of_releases(&mut self) {
         if !self.unread.has_presses() {
