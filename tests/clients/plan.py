@@ -1,4 +1,4 @@
-"""The calls that both client checks make: every example in the tools' schemas, each on a newly booted demo game.
+"""The calls that both client checks make: every example of a PSP tool, each on a newly booted game.
 
 `python plan.py FOLDER` makes FOLDER a project and prints the plan as JSON.
 """
@@ -12,6 +12,8 @@ from typing import Any, TypedDict
 import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
+FERRY = ROOT / "examples/ferry-game"
+FERRY_FONT = FERRY / "english/.ppsspp-dfx/formats/font.yaml"
 
 
 class Call(TypedDict):
@@ -33,8 +35,10 @@ def call(tool: str, error: str | None = None, /, **arguments: Any) -> Call:
 # What has to happen before a tool's examples can succeed.
 PREPARATION = {
     "batch_cancel": [call("batch_step", steps=[{"type": "wait", "frames": 200_000}], background=True)],
+    "font": [call("format", action="save", name="font", yaml=FERRY_FONT.read_text(encoding="utf-8"))],
     "patches": [call("write_text", address="0x0880530C", text="Good evening.")],
     "replay": [call("replay", action="begin"), call("press_button", button="cross", duration=2)],
+    "sheet": [call("dump_text", file="SCRIPT.BIN", format="csv")],
     "wait_breakpoint": [call("breakpoint", action="set", address="0x08804E10")],
 }
 
@@ -47,8 +51,8 @@ OTHER_CALLS = [
 ]
 
 
-def on_a_new_game(calls: list[Call]) -> list[Call]:
-    boot = [call("session", action="start", iso_path="demo"), call("wait_frames", frames=10)]
+def on_a_new_game(calls: list[Call], image: str = "demo") -> list[Call]:
+    boot = [call("session", action="start", iso_path=image), call("wait_frames", frames=10)]
     return [*boot, *calls, call("session", action="stop")]
 
 
@@ -60,12 +64,15 @@ def make_plan(project: Path) -> Plan:
     shutil.copy(ROOT / "examples/config/addresses.yaml", config)
 
     calls = []
-    for path in sorted((ROOT / "schema").glob("*/tools/*.yaml")):
+    paths = [path for family in ("common", "ppsspp") for path in sorted(ROOT.glob(f"schema/{family}/tools/*.yaml"))]
+    # The font is The Night Ferry's, and its description would not fit the demo game after it.
+    for path in sorted(paths, key=lambda path: path.stem == "font"):
         tool = path.stem
         # The example of `session` that attaches would reach whatever listens on that port.
         if tool != "session":
             examples = [call(tool, **example) for example in yaml.safe_load(path.read_bytes())["examples"]]
-            calls += on_a_new_game(PREPARATION.get(tool, []) + examples)
+            image = str(FERRY / "ferry.iso") if tool == "font" else "demo"
+            calls += on_a_new_game(PREPARATION.get(tool, []) + examples, image)
     environment = {
         "PPSSPP_DFX_TEST_MODE": "fake",
         "PPSSPP_DFX_PROJECT_ROOT": str(project),
