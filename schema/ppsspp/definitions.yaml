@@ -340,6 +340,22 @@ Section:
     - {type: array, items: {$ref: '#/$defs/Scalar'}}
     - {type: object, additionalProperties: {anyOf: [{$ref: '#/$defs/Scalar'}, {type: array, items: {$ref: '#/$defs/Scalar'}},
           {type: object, additionalProperties: {$ref: '#/$defs/Scalar'}}]}}
+RoutineCall:
+  type: object
+  properties:
+    arguments: {type: array, maxItems: 8, items: {$ref: '#/$defs/CallArgument'}, description: each a value or a new buffer}
+    expect: {type: string, maxLength: 512, description: 'the disc file that a buffer should then hold; default: the repacked one'}
+    set: {type: string, maxLength: 256, description: the sets of patches for repacked}
+Returned:
+  type: object
+  required: [v0, v1, instructions, buffers]
+  properties:
+    v0: {$ref: '#/$defs/Hex'}
+    v1: {$ref: '#/$defs/Hex'}
+    instructions: {type: integer, format: uint64}
+    buffers: {type: array, items: {$ref: '#/$defs/CallBuffer'}, description: Those that the routine changed.}
+    matches: {type: boolean, description: Whether one of them begins with the expected file.}
+    note: {type: string}
 CallArgument:
   type: object
   properties:

@@ -168,15 +168,15 @@ fn a_routine_that_goes_wrong_is_named_and_one_that_disagrees_with_our_packer_is_
     let disc = ferry::described();
     disc.world.write("ferry.sym", include_str!("../../examples/ferry-game/ferry.sym"));
     disc.call("symbols", json!({"action": "import", "path": "ferry.sym"}));
-    let unpack = |size: u32, input: Value| json!({"address": "unpack", "arguments": [{"size": size}, input]});
+    let unpack = |size: u32, input: Value| json!({"address": "unpack", "call": {"arguments": [{"size": size}, input]}});
     let packed = json!({"repacked": ferry::HARBOUR});
-    has(&disc.call("call", unpack(512, packed.clone())), json!({"v0": "0x0000012B", "matches": true}));
-    mentions(disc.refuses("call", unpack(16, packed), "ROUTINE_FAILED"), "ran past a buffer");
+    has(&disc.call("function", unpack(512, packed.clone()))["returned"], json!({"v0": "0x0000012B", "matches": true}));
+    mentions(disc.refuses("function", unpack(16, packed), "ROUTINE_FAILED"), "ran past a buffer");
     let mut other = unpack(512, json!({"file": "DATA.AFS/0/island.bin/.packed"}));
-    other["expect"] = ferry::HARBOUR.into();
-    let outcome = disc.call("call", other);
+    other["call"]["expect"] = ferry::HARBOUR.into();
+    let outcome = disc.call("function", other)["returned"].take();
     has(&outcome, json!({"matches": false}));
     mentions(&outcome["note"], "at 0x4");
-    let printing = json!({"address": "print", "arguments": [{"hex": "4100"}]});
-    mentions(disc.refuses("call", printing, "ROUTINE_FAILED"), "sceIoWrite");
+    let printing = json!({"address": "print", "call": {"arguments": [{"hex": "4100"}]}});
+    mentions(disc.refuses("function", printing, "ROUTINE_FAILED"), "sceIoWrite");
 }

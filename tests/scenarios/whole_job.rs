@@ -45,7 +45,8 @@ fn the_game_is_described_translated_built_and_played_to_each_end() {
     game.call("disc", json!({"action": "replace", "path": "CREDITS.TXT", "source": "credits.txt"}));
 
     let before = game.ram_checksum();
-    let checked = game.call("call", json!({"address": "unpack", "arguments": [{"size": 4096}, {"repacked": HARBOUR}]}));
+    let unpacking = json!({"address": "unpack", "call": {"arguments": [{"size": 4096}, {"repacked": HARBOUR}]}});
+    let checked = game.call("function", unpacking)["returned"].take();
     has(&checked, json!({"matches": true}));
     let unpacked = std::fs::read(text(&checked["buffers"][0]["file_path"])).unwrap();
     mentions(String::from_utf8_lossy(&unpacked), &english(OPENING));

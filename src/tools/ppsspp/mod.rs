@@ -3,7 +3,6 @@
 mod addresses;
 mod batch;
 mod breakpoints;
-mod call;
 mod checkpoint;
 mod code;
 mod demo;
@@ -25,6 +24,7 @@ mod query;
 mod read_memory;
 mod references;
 mod replay;
+mod routine;
 mod scan;
 mod session;
 mod show;

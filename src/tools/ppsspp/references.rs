@@ -111,6 +111,8 @@ impl Handle<w::FunctionArgs> for App {
             output.calls.truncate(MOST_LISTED);
             output.strings.truncate(MOST_LISTED);
         }
+        drop(view);
+        output.returned = args.call.map(|routine| self.call_routine(call, &session, address, &routine)).transpose()?;
         Ok(output)
     }
 }

@@ -5,12 +5,12 @@ use super::wire as w;
 use crate::build::Build;
 use crate::bytes::{from_hex, parse_integer, to_hex};
 use crate::call::Call;
-use crate::contract::{Handle, Hex};
+use crate::contract::Hex;
 use crate::error::Result;
 use crate::memory::{RamAddress, Span};
 use crate::patch::Sets;
 use crate::ppsspp::target::{Session, View};
-use crate::psp::layout::{SCRATCHPAD, canonical};
+use crate::psp::layout::SCRATCHPAD;
 use crate::psp::routine::Sandbox;
 
 const SHOWN_BYTES: usize = 64;
@@ -21,20 +21,23 @@ enum Argument {
     SizeOf(usize),
 }
 
-impl Handle<w::CallArgs> for App {
-    fn handle(&self, call: &Call, args: w::CallArgs) -> Result<w::CallOutput> {
-        let session = self.sessions.get(call, &args.session_id)?;
+impl App {
+    pub(super) fn call_routine(
+        &self,
+        call: &Call,
+        session: &Session,
+        entry: RamAddress,
+        args: &w::RoutineCall,
+    ) -> Result<w::Returned> {
         let mut expected = None;
         let mut arguments = Vec::new();
         for given in &args.arguments {
-            arguments.push(self.argument(call, &session, given, &args, &mut expected)?);
+            arguments.push(self.argument(call, session, given, args, &mut expected)?);
         }
         if let Some(path) = &args.expect {
             expected = Some(session.disc()?.find_unpacked(path)?.bytes()?);
         }
         let mut view = session.hold(call)?;
-        let entry = canonical(view.address(&args.address)?);
-        view.map()?.check_mapped(entry, 4)?;
         let layout = view.layout()?;
         let (memory, gp) = copy_of_memory(&mut view)?;
         drop(view);
@@ -57,7 +60,7 @@ impl Handle<w::CallArgs> for App {
             values.push(value.wrapping_add_signed(args.arguments[index].offset.unwrap_or_default()));
         }
         let returned = sandbox.run(call, entry, &values)?;
-        let mut output = w::CallOutput {
+        let mut output = w::Returned {
             v0: Hex(returned.v0),
             v1: Hex(returned.v1),
             instructions: returned.instructions,
@@ -96,31 +99,15 @@ impl Handle<w::CallArgs> for App {
                 None => Some("It wrote to none of its arguments, nor where it points on return.".into()),
             });
         }
-        Ok(w::CallOutput { note: (!notes.is_empty()).then(|| notes.join(" ")), ..output })
+        Ok(w::Returned { note: (!notes.is_empty()).then(|| notes.join(" ")), ..output })
     }
-}
 
-/// With the value that the game's code expects in `gp`.
-fn copy_of_memory(view: &mut View) -> Result<(Vec<Span>, u32)> {
-    let layout = view.layout()?;
-    let program = view.session.bare_disc().and_then(|disc| disc.executable_as_loaded(&layout));
-    let gp = match (program, view.cpu()) {
-        (Ok((_, program)), _) => program.gp,
-        (_, Ok(cpu)) => cpu.context().registers()?.find("gp")?.2,
-        _ => 0,
-    };
-    let mut memory = vec![view.ram()?.snapshot()?];
-    memory.extend(view.span(SCRATCHPAD).ok());
-    Ok((memory, gp))
-}
-
-impl App {
     fn argument(
         &self,
         call: &Call,
         session: &Session,
         given: &w::CallArgument,
-        args: &w::CallArgs,
+        args: &w::RoutineCall,
         expected: &mut Option<Vec<u8>>,
     ) -> Result<Argument> {
         let w::CallArgument { value, size, hex, file, repacked, size_of, .. } = given;
@@ -166,4 +153,18 @@ impl App {
         let packed = packing.codec.pack(&plain, &packing.packed.bytes()?, packing.used)?;
         Ok((plain, packed))
     }
+}
+
+/// With the value that the game's code expects in `gp`.
+fn copy_of_memory(view: &mut View) -> Result<(Vec<Span>, u32)> {
+    let layout = view.layout()?;
+    let program = view.session.bare_disc().and_then(|disc| disc.executable_as_loaded(&layout));
+    let gp = match (program, view.cpu()) {
+        (Ok((_, program)), _) => program.gp,
+        (_, Ok(cpu)) => cpu.context().registers()?.find("gp")?.2,
+        _ => 0,
+    };
+    let mut memory = vec![view.ram()?.snapshot()?];
+    memory.extend(view.span(SCRATCHPAD).ok());
+    Ok((memory, gp))
 }
