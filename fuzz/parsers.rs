@@ -20,10 +20,11 @@ use std::sync::{Arc, LazyLock};
 
 type Parser = fn(&[u8]) -> Result<()>;
 
-const PARSERS: [(&str, Parser); 7] = [
+const PARSERS: [(&str, Parser); 8] = [
     ("layers", layers),
     ("disc", disc),
     ("proposal", proposal),
+    ("variant", variant),
     ("picture", picture),
     ("face", face),
     ("sheet", sheet),
@@ -72,9 +73,14 @@ fn disc(bytes: &[u8]) -> Result<()> {
 }
 
 fn proposal(bytes: &[u8]) -> Result<()> {
-    let (call, (packed, plain)) = (Call::new(FOREGROUND), bytes.split_at(bytes.len() / 3));
-    propose::layouts(&call, bytes, bytes.len() as u64, &[], &[Encoding::Cp932, Encoding::Utf16Le])?;
-    propose::compression(&call, packed, plain).map(drop)
+    let encodings = [Encoding::Cp932, Encoding::Utf16Le];
+    propose::layouts(&Call::new(FOREGROUND), bytes, bytes.len() as u64, &[], &encodings).map(drop)
+}
+
+/// A packed copy and an unpacked one. Each try searches thousands of variants, so keep `-max_len` small.
+fn variant(bytes: &[u8]) -> Result<()> {
+    let (packed, plain) = bytes.split_at(bytes.len() / 3);
+    propose::compression(&Call::new(FOREGROUND), packed, plain).map(drop)
 }
 
 fn picture(bytes: &[u8]) -> Result<()> {

@@ -34,10 +34,13 @@ pub fn compression(call: &Call, packed: &[u8], plain: &[u8]) -> Result<Option<Pr
     let mut found: Vec<(Framing, usize)> = Vec::new();
     for header in (0..=64).filter(|header| (*header <= 16 || header % 4 == 0) && *header < data_end) {
         call.check()?;
-        let standard = [Method::Zlib, Method::Gzip, Method::Deflate].into_iter();
-        let sampled = variants.iter().filter(|variant| copies.has_its_literals(variant, header));
-        let lzss = sampled.flat_map(|variant| copies.with_distances(variant, header)).map(Method::Lzss);
-        found.extend(standard.chain(lzss).filter_map(|method| copies.framing(method, header)));
+        let framing = |method| copies.framing(method, header);
+        found.extend([Method::Zlib, Method::Gzip, Method::Deflate].into_iter().filter_map(framing));
+        for variant in variants.iter().filter(|variant| copies.has_its_literals(variant, header)) {
+            // Thousands of variants pass for a file that is mostly zeros.
+            call.check()?;
+            found.extend(copies.with_distances(variant, header).into_iter().map(Method::Lzss).filter_map(framing));
+        }
         if !found.is_empty() {
             break;
         }
