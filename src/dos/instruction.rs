@@ -53,6 +53,12 @@ impl Instruction {
         if self.decoded.is_invalid() {
             return format!("db {}", crate::bytes::to_hex(&self.bytes, ","));
         }
+        // The formatter would put the offset first.
+        if matches!(self.decoded.op0_kind(), OpKind::FarBranch16 | OpKind::FarBranch32) {
+            let name = if self.is_far_call() { "call" } else { "jmp" };
+            let (segment, offset) = (self.decoded.far_branch_selector(), self.decoded.far_branch32());
+            return format!("{name} far {segment:04X}:{offset:04X}");
+        }
         let mut formatter = IntelFormatter::new();
         let options = formatter.options_mut();
         options.set_hex_suffix("");
@@ -133,6 +139,8 @@ mod tests {
             (&b"\xB8\x34\x12\x90"[..], "mov ax,1234", 3),
             (b"\xCD\x21", "int 21", 2),
             (b"\xE8\xFA\xFF", "call 00FD", 3),
+            (b"\x9A\x30\x05\x7F\x0D", "call far 0D7F:0530", 5),
+            (b"\x66\xEA\x78\x56\x34\x12\x08\x00", "jmp far 0008:12345678", 8),
             (b"\xFE\x38\x12\x00\xCF", "callback 0012", 4),
             (b"\xFF\xFF", "db FF", 1),
         ] {
