@@ -14,11 +14,13 @@ pub struct Error {
     next_step: Option<String>,
     /// What was done before the failure, which a background job still reports.
     pub partial_result: Option<Box<serde_json::Value>>,
+    /// The place and the fault of each thing at fault, of which `cause` may name only the first.
+    pub culprits: Vec<(String, String)>,
 }
 
 impl Error {
     pub fn new(code: Code, cause: String) -> Self {
-        Self { code, cause, next_step: None, partial_result: None }
+        Self { code, cause, next_step: None, partial_result: None, culprits: Vec::new() }
     }
 
     /// Replaces the catalog's next step.

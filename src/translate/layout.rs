@@ -301,6 +301,10 @@ impl<'a, 'b, S: Space> Layout<'a, 'b, S> {
             format!("{} by {} bytes (budget {})", line.address(), line.size() - line.budget(), line.budget())
         };
         let listed = excerpt(&long.iter().take(100).map(excess).collect::<Vec<_>>().join(", "), 2000);
-        error!(TextOverflow, "nothing was written; too long: {listed}")
+        let mut error = error!(TextOverflow, "nothing was written; too long: {listed}");
+        for line in long {
+            error.culprits.push((line.address().to_string(), format!("{} bytes of {}", line.size(), line.budget())));
+        }
+        error
     }
 }

@@ -21,6 +21,17 @@ fn a_block_pools_the_slots_that_its_lines_leave() {
 }
 
 #[test]
+fn a_check_lists_each_line_that_a_program_has_no_room_for() {
+    let game = opened(&ferry::world(), "ferry.iso");
+    game.call("dump_text", json!({"file": "EBOOT.BIN", "format": "csv"}));
+    let lines = ["ねこ", "おわり"].map(|source| json!({"source": source, "translation": LONG}));
+    game.call("sheet", json!({"action": "translate", "lines": lines, "remove_rest": true}));
+    let checked = game.call("sheet", json!({"action": "check"}));
+    has(&checked["counts"], json!({"too_long": 2}));
+    assert_eq!(column(&checked["problems"], "row"), json!([1, 2]));
+}
+
+#[test]
 fn new_text_and_code_go_after_the_programs_end_and_are_relocated() {
     let game = playing();
     game.call("write_text", json!({"address": "title", "text": LONG, "grow": true}));

@@ -2,7 +2,7 @@
 
 use super::{App, Family, Session};
 use crate::call::Call;
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::media::disc::Disc;
 use crate::patch::pictures::{Pictures, paint};
 use crate::patch::{Journal, Sets};
@@ -14,6 +14,7 @@ use crate::translate::played::Played;
 use crate::translate::review::Review;
 use crate::translate::script::{Part, Script};
 use crate::translate::typeset::Typesetting;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// A project's translation, with the patches of some sets.
@@ -64,9 +65,9 @@ impl<'a> Proof<'a> {
             if part.placing.is_none() {
                 call.notice(format!("Builds leave out {} until write_text has been given it.", part.path));
             }
-            if let Some(cause) = self.lack_of_room(call, game, part)? {
-                let row = part.entries().find(|(_, entry)| cause.contains(&entry.place)).map_or(0, |(row, _)| row);
-                verdict.problems.push(Problem { kind: Kind::TooLong, part: index, row, detail: cause });
+            if let Some(lack) = self.lack_of_room(call, game, part)? {
+                let problem = |(row, detail)| Problem { kind: Kind::TooLong, part: index, row, detail };
+                verdict.problems.extend(rows_at_fault(part, &lack).into_iter().map(problem));
             }
         }
         verdict.problems.sort_by_key(|problem| problem.kind);
@@ -74,7 +75,7 @@ impl<'a> Proof<'a> {
     }
 
     /// Outside a described file, only placing the lines shows whether all have room.
-    pub fn lack_of_room(&self, call: &Call, game: &str, part: &Part) -> Result<Option<String>> {
+    pub fn lack_of_room(&self, call: &Call, game: &str, part: &Part) -> Result<Option<Error>> {
         let is_described = part.sheet.entries.iter().all(|entry| !entry.context.is_empty());
         let Some(disc) = self.disc.as_ref().filter(|_| !is_described && !part.is_of_journal) else { return Ok(None) };
         // What placing has to say is for whoever writes the sheet.
@@ -86,9 +87,7 @@ impl<'a> Proof<'a> {
             return Ok(None);
         }
         match job.plan_on_disc(disc) {
-            Err(error) if error.code == Code::TextOverflow => {
-                return Ok(Some(error.to_string().replacen("[TEXT_OVERFLOW] ", "", 1)));
-            }
+            Err(error) if error.code == Code::TextOverflow => return Ok(Some(error)),
             Err(error) if error.code == Code::Cancelled => return Err(error),
             Err(error) if error.code != Code::TextUnencodable => {
                 call.notice(format!("{} cannot be placed: {error}", part.path))
@@ -116,6 +115,23 @@ impl<'a> Proof<'a> {
         let title = self.disc.as_ref().and_then(|disc| disc.parameters().remove("TITLE")).unwrap_or(game.into());
         Review { title: &title, script, verdict, played }.page(call, self.project, &self.typesetting, changed)
     }
+}
+
+pub(super) fn without_code(lack: &Error) -> String {
+    lack.to_string().replacen("[TEXT_OVERFLOW] ", "", 1)
+}
+
+/// A row for each line that found no room, or else the one that the error names.
+fn rows_at_fault(part: &Part, lack: &Error) -> Vec<(usize, String)> {
+    let rows: HashMap<_, _> = part.entries().map(|(row, entry)| (entry.place.as_str(), row)).collect();
+    let of_culprit = |(place, excess): &(String, String)| {
+        Some((*rows.get(place.as_str())?, format!("{excess}, with nowhere to move; shorten it, or write it with grow")))
+    };
+    let each: Option<Vec<_>> = lack.culprits.iter().map(of_culprit).collect();
+    each.filter(|each| !each.is_empty()).unwrap_or_else(|| {
+        let row = part.entries().find(|(_, entry)| lack.cause.contains(&entry.place)).map_or(0, |(row, _)| row);
+        vec![(row, without_code(lack))]
+    })
 }
 
 /// A line for each problem, as a compiler would give it.

@@ -1,6 +1,6 @@
 //! Reading, filling in, checking and drawing the lines of sheets.
 
-use super::proof::{Proof, listing};
+use super::proof::{Proof, listing, without_code};
 use super::{App, Family};
 use crate::call::Call;
 use crate::contract::wire as w;
@@ -271,7 +271,7 @@ impl<F: Family> App<F> {
         let mut verdict = proof.check_lines(call, &script)?;
         for part in changed.into_iter().map(|part| &script.parts[part]) {
             if part.sheet.entries.len() <= MOST_PLACED_AT_ONCE && part.sheet.entries.iter().any(Entry::is_translated) {
-                let lack = proof.lack_of_room(&call.without_notices(), game, part)?;
+                let lack = proof.lack_of_room(&call.without_notices(), game, part)?.as_ref().map(without_code);
                 lack.inspect(|cause| call.notice(format!("As it is, {} cannot be written: {cause}", part.path)));
             }
             part.sheet.save_over(&self.project, &self.project.source_path(&part.path)?)?;
