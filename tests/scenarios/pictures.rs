@@ -114,6 +114,23 @@ fn pictures_are_found_inside_archives_and_other_files_and_shown_a_page_at_a_time
 }
 
 #[test]
+fn the_list_and_an_enlarged_copy_show_what_was_lettered() {
+    let world = World::new();
+    write_disc(&world, &[SparseFile::holding("A.PNG", png(2, png::ColorType::Rgb, &[9, 9, 9, 7, 7, 7]))]);
+    let disc = opened(&world, "game.iso");
+    let listed =
+        |original| pixels(&disc.call("picture", json!({"action": "list", "original": original}))["file_path"]).1;
+    let before = listed(false);
+    let red = json!({"action": "letter", "file": "A.PNG", "labels": [{"fill": "#FF0000"}], "zoom": 2});
+    let lettered = disc.call("picture", red);
+    let enlarged = text(&lettered["file_path"]).replace(".png", "-x2.png");
+    mentions(&lettered["notices"], "-x2.png");
+    assert_eq!(pixels(&enlarged.into()).1, [255, 0, 0, 255].repeat(8));
+    assert!(listed(false) != before && listed(true) == before);
+    has(&disc.call("patches", json!({"action": "list"}))["patches"][0], json!({"changes": 1}));
+}
+
+#[test]
 fn raw_pixels_go_back_as_they_were_exported() {
     let world = World::new();
     write_disc(&world, &[SparseFile::holding("RAW.BIN", vec![0xEE, 1, 2, 3, 0, 4, 5, 6, 0, 0xEE])]);

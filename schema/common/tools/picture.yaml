@@ -20,7 +20,7 @@ input:
     source: {type: string, maxLength: 4096, description: a PNG of the same size}
     new_palette: {type: boolean, default: false}
     labels: {type: array, maxItems: 200, items: {$ref: '#/$defs/Label'}}
-    original: {type: boolean, default: false, description: 'export: without the project''s changes'}
+    original: {type: boolean, default: false, description: 'list, export: without the project''s changes'}
     zoom: {type: integer, format: uint32, minimum: 1, maximum: 8, default: 1, description: of what is shown}
     alpha: {type: string, enum: [stored, half, ignored], description: 'half: 128 is opaque'}
     swizzled: {type: boolean}

@@ -1,7 +1,7 @@
 description: >-
   Writes one string, or every translation in a dump file, as one undoable patch. A longer line is moved, with its known
-  pointers, to slots that the dump's lines leave, free_space or its file's end. A described file takes any length.
-  The project remembers a dump and its settings, and builds follow later edits to it.
+  pointers, to slots that the dump's lines leave, free_space or its file's end. A described file takes any length,
+  except in a line marked fixed. The project remembers a dump and its settings, and builds follow later edits to it.
 toolset: core
 effect: write
 errors: [TEXT_OVERFLOW, TEXT_UNENCODABLE, PROTECTED_ADDRESS, VERIFY_MISMATCH]

@@ -169,7 +169,7 @@ impl Texts {
                 Room::Fixed(room) if new.len() as u64 > room => {
                     let start = text.range.start;
                     return Err(overflow(format!(
-                        "the text at 0x{start:X} has {} bytes, and its field holds {room}",
+                        "the text at 0x{start:X} has {} bytes, and its field holds {room} and cannot move or grow",
                         new.len()
                     )));
                 }

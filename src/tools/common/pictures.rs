@@ -36,6 +36,11 @@ pub fn show_zoomed(
     let zoom = zoom.min(LARGEST_SHOWN / picture.width.max(picture.height).max(1));
     let shown =
         if zoom > 0 { picture.zoomed(zoom) } else { gallery::thumbnail(picture, (LARGEST_SHOWN, LARGEST_SHOWN)) };
-    call.attach_png(shown.flattened().png()?);
+    let shown = shown.flattened().png()?;
+    if zoom > 1 {
+        // A caller at a shell gets no attachment.
+        call.notice(format!("{} shows it enlarged.", project.save(kind, &format!("{name}-x{zoom}.png"), &shown)?));
+    }
+    call.attach_png(shown);
     project.save(kind, &format!("{name}.png"), &picture.png()?)
 }

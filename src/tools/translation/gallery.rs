@@ -6,9 +6,8 @@ use crate::call::Call;
 use crate::contract::Hex;
 use crate::contract::wire as w;
 use crate::error::Result;
-use crate::media::disc::Disc;
+use crate::media::disc::File;
 use crate::media::pictures::{Found, Listing};
-use crate::patch::Sets;
 use crate::picture::{Picture, gallery};
 use crate::tools::common::pictures::show;
 use parking_lot::Mutex;
@@ -36,8 +35,9 @@ pub fn entry(number: usize, found: &Found) -> w::DiscPicture {
     }
 }
 
-fn small(disc: &Disc, found: &Found) -> Result<Picture> {
-    Ok(gallery::thumbnail(&disc.find(&found.path)?.picture(&found.layout)?.canvas.picture(), CELL))
+fn small(file: &Result<File>, found: &Found) -> Result<Picture> {
+    let file = file.as_ref().map_err(Clone::clone)?;
+    Ok(gallery::thumbnail(&file.picture(&found.layout)?.canvas.picture(), CELL))
 }
 
 impl<F: Family> App<F> {
@@ -71,10 +71,7 @@ impl<F: Family> App<F> {
         session: &Session<F>,
         args: &w::PictureArgs,
     ) -> Result<w::PictureOutput> {
-        let mut journal = self.journals.read(call, &self.project, &session.game_id())?;
-        journal.choose(Sets::named(args.set.as_deref()));
-        let disc = session.disc_to_read(&journal.replacements())?;
-        drop(journal);
+        let (disc, pending, _) = self.pictures_to_show(call, session, args)?;
         let (path, first) = (args.file.as_deref().unwrap_or_default(), args.cursor as usize);
         let (key, last) = (format!("{} {path}", session.id), &self.last_listing.0);
         let known = last.lock().clone().filter(|(of, _)| *of == key && first > 0).map(|(_, listing)| listing);
@@ -82,16 +79,20 @@ impl<F: Family> App<F> {
         let listing =
             known.map_or_else(|| disc.pictures(&call.within(call.time_left() * 3 / 4), path).map(Arc::new), Ok)?;
         *last.lock() = Some((key, listing.clone()));
-        let draw = |(number, found): (usize, &Found)| {
-            let picture = small(&disc, found).unwrap_or_else(|error| {
-                call.notice(format!("Number {number} is not shown: {}.", error.cause));
-                Picture::default()
-            });
-            (entry(number, found), picture)
+        let draw_file = |pictures: &[(usize, &Found)]| {
+            let file = disc.find(&pictures[0].1.path).and_then(|file| pending.painted(call, &self.project, file));
+            let draw = |(number, found): &(usize, &Found)| {
+                let picture = small(&file, found).unwrap_or_else(|error| {
+                    call.notice(format!("Number {number} is not shown: {}.", error.cause));
+                    Picture::default()
+                });
+                (entry(*number, found), picture)
+            };
+            pictures.par_iter().map(draw).collect::<Vec<_>>()
         };
         let page = Vec::from_iter(listing.pictures.iter().enumerate().skip(first).take(PAGE));
-        let output =
-            self.contact_sheet(call, page.into_par_iter().map(draw).collect(), first, listing.pictures.len())?;
+        let drawn = page.par_chunk_by(|one, next| one.1.path == next.1.path).flat_map(draw_file).collect();
+        let output = self.contact_sheet(call, drawn, first, listing.pictures.len())?;
         let damaged =
             listing.damaged.first().map(|why| format!("{} files were left out, such as {why}.", listing.damaged.len()));
         let cut = listing

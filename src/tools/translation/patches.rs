@@ -162,13 +162,17 @@ fn list(journal: &Journal, ram: &mut impl Ram, patches: &[Arc<Patch>]) -> Result
     let show = |patch: &Arc<Patch>| {
         let is_undone = journal.patches()[patch.order].is_undone;
         let parts = || patch.changes().chain(patch.lines.iter().filter(|line| line.is_laid_out).map(|line| &line.text));
+        let is_source = patch.picture.is_some()
+            || patch.replacement.is_some()
+            || patch.assembly.is_some()
+            || patch.glyphs.is_some();
         Ok(w::PatchEntry {
             id: patch.id,
             name: patch.name.clone(),
             set: patch.set.clone(),
             note: excerpt(&patch.note, 60),
             place: patch.place(),
-            changes: parts().count() as u32,
+            changes: parts().count() as u32 + u32::from(is_source),
             size: parts().map(|change| change.new.len() as u32).sum(),
             state: if is_undone { w::PatchEntryState::Undone } else { live::state(ram, patch)?.into() },
         })

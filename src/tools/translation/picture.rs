@@ -6,7 +6,7 @@ use crate::call::Call;
 use crate::contract::wire as w;
 use crate::contract::{Address, Handle, to_value};
 use crate::error::Result;
-use crate::media::disc::File;
+use crate::media::disc::{Disc, File};
 use crate::patch::pictures::{Lettering, Painted, PictureEdit, Pictures, paint};
 use crate::patch::{Journal, Patch, Sets};
 use crate::picture::lettering::Label;
@@ -109,13 +109,13 @@ impl<F: Family> App<F> {
         })
     }
 
-    fn export_picture(
+    /// The disc, the edits that are yet to be painted on it, and all the project's edits.
+    pub(super) fn pictures_to_show(
         &self,
         call: &Call,
         session: &Session<F>,
-        name: &str,
         args: &w::PictureArgs,
-    ) -> Result<w::PictureOutput> {
+    ) -> Result<(Disc, Pictures, Pictures)> {
         let mut journal = self.journals.read(call, &self.project, &session.game_id())?;
         journal.choose(Sets::named(args.set.as_deref()));
         let disc = if args.original {
@@ -123,13 +123,21 @@ impl<F: Family> App<F> {
         } else {
             session.disc_to_read(&journal.replacements())
         };
-        let (mut file, pictures) = (disc?.find_unpacked(name)?, Pictures::of(journal.standing()));
-        drop(journal);
-        let layout = self.layout(&file, args, &pictures)?;
         // A built copy has its changes already.
-        if !args.original && !session.is_of_copy() {
-            file = pictures.painted(call, &self.project, file)?;
-        }
+        let is_pending = !args.original && !session.is_of_copy();
+        Ok((disc?, Pictures::of(journal.standing().filter(|_| is_pending)), Pictures::of(journal.standing())))
+    }
+
+    fn export_picture(
+        &self,
+        call: &Call,
+        session: &Session<F>,
+        name: &str,
+        args: &w::PictureArgs,
+    ) -> Result<w::PictureOutput> {
+        let (disc, pending, all) = self.pictures_to_show(call, session, args)?;
+        let file = pending.painted(call, &self.project, disc.find_unpacked(name)?)?;
+        let layout = self.layout(&file, args, &all)?;
         let canvas = file.picture(&layout)?.canvas;
         files::replace(
             &self.note_of_export(&file, &layout),
