@@ -11,7 +11,7 @@ mod call;
 mod font;
 mod media;
 mod memory;
-#[path = "../fuzz/parsers.rs"]
+#[path = "../.ci/fuzz/parsers.rs"]
 pub mod parsers;
 mod patch;
 mod picture;
