@@ -1,6 +1,6 @@
 description: >-
   The files that the game has opened, read and written, with each buffer and caller. With address, only the reads that
-  reached it, and the file and offset that lie behind it.
+  reached it, and the file and offset that lie behind it. An event takes some 400 bytes, so give a limit.
 prefixed: false
 toolset: core
 effect: read
