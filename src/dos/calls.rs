@@ -24,8 +24,9 @@ pub fn describe(memory: &mut impl Memory, vector: u8, registers: &Registers) -> 
     for (index, piece) in known.unwrap_or_default().split(['{', '}']).enumerate() {
         words += &match piece {
             _ if index % 2 == 0 => piece.into(),
-            "name" | "text" => {
-                let bytes = memory.read(Far::new(registers.ds, registers.word("dx")), 128)?;
+            "name" | "name_at_si" | "text" => {
+                let offset = registers.word(if piece == "name_at_si" { "si" } else { "dx" });
+                let bytes = memory.read(Far::new(registers.ds, offset), 128)?;
                 let end = if piece == "text" { b'$' } else { 0 };
                 let string = bytes.split(|byte| *byte == end).next().unwrap_or_default();
                 format!("\"{}\"", excerpt(&Encoding::Cp437.decode(string), 100))

@@ -123,10 +123,6 @@ impl Instruction {
         let is_loop = self.decoded.is_loop() || self.decoded.is_loopcc();
         is_loop || self.is_repeated() || matches!(self.flow(), Flow::Call(_))
     }
-
-    pub fn pushes_flags(&self) -> bool {
-        matches!(self.decoded.code(), Code::Pushfw | Code::Pushfd)
-    }
 }
 
 #[cfg(test)]

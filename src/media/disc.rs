@@ -68,6 +68,10 @@ pub struct File {
 }
 
 impl File {
+    pub fn is_dos_program(&self) -> bool {
+        [".COM", ".EXE"].iter().any(|ending| self.path.to_uppercase().ends_with(ending))
+    }
+
     pub fn new(path: impl Into<String>, content: Blob) -> Self {
         Self { path: path.into(), content, packings: Vec::new(), replaced: None, depth: 0, is_whole_parent: false }
     }

@@ -97,9 +97,11 @@ impl Disc {
     pub fn fingerprint(&self) -> String {
         let own = &self.files[..self.files.len() - if self.kind == Kind::Pbp { self.loose_files().len() } else { 0 }];
         let is_named = matches!(self.kind, Kind::Iso | Kind::Folder | Kind::Pbp);
-        let by_path: BTreeMap<_, _> =
-            own.iter().map(|file| (is_named.then(|| file.path.to_uppercase()), file)).collect();
         let program = self.programs().into_iter().next().map(|program| program.path);
+        // A DOS game keeps its saves and settings beside its programs.
+        let is_of_dos = program.is_none() && self.kind == Kind::Folder && own.iter().any(File::is_dos_program);
+        let telling = own.iter().filter(|file| !is_of_dos || file.is_dos_program());
+        let by_path: BTreeMap<_, _> = telling.map(|file| (is_named.then(|| file.path.to_uppercase()), file)).collect();
         let mut facts = format!("{:?}", self.parameters());
         for (index, (path, file)) in by_path.into_iter().enumerate() {
             let is_whole = program.as_ref() == Some(&file.path) || !matches!(self.kind, Kind::Iso | Kind::Folder);

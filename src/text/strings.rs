@@ -41,14 +41,25 @@ pub fn among_code(bytes: &[u8], encoding: &Encoding) -> Vec<usize> {
     let mut starts = Vec::new();
     let (mut start, mut at) = (0, 0);
     let terminator = encoding.terminator();
+    // Many opcodes read as frames, so one counts only after words or at the end of another string.
+    let mut may_have_frame = false;
     while at < bytes.len() {
         let is_end = !terminator.is_empty() && bytes[at..].starts_with(&terminator);
-        let size = common_size(&bytes[at..], &plain).or(b"\r\t".contains(&bytes[at]).then_some(1)).filter(|_| !is_end);
-        if is_end && at - start >= 4 && has_words(&plain.decode(&bytes[start..at])) {
-            starts.push(start);
+        let follows_words = || at - start >= 4 && has_words(&plain.decode(&bytes[start..at]));
+        let size = common_size(&bytes[at..], &plain).or(b"\r\t".contains(&bytes[at]).then_some(1)).or_else(|| {
+            let is_frame = bytes[at] >= 0xB0 && plain.decode(&bytes[at..=at]).starts_with(is_frame);
+            may_have_frame = is_frame && (may_have_frame || follows_words());
+            may_have_frame.then_some(1)
+        });
+        match size.filter(|_| !is_end) {
+            Some(size) => at += size,
+            None => {
+                may_have_frame = is_end && follows_words();
+                starts.extend(may_have_frame.then_some(start));
+                at += 1;
+                start = at;
+            }
         }
-        at += size.unwrap_or(1);
-        start = if size.is_some() { start } else { at };
     }
     starts
 }
@@ -75,8 +86,13 @@ pub fn counted_among_code(bytes: &[u8], encoding: &Encoding) -> Vec<usize> {
     starts
 }
 
+/// A line or a shade, of those that boxes are drawn with.
+fn is_frame(character: char) -> bool {
+    ('─'..='▓').contains(&character)
+}
+
 fn has_words(text: &str) -> bool {
-    let text = text.replace("{0D}", "").replace("{09}", "");
+    let text = text.replace("{0D}", "").replace("{09}", "").replace(is_frame, " ");
     let is_word = |word: &str| match word.is_ascii() {
         true => {
             word.len() >= 3

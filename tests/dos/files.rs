@@ -38,3 +38,34 @@ fn a_buffer_leads_to_its_file_whatever_the_log_keeps() {
     assert_eq!(origin(&line)["is_current"], false);
     has(&origin(&game.at("start")), json!({"file": "CELLAR.COM", "offset": "0x00000000"}));
 }
+
+#[test]
+fn a_game_renames_and_deletes_its_files_and_the_users_stay() {
+    need_dosbox!();
+    let world = world();
+    world.write("trials/saves/old.sav", "progress");
+    let game = Game::start(serve(&world), json!({"program": "trials/TRIALS.COM", "arguments": "e"}));
+    has(&game.wait(20), json!({"reason": "exit", "status": {"exit_code": 0}}));
+    assert!(world.path("trials/saves/old.sav").exists());
+}
+
+#[test]
+fn a_folder_that_is_too_large_to_copy_is_not_written_either() {
+    need_dosbox!();
+    let world = world();
+    std::fs::File::create(world.path("cellar/MOVIE.DAT")).unwrap().set_len(300 << 20).unwrap();
+    let game = Game::start(serve(&world), json!({"program": "cellar/CELLAR.COM"}));
+    game.tap("s");
+    game.wait(20);
+    has(&game.call("list_dos_io_events", json!({"operation": "write"}))["events"][0], json!({"transferred_bytes": 2}));
+    assert!(!world.path("cellar/CELLAR.SAV").exists());
+}
+
+#[test]
+fn a_stop_never_shows_the_calls_that_the_log_makes() {
+    need_dosbox!();
+    let game = trial("g");
+    for frame in 1..=20 {
+        has(&game.wait(1)["status"], json!({"frame": frame, "registers": {"ebx": "00000005"}}));
+    }
+}

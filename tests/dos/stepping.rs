@@ -122,3 +122,53 @@ fn a_trace_has_the_instructions_on_both_sides_of_a_stop() {
     let long = game.call("get_execution_trace", json!({"trace_id": 2}));
     assert_eq!(items(&long["before"]).len() as u64 + long["dropped_instruction_count"].as_u64().unwrap(), 4096);
 }
+
+#[test]
+fn a_step_over_a_routine_that_calls_itself_ends_at_the_depth_where_it_began() {
+    need_dosbox!();
+    let game = trial("b");
+    let id = game.break_at("calls_itself")["id"].take();
+    let began = game.wait(5)["status"].take();
+    game.call("delete_breakpoint", json!({"breakpoint_id": id}));
+    let ended = game.ask("step_over");
+    is_at(&ended, "back_up");
+    assert_eq!(ended["registers"]["esp"], began["registers"]["esp"]);
+}
+
+#[test]
+fn a_game_that_is_followed_never_sees_the_trap_flag() {
+    need_dosbox!();
+    let game = trial("t");
+    game.call("set_real_memory_breakpoint", json!({"address": game.at("counter")}));
+    mentions(&game.wait(5)["status"]["change"]["writer"], &game.at("after_far_call"));
+    let pushed = game.bytes(&game.at("log"), 4);
+    assert_eq!([pushed[1] & 3, pushed[3] & 3], [2, 2]);
+}
+
+#[test]
+fn the_time_of_a_stop_gives_the_game_no_tick() {
+    need_dosbox!();
+    let game = trial("i");
+    game.wait(1);
+    let before = game.variable("counter");
+    // Each picture takes a frame or more of the emulator's time, so the timer runs out several times.
+    for label in ["idle", "idle_again"].repeat(3) {
+        let id = game.break_at(label)["id"].take();
+        (0..5).for_each(|_| _ = game.picture());
+        game.wait(1);
+        game.call("delete_breakpoint", json!({"breakpoint_id": id}));
+    }
+    assert!(game.variable("counter") - before <= 1);
+}
+
+#[test]
+fn frame_after_frame_the_timer_keeps_its_rate() {
+    need_dosbox!();
+    let game = trial("i");
+    for _ in 0..30 {
+        (0..4).for_each(|_| _ = game.picture());
+        game.wait(1);
+    }
+    // One in four frames has a tick. Each of these stops is long enough to bring another.
+    assert!(game.variable("counter") < 20);
+}

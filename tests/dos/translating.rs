@@ -185,3 +185,26 @@ fn the_strings_of_a_pascal_program_are_found_and_changed_with_no_code_moved() {
         assert_eq!(built, program(b"\x04Help\0\0\x08New game"));
     }
 }
+
+#[test]
+fn a_new_save_in_its_folder_leaves_a_game_the_same() {
+    let world = world();
+    let open = || serve(&world).call("session", json!({"action": "open", "folder": "cellar"}))["game"].take();
+    assert_eq!(open(), "cellar");
+    world.write("cellar/CELLAR.SAV", "progress");
+    assert_eq!(open(), "cellar");
+    world.write("cellar/CELLAR.COM", b"\xC3");
+    assert_ne!(open(), "cellar");
+}
+
+#[test]
+fn a_string_that_dos_prints_is_found_with_its_frame_and_never_written_past_its_dollar() {
+    let world = world();
+    world.write("game/A.COM", b"\xCD\x21\xC3Hello there\r\n$\xC9\xCD Press a key \xCD\xBB$TEXT.DAT\0");
+    let server = serve(&world);
+    server.call("session", json!({"action": "open", "folder": "game"}));
+    let dumped = server.call("dump_text", json!({"file": "A.COM", "encoding": "cp437$"}));
+    assert_eq!(column(&dumped["entries"], "text"), json!(["Hello there{0D}\n", "╔═ Press a key ═╗"]));
+    let unnamed = json!({"file": "A.COM", "address": "0x11", "text": "Key?"});
+    mentions(server.refuses("write_text", unnamed, "INVALID_PARAMETER"), "cp437$");
+}

@@ -14,6 +14,7 @@ org 100h
         pop fs
         call [si + 1]
 idle:   inc word [rounds]
+idle_again:
         jmp idle
 
 %macro trial 2
@@ -21,9 +22,12 @@ idle:   inc word [rounds]
         dw %2
 %endmacro
 trials: trial 'a', take_all_vectors
+        trial 'b', descend
         trial 'c', hang
         trial 'd', set_vectors_by_dos
+        trial 'e', tidy_saves
         trial 'f', read_bytes
+        trial 'g', read_for_ever
         trial 'i', tick_in_handler
         trial 'k', log_scan_codes
         trial 'l', echo_line
@@ -33,6 +37,7 @@ trials: trial 'a', take_all_vectors
         trial 'p', visit_protected_mode
         trial 'r', limit_mouse
         trial 's', write_to_com2
+        trial 't', keep_flags
         trial 'v', take_debug_vectors
         trial 'x', set_large_mode
 
@@ -81,6 +86,60 @@ read_bytes:
         int 21h
         dec si
         jnz .next
+        ret
+
+read_for_ever:
+        mov ax, 3D00h
+        mov dx, own_name
+        int 21h
+        xchg bx, ax
+.next:  mov ah, 3Fh
+        mov cx, 1
+        mov dx, log
+        int 21h
+        jmp .next
+
+; Exits with the number of calls that did not end as they should.
+tidy_saves:
+        mov ah, 56h
+        mov dx, save
+        mov di, backup
+        int 21h
+        adc byte [counter], 0
+        mov ah, 41h
+        mov dx, backup
+        int 21h
+        adc byte [counter], 0
+        mov ax, 3D00h
+        mov dx, save
+        int 21h
+        cmc
+        mov ax, 4C00h
+        adc al, [counter]
+        int 21h
+
+descend:
+        mov cx, 3
+deeper: dec cx
+        jz back_up
+calls_itself:
+        call deeper
+back_up:
+        ret
+
+keep_flags:
+        mov ah, 30h
+        int 21h
+        pushf
+        pop word [log]
+        pushf
+        pop word [log + 2]
+        mov ah, 30h
+        pushf
+        call far [fs:21h * 4]
+        nop
+after_far_call:
+        inc word [counter]
         ret
 
 tick_in_handler:
@@ -202,6 +261,8 @@ nothing:
         iret
 
 missing:        db 'NONE.DAT', 0
+save:           db 'SAVES\OLD.SAV', 0
+backup:         db 'SAVES\OLD.BAK', 0
 own_name:       db 'trials.com', 0
 gdt:            dw 31, 0, 0, 0
                 dw 0FFFFh, 0, 9200h, 0

@@ -78,16 +78,11 @@ requests:
     answer: broadcast
     opcode: l
   cpu.go:
-    summary: Runs as the shared block says. A fresh run forgets a retrace that came during the stop.
+    summary: Runs as the shared block says. It forgets a retrace and a timer tick that came during the stop.
     since: '1'
     state: stop
     answer: broadcast
     opcode: g
-    params:
-      type: object
-      required: [is_fresh]
-      properties:
-        is_fresh: {type: integer, format: uint32}
 broadcasts:
   answer: {summary: 'A request is done. The number is its result.', since: '1', opcode: 'K'}
   hello: {summary: 'The monitor has started. The number is its segment.', since: '1', opcode: 'H'}

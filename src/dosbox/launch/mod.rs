@@ -1,5 +1,6 @@
 //! Finds and starts a private DOSBox-X.
 
+mod drive;
 mod terminal;
 
 pub use terminal::Terminal;
@@ -23,7 +24,7 @@ use std::time::{Duration, Instant};
 /// A byte of the area that the BIOS leaves for programs to talk in.
 pub const DOORBELL: u32 = 0x4F0;
 pub const VARIABLE: &str = "EMUPROBE_DOSBOX";
-/// It lies in the overlay, so it cannot start unless that protects the game's folder.
+/// It lies in the writable folder, so it cannot start unless that is mounted and protects the game's.
 const MONITOR_NAME: &str = "EMUPROBE.COM";
 const DEBUGGER_LOG: &str = "debugger.log";
 const STARTS_WITHIN: Duration = Duration::from_secs(20);
@@ -56,7 +57,7 @@ pub struct Home(registry::Home);
 impl Home {
     pub fn new() -> Result<Self> {
         let home = Self(registry::Home::new()?);
-        files::create_folder(&home.path("captures")).and_then(|()| files::create_folder(&home.overlay()))?;
+        files::create_folder(&home.path("captures")).and_then(|()| files::create_folder(&home.writable()))?;
         Ok(home)
     }
 
@@ -65,7 +66,7 @@ impl Home {
     }
 
     /// What lies here is on drive C too, and the game's writes go here.
-    pub fn overlay(&self) -> PathBuf {
+    pub fn writable(&self) -> PathBuf {
         self.path("saves")
     }
 }
@@ -84,9 +85,8 @@ impl Emulator {
     pub fn start(call: &Call, program: &Path, home: Home, drive: &Path, settings: &Settings) -> Result<(Self, Link)> {
         let root = home.path("");
         let failed = Error::file(&root);
-        // The user's paths stay out of the emulator's command language.
-        platform::link_folder(drive, &home.path("game")).map_err(Error::file(drive))?;
-        std::fs::write(home.overlay().join(MONITOR_NAME), monitor::BINARY).map_err(&failed)?;
+        let mounts = drive::prepare(&home, drive)?;
+        std::fs::write(home.writable().join(MONITOR_NAME), monitor::BINARY).map_err(&failed)?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(&failed)?;
         listener.set_nonblocking(true).map_err(&failed)?;
         let mut command = Command::new(program);
@@ -99,6 +99,7 @@ impl Emulator {
             .replace("{port}", &listener.local_addr().map_err(&failed)?.port().to_string())
             .replace("{first_free}", if settings.has_loadfix { "1820" } else { "0" })
             .replace("{log}", if keyboard.is_some() { DEBUGGER_LOG } else { "" })
+            .replace("{mounts}", mounts)
             .replace("{monitor}", MONITOR_NAME);
         std::fs::write(home.path("dosbox.conf"), configuration).map_err(&failed)?;
 
@@ -172,6 +173,6 @@ impl Emulator {
 
     /// Takes the monitor's file off drive C, once it is loaded.
     pub fn hide_monitor(&self) {
-        _ = std::fs::remove_file(self.home.overlay().join(MONITOR_NAME));
+        _ = std::fs::remove_file(self.home.writable().join(MONITOR_NAME));
     }
 }

@@ -3,7 +3,6 @@
 use super::interrupts::is_extender_call;
 use super::run::FRAME_MILLIS;
 use super::{Clock, Kind, Leaving, Machine, Reason, Stop, Writer};
-use crate::dos::registers::TRAP_FLAG;
 use crate::dos::{Far, Memory};
 use crate::dosbox::monitor::events::Signal;
 use crate::dosbox::monitor::layout::{self, Report};
@@ -27,11 +26,6 @@ impl Machine {
         let stepped = self.leg.steps.saturating_sub(report.steps_left);
         let are_steps_done = self.plan.steps > 0 && stepped >= self.plan.steps;
         self.plan.steps = self.plan.steps.saturating_sub(stepped);
-        if self.leg.leaving == Some(Leaving::ByStep { pushes_flags: true }) && !self.follows() {
-            let top = stop.registers.top_of_stack();
-            let flags = self.word(top)? & !TRAP_FLAG;
-            self.poke(top.linear(), &flags.to_le_bytes())?;
-        }
         match signal {
             Signal::Exit => stop.reason = Reason::Exit(number as u8),
             Signal::Trap if is_our_trap => stop.registers.jump(stop.registers.pc().plus(-1)),
@@ -58,10 +52,8 @@ impl Machine {
         let has_arrived = |(at, began): (Far, Far)| {
             at.linear() == pc.linear() && (began.segment != top.segment || top.offset >= began.offset)
         };
-        let is_at_trap = self.breakpoints.id_of(Kind::Code(pc)).is_some()
-            || self.plan.arrival.is_some_and(|(at, _)| at.linear() == pc.linear());
         let has_left = self.leg.leaving != Some(Leaving::ByTrap { from: pc });
-        stop.is_leaving |= is_at_trap;
+        stop.is_leaving |= self.has_trap_at(pc);
         match self.hit(Kind::Code(pc), &stop.registers).filter(|_| has_left && stop.handler.is_none()) {
             Some(id) if !are_steps_done => Reason::Breakpoint(id),
             _ if are_steps_done || self.plan.arrival.is_some_and(has_arrived) => Reason::Step,
@@ -75,13 +67,13 @@ impl Machine {
     fn conclude(&mut self, mut stop: Stop) -> Result<()> {
         if stop.reason == Reason::Passing {
             self.stop = Some(stop);
-            return if self.plan.is_visited { Ok(()) } else { self.set_off(false) };
+            return if self.plan.is_visited { Ok(()) } else { self.set_off() };
         }
         stop.is_leaving = true;
         self.plan = Default::default();
         let runs_on = self.trace_around(&mut stop)? || self.seek_game(&stop.reason);
         self.stop = Some(stop);
-        if runs_on { self.set_off(false) } else { self.warn_of_covered_slots() }
+        if runs_on { self.set_off() } else { self.warn_of_covered_slots() }
     }
 
     /// The game's own INT 3 goes to its own handler, or does nothing.

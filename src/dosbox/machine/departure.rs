@@ -3,7 +3,7 @@
 use super::interrupts::is_extender_call;
 use super::{Kind, Leaving, Leg, Machine, Reason, Stop};
 use crate::dos::registers::TRAP_FLAG;
-use crate::dos::{Memory, stack};
+use crate::dos::{Far, Memory, stack};
 use crate::dosbox::monitor::events as ev;
 use crate::dosbox::monitor::layout::{self, Orders};
 use crate::error::Result;
@@ -14,12 +14,17 @@ impl Machine {
         !self.breakpoints.watches(false).is_empty() || self.traces.is_recording()
     }
 
+    pub(super) fn has_trap_at(&self, pc: Far) -> bool {
+        self.breakpoints.id_of(Kind::Code(pc)).is_some()
+            || self.plan.arrival.is_some_and(|(at, _)| at.linear() == pc.linear())
+    }
+
     /// If it cannot go, the game stays stopped where it is, and the plan is dropped.
-    pub(super) fn set_off(&mut self, is_fresh: bool) -> Result<()> {
+    pub(super) fn set_off(&mut self) -> Result<()> {
         let Some(stop) = self.stop.clone() else { return Ok(()) };
         let gone = match stop.is_native {
             true => self.depart_native(stop.registers.is_protected),
-            false => self.feed_input().and_then(|()| self.depart(stop, is_fresh)),
+            false => self.feed_input().and_then(|()| self.depart(stop)),
         };
         if gone.is_err() {
             self.plan = Default::default();
@@ -30,7 +35,7 @@ impl Machine {
         gone
     }
 
-    fn depart(&mut self, Stop { mut registers, handler, is_leaving, .. }: Stop, is_fresh: bool) -> Result<()> {
+    fn depart(&mut self, Stop { mut registers, handler, is_leaving, .. }: Stop) -> Result<()> {
         let (from, mut leg) = (registers.pc(), Leg::new(self.clock.last_beat));
         let instruction = self.instruction(from)?;
         let vector = instruction.interrupt().filter(|_| is_leaving && !from.is_in_system());
@@ -42,18 +47,18 @@ impl Machine {
             self.check_traceable("a watch or a trace").map_err(|error| error.then("Remove those, and go on."))?;
         }
         leg.steps = self.plan.steps;
-        let is_at_breakpoint = is_leaving && self.breakpoints.id_of(Kind::Code(from)).is_some();
-        if vector.is_none() && !from.is_in_system() && (is_at_breakpoint || leg.steps == 1) {
+        let is_at_trap = is_leaving && self.has_trap_at(from);
+        if vector.is_none() && !from.is_in_system() && (is_at_trap || leg.steps == 1) {
             leg.leaving = Some(match instruction.is_repeated() && leg.steps == 0 {
                 true => Leaving::ByTrap { from },
-                false => Leaving::ByStep { pushes_flags: instruction.pushes_flags() },
+                false => Leaving::ByStep,
             });
         }
         let mut traps = Vec::from_iter(
             self.breakpoints.code().chain(self.plan.arrival.map(|(at, _)| at).filter(|at| !at.is_protected)),
         );
         match leg.leaving {
-            Some(Leaving::ByStep { .. }) => (leg.steps, traps) = (1, Vec::new()),
+            Some(Leaving::ByStep) => (leg.steps, traps) = (1, Vec::new()),
             Some(Leaving::ByTrap { .. }) => {
                 traps.retain(|at| at.linear() != from.linear());
                 traps.push(instruction.next());
@@ -96,7 +101,7 @@ impl Machine {
         self.plant(traps.into_iter())?;
         self.share(layout::FRAME, &layout::frame(&registers))?;
         self.share(layout::ORDERS, &orders.bytes())?;
-        self.link.send(&ev::CpuGo { is_fresh: is_fresh.into() })?;
+        self.link.send(&ev::CpuGo {})?;
         (self.stop, self.leg) = (None, leg);
         if self.plan.is_pause_wanted || self.plan.is_visited { self.ask_to_stop() } else { Ok(()) }
     }

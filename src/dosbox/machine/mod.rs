@@ -137,9 +137,7 @@ struct Leg {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Leaving {
-    ByStep {
-        pushes_flags: bool,
-    },
+    ByStep,
     /// A repeated instruction would trap at each round.
     ByTrap {
         from: Far,

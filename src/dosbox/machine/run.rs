@@ -76,9 +76,10 @@ impl Machine {
             (format!("the game has not stopped within {} s", STOPS_WITHIN.as_secs()), "It may stop later");
         match has_vectors {
             [false, false] => error!(VectorTaken, "{late}, and has taken interrupts 2 and 0B, by which it is stopped")
-                .then(format!("{may}, at a breakpoint. Memory can still be read.")),
-            _ => error!(ExecutionTimeout, "{late}: it keeps interrupts off, or hangs")
-                .then(format!("{may}, when it lets them in or at a breakpoint. Memory can still be read.")),
+                .then(format!("{may}, at a breakpoint. Memory can still be read, but for the screen's.")),
+            _ => error!(ExecutionTimeout, "{late}: it keeps interrupts off, or hangs").then(format!(
+                "{may}, when it lets them in or at a breakpoint. Memory can still be read, but for the screen's."
+            )),
         }
     }
 
@@ -110,7 +111,7 @@ impl Machine {
         self.plan.is_visited = true;
         let outcome = self.bring_to_stop().and_then(|()| work(self));
         self.plan.is_visited = false;
-        let resumed = if self.stop().is_none() { self.set_off(false) } else { Ok(()) };
+        let resumed = if self.stop().is_none() { self.set_off() } else { Ok(()) };
         outcome.and_then(|result| resumed.map(|()| result))
     }
 
@@ -153,7 +154,7 @@ impl Machine {
     fn begin(&mut self, plan: Plan) -> Result<()> {
         self.check_not_exited()?;
         (self.plan, self.trouble) = (plan, None);
-        self.set_off(true)
+        self.set_off()
     }
 
     pub fn resume(&mut self) -> Result<()> {

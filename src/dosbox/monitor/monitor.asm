@@ -130,6 +130,15 @@ stepped:
         jb .in_game
         cmp word [cs:steps_left], 1
         je .count
+        ; After `pushf` and a far call, the pushed flags must bring the trap flag back.
+        push ax
+        mov ax, [bp + 6]
+        xor ax, [bp + 12]
+        and ah, ~(TRAP_FLAG | INTERRUPT_FLAG)
+        test ax, ax
+        pop ax
+        jnz .untrap
+        or byte [bp + 13], TRAP_FLAG
         ; The emulator's built-in BIOS and DOS do not survive being traced.
 .untrap:
         and byte [bp + 7], ~TRAP_FLAG
@@ -137,6 +146,7 @@ stepped:
         iret
 .in_game:
         or byte [bp + 7], TRAP_FLAG
+        call hide_trap_flag
         test byte [cs:mode], RECORD
         jz .compare
         call record
@@ -169,6 +179,21 @@ stepped:
 .change_by_handler:
         pop bp
         stop_with 'V'
+
+; Takes it out of what the game has just pushed with `pushf`.
+hide_trap_flag:
+        push es
+        push di
+        mov di, [bp + 6]
+        cmp di, [bp + 8]
+        jne .done
+        les di, [bp + 2]
+        cmp byte [es:di - 1], 9Ch
+        jne .done
+        and byte [bp + 9], ~TRAP_FLAG
+.done:  pop di
+        pop es
+        ret
 
 ; Clears the zero flag if a watched byte differs from its copy.
 compare:
@@ -242,13 +267,7 @@ nmi:    push eax
         jb .retrace
         mov byte [cs:stop_wanted], 1
 .retrace:
-        mov dx, 3C2h
-        in al, dx
-        and al, 80h
-        jz .latch
-        inc dword [cs:frames]
-.latch: mov ah, al
-        call arm_latch
+        call count_retrace
         mov eax, [cs:frames]
         cmp eax, [cs:stop_frame]
         jb pause_if_wanted
@@ -269,6 +288,8 @@ pause_if_wanted:
         mov dx, cs
         cmp ax, dx
         je .later                       ; `stepped` will see it
+        cmp byte [cs:is_logging], 0
+        jne .later                      ; DOS has our registers, not the game's
         mov al, 0Bh                     ; which interrupts are in service
         out 20h, al
         in al, 20h
@@ -306,6 +327,14 @@ advance_clock:
         add [cs:fraction], eax
         adc word [cs:fraction + 4], 0
         ret
+
+count_retrace:
+        mov dx, 3C2h
+        in al, dx
+        and al, 80h
+        jz .latch
+        inc dword [cs:frames]
+.latch: mov ah, al                      ; and on into arm_latch
 
 ; Has the VGA latch its next retrace. With ah not 0, it forgets one that it has latched.
 arm_latch:
@@ -385,6 +414,7 @@ log_file_call:
         push dx
         pushf
         call far [cs:old21]
+        mov byte [cs:is_logging], 1
         pushad
         push es
         rcr byte [bp + 6], 1            ; the caller gets the carry
@@ -443,8 +473,14 @@ log_file_call:
         inc word [cs:file_head]
         pop es
         popad
+        mov byte [cs:is_logging], 0
         mov sp, bp
+        cmp word [bp + 4], SYSTEM
         pop bp
+        jae .return
+        cmp byte [cs:stop_wanted], 0
+        jne pause_now
+.return:
         iret
 
 ; ---- While the game is stopped
@@ -468,6 +504,12 @@ report: cli
         mov ss, ax
         mov sp, STACK_TOP
         call advance_clock
+        test byte [mode], UNTIMED
+        jnz .counted
+        call count_retrace
+.counted:
+        call is_tick_waiting
+        setnz [had_tick]
         o32 sgdt [gdt]
         mov eax, cr3
         mov [page_directory], eax
@@ -576,11 +618,54 @@ call_mouse:
         mov [mouse_result + 6], dx
         ret
 
-go:     mov ah, dl
+; Clears the zero flag if the timer's interrupt waits to be served.
+is_tick_waiting:
+        mov al, 0Ah
+        out 20h, al
+        in al, 20h
+        test al, 1
+        ret
+
+; The timer goes on during a stop, and the game would get a tick from each.
+forget_tick:
+        test byte [mode], UNTIMED       ; an extender may have moved the vector
+        jnz .done
+        cmp byte [had_tick], 0
+        jne .done
+        call is_tick_waiting
+        jz .done
+        push 0
+        pop es
+        push dword [es:8 * 4]
+        mov word [es:8 * 4], .take
+        mov [es:8 * 4 + 2], cs
+        in al, 21h
+        mov ah, al
+        mov al, 0FEh
+        out 21h, al
+        pushf                           ; after a stop by the NMI, nothing comes in before an iret
+        push cs
+        push .admit
+        mov cx, 4                       ; another NMI may come first
+        iret
+.admit: sti
+        nop
+        cli
+        loop .admit
+        mov al, ah
+        out 21h, al
+        pop dword [es:8 * 4]
+.done:  ret
+.take:  mov al, 60h                     ; the end of this interrupt
+        out 20h, al
+        iret
+
+go:     mov ah, 1
         call arm_latch
         device EMULATED_TIME
         in eax, DEVICE_DATA
         mov [last_time], eax
+        call forget_tick
         call wind_watchdog
         mov dx, UART + 1
         mov al, 1
@@ -702,6 +787,8 @@ start:  mov sp, STACK_TOP
 uart_setup:     db 80h, 3, 1, 0, 0, 1, 3, 3, 0Bh, 4, 0, 1
 .end:
 signal:         db 0
+is_logging:     db 0
+had_tick:       db 0
 number:         dw 0
 request:        times 12 db 0
 old21:          dd 0

@@ -66,7 +66,7 @@ impl Sessions<Dos> {
         let mut name = path.to_uppercase();
         if !is_short(&name) {
             name = format!("PROGRAM.{}", if program.header_size.is_some() { "EXE" } else { "COM" });
-            std::fs::copy(drive.join(&file.path), home.overlay().join(&name)).map_err(Error::file(&drive))?;
+            std::fs::copy(drive.join(&file.path), home.writable().join(&name)).map_err(Error::file(&drive))?;
             call.notice(format!("DOS cannot name {path}, so it runs as C:\\{name}."));
         }
         let settings =
@@ -101,7 +101,7 @@ impl Sessions<Dos> {
         let Some(folder) = &game.path else { return Ok(DEMO_PROGRAM.into()) };
         let Ok(path) = self.project.game_path(given) else { return Ok(given.replace('\\', "/")) };
         if path.is_dir() {
-            let programs = game.disc(&self.project)?.files.into_iter().filter(game::is_program);
+            let programs = game.disc(&self.project)?.files.into_iter().filter(|file| file.is_dos_program());
             return match &Vec::from_iter(programs.map(|file| file.path).take(20))[..] {
                 [only] => Ok(only.clone()),
                 several => bail!(ArgsInvalid, "{given} is a folder; give one of its programs: {}", several.join(", ")),

@@ -28,15 +28,11 @@ pub fn find(project: &Project, given: &str) -> Result<Game> {
     }
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let disc = open(Some(folder), project)?;
-    if !disc.files.iter().any(is_program) {
+    if !disc.files.iter().any(File::is_dos_program) {
         bail!(ImageInvalid, "{} holds no COM or EXE file", folder.display());
     }
     project.admit_folder_of(folder);
     Ok(Game { path: Some(folder.into()), id: project.identify(&disc.fingerprint(), &name, &name)?, open })
-}
-
-pub fn is_program(file: &File) -> bool {
-    [".COM", ".EXE"].iter().any(|ending| file.path.to_uppercase().ends_with(ending))
 }
 
 fn open(folder: Option<&Path>, _: &Project) -> Result<Disc> {

@@ -67,7 +67,10 @@ impl Handle<w::ListDosIoEventsArgs> for App {
 fn origin(session: &Session, disc: &Disc, machine: &mut Lease, at: Far) -> Result<Option<w::Origin>> {
     let Some(source) = session.source_of(machine, at.linear()) else { return Ok(None) };
     let file = disc.files.iter().find(|file| file.path.eq_ignore_ascii_case(&source.file));
-    let stored = file.map(|file| file.read(source.offset, COMPARED)).transpose()?.unwrap_or_default();
+    // The game may have written the file.
+    let written = Disc::open(&machine.emulator.home.writable(), &|_| true).map(|it| it.files).unwrap_or_default();
+    let current = written.iter().find(|file| file.path.eq_ignore_ascii_case(&source.file)).or(file);
+    let stored = current.map(|file| file.read(source.offset, COMPARED)).transpose()?.unwrap_or_default();
     // The read may have ended sooner.
     let is_of_read = |distance: &usize| {
         let later = session.source_of(machine, at.linear() + *distance as u32);

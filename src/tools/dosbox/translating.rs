@@ -73,7 +73,7 @@ impl Translating for Dosbox {
     }
 
     fn mixes_code_and_text(file: &File) -> bool {
-        game::is_program(file)
+        file.is_dos_program()
     }
 
     fn add_addresses(_: &Call, session: &Session, _: &Disc, hits: &mut [w::TextHit]) {
@@ -86,7 +86,7 @@ impl Translating for Dosbox {
 
     fn about_program(_: &App, _: &Call, session: &Session, _: &w::DiscArgs) -> Result<w::DiscOutput> {
         let disc = session.bare_disc()?;
-        let first = || disc.files.iter().find(|file| game::is_program(file)).map(|file| file.path.clone());
+        let first = || disc.files.iter().find(|file| file.is_dos_program()).map(|file| file.path.clone());
         Ok(w::DiscOutput {
             id: Some(session.game_id()),
             format: Some(disc.format().into()),

@@ -20,6 +20,8 @@ const MOST_LISTED: usize = 12;
 const DRAFT: &str = "draft.yaml";
 /// How much of a file its table is looked for in, and how much of RAM its unpacked copy may take.
 const LARGEST_STUDIED: u64 = 8 << 20;
+/// Any byte before a string may pass for its length by chance.
+const FEWEST_COUNTED: usize = 2;
 
 impl<F: Family> Handle<w::FormatArgs> for App<F> {
     fn handle(&self, call: &Call, args: w::FormatArgs) -> Result<w::FormatOutput> {
@@ -180,6 +182,10 @@ impl<F: Family> App<F> {
             let encoding = named.map(|name| format!("encoding: {}\n", quoted(name))).collect::<String>();
             let yaml = format!("files: {}\n{encoding}{yaml}", quoted(&globset::escape(file.described_path())));
             match self.check(call, session, Some((DRAFT, &yaml)), Some(file.described_path())) {
+                // A program is mostly code, and is never one of many.
+                Ok(output) if F::mixes_code_and_text(&file) && args.address.is_none() && args.unpacked.is_none() => {
+                    return Ok(w::FormatOutput { yaml: Some(yaml), note: Some(notes.join(" ")), ..output });
+                }
                 Ok(output) if 2 * covered < file.size() && has_broken_texts(&output) => {}
                 Ok(output) => {
                     notes.push(format!(
@@ -220,10 +226,12 @@ impl<F: Family> App<F> {
         let bytes = file.content.read(0, LARGEST_STUDIED)?;
         if F::mixes_code_and_text(file) {
             let named = encoding.unwrap_or("cp437");
-            if !strings::counted_among_code(&bytes, &self.project.encoding(named)?).is_empty() {
+            let counted = strings::counted_among_code(&bytes, &self.project.encoding(named)?);
+            if counted.len() >= FEWEST_COUNTED && !named.ends_with('$') {
+                let covered = counted.iter().map(|at| 1 + u64::from(bytes[*at])).sum();
                 let yaml = format!("encoding: {}\ntable: {{length_prefix: u8, scattered: true}}\n", quoted(named));
-                let notes = vec!["These have a byte of length, as in Pascal. Another `encoding` finds others.".into()];
-                return Ok(vec![Proposal { yaml, covered: file.size(), notes, is_sure: false }]);
+                let notes = vec!["These have a byte of length, as in Pascal: check the samples, and save it. Another `encoding` finds others.".into()];
+                return Ok(vec![Proposal { yaml, covered, notes, is_sure: false }]);
             }
         }
         if F::mixes_code_and_text(file) || file.as_program().is_some() {

@@ -84,6 +84,7 @@ impl<F: Family> Handle<w::WriteTextArgs> for App<F> {
             Some(view) => {
                 let mut ram = view.ram()?;
                 let plan = job.plan_in_ram(&mut ram, || session.disc().ok())?;
+                check_guessed_end::<F>(&job, &plan)?;
                 let output = report(&plan);
                 // A revised sheet brings all its lines, and each write is a round trip to the emulator.
                 let bytes = live::missing(&mut ram, &plan.bytes)?;
@@ -236,6 +237,17 @@ fn revises_built_text(journal: &Journal, patch: &Patch) -> bool {
     translations.any(|line| !until_nul(&line.text.new).is_empty() && originals.contains(until_nul(&line.text.new)))
 }
 
+/// A guess ends a string at a zero, and would have all between a `$` and that blanked.
+fn check_guessed_end<F: Family>(job: &Job, plan: &Plan<impl Position>) -> Result<()> {
+    let Some(likely) = F::USUAL_ENCODINGS.iter().find(|name| name.ends_with('$')) else { return Ok(()) };
+    let mut originals = plan.patch.lines.iter().filter_map(|line| line.original_text());
+    if job.is_single && plan.encodings.is_guessed && originals.any(|old| until_nul(old).contains(&b'$')) {
+        return Err(error!(ArgsInvalid, "the string has a $ before its first zero, and either may be its end")
+            .then(format!("Name its `encoding`, with a $ after the name if that ends it, as in {likely}.")));
+    }
+    Ok(())
+}
+
 fn plan_on_disc<F: Family>(session: &Session<F>, job: &Job) -> Result<Plan<FileOffset>> {
     let disc = session.disc_to_change(&job.journal.drafts().replacements)?;
     if let Ok(file) = disc.find_unpacked(&job.sheet.file) {
@@ -249,6 +261,7 @@ fn plan_on_disc<F: Family>(session: &Session<F>, job: &Job) -> Result<Plan<FileO
         }
     }
     let plan = job.plan_on_disc(&disc)?;
+    check_guessed_end::<F>(job, &plan)?;
     let is_among_code = disc.find_unpacked(&job.sheet.file).is_ok_and(|file| F::mixes_code_and_text(&file));
     if let Some(line) =
         plan.written.iter().find(|line| line.size < line.budget).filter(|_| is_among_code && job.is_single)
