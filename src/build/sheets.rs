@@ -69,6 +69,7 @@ fn revision(
     if !typesetting.is_empty() {
         script.check(call, project, typesetting, &Glossary::default())?.warning(&script).inspect(|it| call.notice(it));
     }
+    script.parts[0].warn_of_lines_out_of_step(call, project, typesetting, journal)?;
     let Some((sheet, given)) = script.parts[0].revised(call, project, typesetting, journal)? else { return Ok(None) };
     call.notice(format!(
         "{path} has been edited since it was written, or its box or font has, and is built as it is now."

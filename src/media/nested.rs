@@ -99,6 +99,15 @@ impl Opened {
         self.archive.members().iter().enumerate().filter(|(_, member)| member.range.is_some()).map(|(index, _)| index)
     }
 
+    /// The steps of the members that have a name, but not one that a path can use.
+    pub fn misnamed(&self) -> impl Iterator<Item = &str> {
+        let is_misnamed = |index: &usize| {
+            let (name, step) = (&self.archive.members()[*index].name, self.steps[*index].trim_start_matches('#'));
+            step == index.to_string() && name.as_ref().is_some_and(|name| !name.is_empty() && name != step)
+        };
+        self.indices().filter(is_misnamed).map(|index| self.steps[index].as_str())
+    }
+
     /// The member that a path begins with, and the rest of the path.
     pub fn step<'a>(&self, path: &'a str) -> Option<(usize, &'a str)> {
         let members = self.archive.members();

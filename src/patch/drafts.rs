@@ -185,6 +185,18 @@ impl Drafts {
         self.lines.get(id)?.last_moved.as_ref()
     }
 
+    /// A later line that has moved into the place which one of this patch would go back to.
+    pub(super) fn in_slot_freed_by(&self, patch: &Patch) -> Option<&Draft> {
+        let stands = |line: &&Line| self.standing(&line.id).iter().any(|it| it.patch.order == patch.order);
+        patch.lines.iter().filter(stands).find_map(|line| {
+            let in_file = line.id.source.as_ref().map(|source| source.offset.0);
+            let start = line.id.place.as_ref().map(|place| place.offset.0.into()).or(in_file)?;
+            let slot = start..start.saturating_add(line.original_text()?.len().max(1) as u64);
+            let mut takers = self.taken.get(&line.text.site.medium().0)?.overlapping(slot).map(|(_, draft)| draft);
+            takers.find(|draft| draft.is_moved && draft.patch.order > patch.order && draft.id != line.id)
+        })
+    }
+
     pub fn displaced_count(&self) -> usize {
         self.displaced.len()
     }

@@ -87,6 +87,11 @@ pub fn commit(
 }
 
 pub fn undo(call: &Call, journal: &mut Journal, ram: &mut impl Ram, patch: &Patch, force: bool) -> Result<()> {
+    if let Some(later) = journal.drafts().in_slot_freed_by(patch).filter(|_| !force) {
+        let (id, later_id, site) = (patch.id, later.patch.id, &later.text.site);
+        return Err(error!(VerifyMismatch, "patch {later_id} has put a line at {site}, in room that patch {id} made")
+            .then(format!("Undo patch {later_id} first, or change the lines in their sheet.")));
+    }
     // An opened image has no patch in its memory.
     if ram.check_writable().is_err() {
         return journal.set_undone(call, patch, true);

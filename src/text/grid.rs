@@ -87,6 +87,13 @@ pub fn is_workbook(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0")
 }
 
+/// Whether a workbook has a second tab, or comments. A ZIP stores its members' names as they are.
+pub fn has_more_than_cells(bytes: &[u8]) -> bool {
+    let count = |name: &str| memchr::memmem::find_iter(bytes, name).count();
+    // Each name stands twice: before its member, and in the directory.
+    is_workbook(bytes) && (count("xl/worksheets/sheet") > 2 || count("xl/comments") > 0)
+}
+
 fn lacks_headings(name: &str, needed: &[Heading]) -> crate::error::Error {
     let names: Vec<_> = needed.iter().map(|heading| heading[0]).collect();
     error!(ConfigInvalid, "{name} has no row of headings with {}", names.join(", ")).then("Put that row back.")

@@ -14,7 +14,7 @@ use crate::memory::FileOffset;
 use crate::patch::{self, Change, Draft, Drafts, LineId, Patch, Site, Source};
 use crate::project::Project;
 use crate::text::Encoding;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 pub struct Line {
     pub place: Source,
@@ -58,7 +58,7 @@ pub fn dump(
     let mut lines = Vec::new();
     let mut stored = Vec::new();
     let mut stated: Option<(Encoding, String)> = None;
-    let mut is_any_described = false;
+    let (mut is_any_described, mut misnamed) = (false, BTreeSet::new());
     disc.visit(call, name, &mut |seen| {
         let (file, _) = match seen {
             Err(error) if error.code == crate::error::Code::ImageInvalid => {
@@ -68,12 +68,15 @@ pub fn dump(
             seen => seen?,
         };
         // What is compressed as a whole is described once it is unpacked.
+        let opened = disc.opened(file)?;
+        misnamed.extend(opened.iter().flat_map(|it| it.misnamed()).map(|step| format!("{}/{step}", file.path)));
         let Some(described) =
-            disc.opened(file)?.is_none().then(|| open(project, disc, file, given.as_ref())).transpose()?.flatten()
+            opened.is_none().then(|| open(project, disc, file, given.as_ref())).transpose()?.flatten()
         else {
             return Ok(());
         };
         is_any_described = true;
+        misnamed.remove(file.described_path());
         if given.is_some() || described.description.encoding.is_some() {
             let (first, path) = stated.get_or_insert((described.encoding.clone(), file.path.clone()));
             if first.name() != described.encoding.name() {
@@ -105,6 +108,13 @@ pub fn dump(
         }
         Ok(())
     })?;
+    if let Some(first) = misnamed.first() {
+        call.notice(format!(
+            "{} members, such as {first}, share a name or have an odd one, so they go by their index. A description has \
+             them only if its `files` match that.",
+            misnamed.len()
+        ));
+    }
     let sample = |_: &Encoding| {
         stored.iter().filter(|(bytes, _)| !bytes.is_ascii()).take(1000).flat_map(|(bytes, _)| bytes).copied().collect()
     };

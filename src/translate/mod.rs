@@ -12,6 +12,7 @@ pub mod job;
 mod layout;
 mod line;
 mod original;
+mod out_of_step;
 pub mod played;
 mod pointers;
 mod pool;

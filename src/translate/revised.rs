@@ -39,6 +39,9 @@ impl Part {
         let since = journal.last_of_sheet(path).map_or(&[][..], |latest| &journal.patches()[latest.order..]);
         let mut states = since.iter().filter_map(|it| it.patch.placing.as_ref()?.sheet.as_ref());
         let is_new = !states.any(|it| it.path == *path && it.digest == state.digest);
+        if is_new {
+            self.leave_out_overruled(call, project, journal, &mut sheet)?;
+        }
         let given = Placing { sheet: Some(state), force: written.force, fitted: setter.fitted, ..Placing::default() };
         Ok(is_new.then_some((sheet, given)))
     }

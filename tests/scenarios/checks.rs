@@ -182,3 +182,73 @@ fn the_page_for_a_reviewer_has_the_problems_first_and_game_text_as_text() {
     assert!(!page.contains("<script") && !page.contains("<img") && !page.contains("http:"), "{page}");
     assert!(page.find("&lt;/p&gt;&lt;img src=x").unwrap() < page.find("Bien &amp; &quot;bon&quot;").unwrap());
 }
+
+#[test]
+fn an_edit_to_one_row_leaves_a_later_fix_of_another_alone() {
+    let disc = disc_of(&World::new(), &["One", "Two"]);
+    dump(&disc, "csv");
+    fill(&disc, &["Draft"]);
+    disc.call("write_text", json!({"dump": SHEET}));
+    disc.call("write_text", json!({"file": "TEXT.BIN", "address": "8", "text": "Fixed"}));
+    fill(&disc, &["Draft", "Zwei"]);
+    assert_eq!(built_lines(&disc, 2), ["Fixed", "Zwei"]);
+    fill(&disc, &["Eins"]);
+    assert_eq!(built_lines(&disc, 2), ["Eins", "Zwei"]);
+}
+
+#[test]
+fn a_line_that_ships_with_no_row_and_a_row_that_does_not_ship_are_told() {
+    let disc = disc_of(&World::new(), &["One", "Two"]);
+    dump(&disc, "csv");
+    fill(&disc, &["Eins", "Zwei"]);
+    disc.call("write_text", json!({"dump": SHEET}));
+    let told = |words: &str| {
+        mentions(&disc.call("sheet", json!({"action": "check"}))["notices"], words);
+        mentions(&disc.call("patches", json!({"action": "build"}))["notices"], words);
+    };
+    disc.world.write("new.bin", table_of(&["One", "Two", "Three"], 0));
+    disc.call("disc", json!({"action": "replace", "path": "TEXT.BIN", "source": "new.bin"}));
+    told("2 lines of .ppsspp-dfx/sheets/TEXT.BIN.csv do not ship");
+    disc.call("patches", json!({"action": "undo"}));
+    disc.call("sheet", json!({"action": "translate", "lines": [{"row": 2, "remove": true}]}));
+    told("TEXT.BIN+0xC, have no translation");
+}
+
+#[test]
+fn a_check_finds_the_line_that_its_length_field_cannot_count() {
+    let world = World::new();
+    write_disc(&world, &[SparseFile::holding("TEXT.BIN", b"\x03One\x03Two".to_vec())]);
+    world.write(".ppsspp-dfx/formats/text.yaml", "files: TEXT.BIN\ntable: {length_prefix: u8}\n");
+    let disc = opened(&world, "game.iso");
+    dump(&disc, "csv");
+    fill(&disc, &["Eins", &"long ".repeat(60)]);
+    has(&disc.call("sheet", json!({"action": "check"}))["problems"][0], json!({"kind": "too_long", "row": 2}));
+}
+
+#[test]
+fn a_workbook_with_another_tab_is_kept_whole_when_its_sheet_is_rewritten() {
+    let disc = disc_of(&World::new(), &["One", "Two"]);
+    let path = dump(&disc, "xlsx")["file_path"].take();
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let rows = [["id", "source", "translation"], ["PSP_GAME/USRDIR/TEXT.BIN+0x8", "One", ""]];
+    book.add_worksheet().write_row_matrix(0, 0, rows).unwrap();
+    book.add_worksheet().write(0, 0, "Our terms").unwrap();
+    let theirs = book.save_to_buffer().unwrap();
+    std::fs::write(text(&path), &theirs).unwrap();
+    mentions(&fill(&disc, &["Eins"])["notices"], "other tabs");
+    assert!(!fill(&disc, &["Uno"]).to_string().contains("other tabs"));
+    assert_eq!(std::fs::read(disc.world.path(".ppsspp-dfx/output/text/before/TEXT.BIN.whole.xlsx")).unwrap(), theirs);
+}
+
+#[test]
+fn members_that_a_pattern_misses_because_they_share_a_name_are_told() {
+    let world = World::new();
+    let mut archive = afs(&[&table_of(&["One"], 0)[..]; 3]);
+    let names = ["a.tbl", "a.tbl", "b.tbl"].map(|name| [name.as_bytes(), &[0; 43]].concat()).concat();
+    let place = [archive.len(), names.len()].map(|number| (number as u32).to_le_bytes());
+    archive[32..40].copy_from_slice(place.as_flattened());
+    write_disc(&world, &[SparseFile::holding("D.AFS", [archive, names].concat())]);
+    world.write(".ppsspp-dfx/formats/text.yaml", "files: '*.tbl'\ntable: {offset: u32}\n");
+    let dumped = opened(&world, "game.iso").call("dump_text", json!({"file": "D.AFS"}));
+    mentions(&dumped["notices"], "2 members, such as PSP_GAME/USRDIR/D.AFS/0");
+}

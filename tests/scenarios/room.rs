@@ -21,6 +21,24 @@ fn a_block_pools_the_slots_that_its_lines_leave() {
 }
 
 #[test]
+fn a_patch_is_not_undone_while_a_later_line_lies_in_the_room_that_it_made() {
+    let world = World::new();
+    let stored = table_of(&["Konnichiwa", "Sayounara!", "Hai!", "Iie...", "Haai"], 0);
+    write_disc(&world, &[SparseFile::holding("DATA.BIN", stored)]);
+    let disc = opened(&world, "game.iso");
+    let dumped = disc.call("dump_text", json!({"file": "DATA.BIN", "address": "0", "pointers": 5, "format": "json"}));
+    for (second, fourth) in [("x", "No"), ("Now this one is very long", "Absolutely not")] {
+        let lines = ["A very very long line", second, "Yes indeed", fourth, ""];
+        translate(&world, &dumped, |index, _| lines[index].into());
+        disc.call("write_text", json!({"dump": "sheet.json", "grow": true}));
+    }
+    mentions(disc.refuses("patches", json!({"action": "undo", "id": 1}), "VERIFY_MISMATCH"), "Undo patch 2 first");
+    for id in [2, 1] {
+        disc.call("patches", json!({"action": "undo", "id": id}));
+    }
+}
+
+#[test]
 fn a_check_lists_each_line_that_a_program_has_no_room_for() {
     let game = opened(&ferry::world(), "ferry.iso");
     game.call("dump_text", json!({"file": "EBOOT.BIN", "format": "csv"}));

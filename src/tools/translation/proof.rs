@@ -10,12 +10,17 @@ use crate::project::Project;
 use crate::translate::check::{Kind, Problem, Verdict};
 use crate::translate::glossary::Glossary;
 use crate::translate::job::Job;
+use crate::translate::parse_offset;
 use crate::translate::played::Played;
 use crate::translate::review::Review;
 use crate::translate::script::{Part, Script};
+use crate::translate::sheet::Entry;
 use crate::translate::typeset::Typesetting;
 use std::collections::HashMap;
 use std::sync::Arc;
+
+/// A described file seldom lacks room, and laying out a longer sheet would take longer than all the other checks.
+const MOST_LAID_OUT: usize = 10_000;
 
 /// A project's translation, with the patches of some sets.
 pub struct Proof<'a> {
@@ -65,6 +70,11 @@ impl<'a> Proof<'a> {
             if part.placing.is_none() {
                 call.notice(format!("Builds leave out {} until write_text has been given it.", part.path));
             }
+            part.warn_of_lines_out_of_step(call, self.project, &self.typesetting, &self.journal)?;
+            let is_told = verdict.problems.iter().any(|it| it.part == index && it.kind == Kind::TooLong);
+            if is_described(part) && (is_told || part.sheet.entries.len() > MOST_LAID_OUT) {
+                continue;
+            }
             if let Some(lack) = self.lack_of_room(call, game, part)? {
                 let problem = |(row, detail)| Problem { kind: Kind::TooLong, part: index, row, detail };
                 verdict.problems.extend(rows_at_fault(part, &lack).into_iter().map(problem));
@@ -74,10 +84,9 @@ impl<'a> Proof<'a> {
         Ok(verdict)
     }
 
-    /// Outside a described file, only placing the lines shows whether all have room.
+    /// Only placing the lines shows whether all have room, and whether their lengths and offsets fit their fields.
     pub fn lack_of_room(&self, call: &Call, game: &str, part: &Part) -> Result<Option<Error>> {
-        let is_described = part.sheet.entries.iter().all(|entry| !entry.context.is_empty());
-        let Some(disc) = self.disc.as_ref().filter(|_| !is_described && !part.is_of_journal) else { return Ok(None) };
+        let Some(disc) = self.disc.as_ref().filter(|_| !part.is_of_journal) else { return Ok(None) };
         // What placing has to say is for whoever writes the sheet.
         let (quiet, project, journal) = (&call.without_notices(), self.project, &self.journal);
         let Some((sheet, given)) = part.revised(quiet, project, &self.typesetting, journal)? else { return Ok(None) };
@@ -117,6 +126,10 @@ impl<'a> Proof<'a> {
     }
 }
 
+pub(super) fn is_described(part: &Part) -> bool {
+    part.sheet.entries.iter().all(|entry| !entry.context.is_empty())
+}
+
 pub(super) fn without_code(lack: &Error) -> String {
     lack.to_string().replacen("[TEXT_OVERFLOW] ", "", 1)
 }
@@ -129,7 +142,13 @@ fn rows_at_fault(part: &Part, lack: &Error) -> Vec<(usize, String)> {
     };
     let each: Option<Vec<_>> = lack.culprits.iter().map(of_culprit).collect();
     each.filter(|each| !each.is_empty()).unwrap_or_else(|| {
-        let row = part.entries().find(|(_, entry)| lack.cause.contains(&entry.place)).map_or(0, |(row, _)| row);
+        let is_named = |entry: &Entry| {
+            let offset = entry.place.rsplit('+').next().and_then(|it| parse_offset(it).ok());
+            let is_at = |offset| lack.cause.contains(&format!("text at 0x{offset:X} "));
+            lack.cause.contains(&entry.place)
+                || offset.is_some_and(is_at) && lack.cause.contains(part.sheet.file_of(entry))
+        };
+        let row = part.entries().find(|(_, entry)| is_named(entry)).map_or(0, |(row, _)| row);
         vec![(row, without_code(lack))]
     })
 }

@@ -61,7 +61,7 @@ impl<F: Family> App<F> {
         let path = match replaced {
             Some((path, old)) if orphans == 0 => {
                 sheet.format = old.format;
-                sheet.save_over(project, &path).map(|()| path)?
+                sheet.save_over(call, project, &path).map(|()| path)?
             }
             replaced => {
                 if let Some((path, _)) = replaced {

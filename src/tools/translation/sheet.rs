@@ -1,6 +1,6 @@
 //! Reading, filling in, checking and drawing the lines of sheets.
 
-use super::proof::{Proof, listing, without_code};
+use super::proof::{Proof, is_described, listing, without_code};
 use super::{App, Family};
 use crate::call::Call;
 use crate::contract::wire as w;
@@ -270,11 +270,14 @@ impl<F: Family> App<F> {
         }
         let mut verdict = proof.check_lines(call, &script)?;
         for part in changed.into_iter().map(|part| &script.parts[part]) {
-            if part.sheet.entries.len() <= MOST_PLACED_AT_ONCE && part.sheet.entries.iter().any(Entry::is_translated) {
+            if !is_described(part)
+                && part.sheet.entries.len() <= MOST_PLACED_AT_ONCE
+                && part.sheet.entries.iter().any(Entry::is_translated)
+            {
                 let lack = proof.lack_of_room(&call.without_notices(), game, part)?.as_ref().map(without_code);
                 lack.inspect(|cause| call.notice(format!("As it is, {} cannot be written: {cause}", part.path)));
             }
-            part.sheet.save_over(&self.project, &self.project.source_path(&part.path)?)?;
+            part.sheet.save_over(call, &self.project, &self.project.source_path(&part.path)?)?;
             if part.placing.is_none() {
                 call.notice(format!("Builds leave out {} until write_text has been given it once.", part.path));
             }

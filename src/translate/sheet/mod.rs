@@ -8,6 +8,7 @@ mod update;
 
 pub use update::Update;
 
+use crate::call::Call;
 use crate::error::{Error, Result, excerpt};
 use crate::media::nested::plain_path;
 use crate::patch::SheetState;
@@ -221,14 +222,16 @@ impl Sheet {
     }
 
     /// Writes over `path`, after keeping what it held among the results.
-    pub fn save_over(&self, project: &Project, path: &Path) -> Result<()> {
+    pub fn save_over(&self, call: &Call, project: &Project, path: &Path) -> Result<()> {
         let bytes = self.to_bytes()?;
         files::check_readable_size("the sheet", bytes.len())?;
         if let Some(old) = files::read(path)? {
-            files::replace(
-                &project.output_folder("text").join("before").join(path.file_name().unwrap_or_default()),
-                &old,
-            )?;
+            let copy = project.output_folder("text").join("before").join(path.file_name().unwrap_or_default());
+            if grid::has_more_than_cells(&old) {
+                let kept = files::write_new(&copy.with_extension("whole.xlsx"), &old)?;
+                call.notice(format!("The new sheet lacks the other tabs and comments; {} has them.", kept.display()));
+            }
+            files::replace(&copy, &old)?;
         }
         files::replace(path, &bytes)
     }
