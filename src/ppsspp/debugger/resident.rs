@@ -21,6 +21,8 @@ const VBLANK_INTERRUPT: u32 = 30;
 const HANDLER_SLOT: u32 = 31;
 const ASK_IF_EMULATOR: u32 = 3;
 const SET_FAST_FORWARD: u32 = 0x30;
+/// `move v0, zero`: a timer whose handler returns 0 does not come again.
+const END_TIMER: u32 = 0x0000_1021;
 const CALLS: [&str; 3] = ["sceKernelGetVTimerTimeWide", "sceKernelSetVTimerHandlerWide", "sceIoDevctl"];
 
 static LABELS: LazyLock<HashMap<String, u32>> = LazyLock::new(|| code(&[0; 3]).unwrap_or_default().labels);
@@ -89,8 +91,15 @@ impl Resident<'_, '_> {
     /// The code stays, since an interrupt may be on its way to it.
     pub fn remove(&mut self) -> Result<()> {
         if let Some(timer) = self.timer()?.filter(|_| self.cpu.check_runnable().is_ok()) {
-            self.cpu.system().call("sceKernelReleaseSubIntrHandler", &[VBLANK_INTERRUPT, HANDLER_SLOT])?;
-            self.cpu.system().call("sceKernelDeleteVTimer", &[timer])?;
+            let mut system = self.cpu.system();
+            // Releasing a handler that is running crashes PPSSPP. Only inside an interrupt is a new timer refused.
+            if let Some(probe) = system.call("sceKernelCreateVTimer", &[label("name").0, 0])? {
+                system.call("sceKernelReleaseSubIntrHandler", &[VBLANK_INTERRUPT, HANDLER_SLOT])?;
+                [probe, timer].into_iter().try_for_each(|id| system.call("sceKernelDeleteVTimer", &[id]).map(drop))?;
+            } else {
+                system.call("sceKernelDisableSubIntr", &[VBLANK_INTERRUPT, HANDLER_SLOT])?;
+                self.cpu.memory().store(late(), &END_TIMER.to_le_bytes())?;
+            }
             self.cpu.memory().store(label("timer"), &[0; 4])?;
         }
         Ok(())
