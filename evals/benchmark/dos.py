@@ -19,13 +19,13 @@ STEPS = 300
 
 def bare_round_trip(dosbox: Path, folder: Path) -> float:
     """One request to the monitor and its reply, in an emulator that is set up as emuprobe does it."""
-    for name in ("game", "saves"):
-        (folder / name).mkdir()
+    (folder / "game").mkdir()
     shutil.copy(ROOT / "src/dosbox/monitor/monitor.com", folder / "game/MONITOR.COM")
     with ExitStack() as stack:
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         listener.settimeout(20)
         settings = {"cycles": 20000, "turbo": "false", "first_free": 0, "log": "", "monitor": "MONITOR.COM"}
+        settings["mounts"] = "mount c game -q"
         template = (ROOT / "src/dosbox/launch/dosbox.conf").read_text()
         (folder / "dosbox.conf").write_text(template.format(port=listener.getsockname()[1], **settings))
         command = [str(dosbox), "-conf", "dosbox.conf", "-fastlaunch", "-nopromptfolder", "-nomenu"]
