@@ -36,19 +36,7 @@ pub fn frames(memory: &mut impl Memory, registers: &Registers, most: usize) -> R
     let (mut base, mut floor) = (Far::new(registers.ss, registers.word("bp")), registers.top_of_stack().offset);
     while frames.len() < most && base.offset >= floor {
         let segment = frames.last().map_or(registers.cs, |frame| frame.returns_to.segment);
-        let far = memory.pointer(base.plus(2))?;
-        let found = match return_at(memory, base.plus(2), segment)? {
-            // The frame of a handler, such as the monitor's around a call of DOS.
-            None if Far::new(segment, 0).is_in_system() && follows(memory, far, |it| it.interrupt().is_some())? => {
-                Some(far)
-            }
-            None => match segment_below(memory, base, floor)? {
-                Some(segment) => return_at(memory, base.plus(2), segment)?,
-                None => None,
-            },
-            found => found,
-        };
-        let Some(returns_to) = found else { break };
+        let Some(returns_to) = return_of_frame(memory, base, floor, segment)? else { break };
         frames.push(Frame { base, returns_to });
         // Some compilers mark a far frame with an odd BP.
         (floor, base.offset) = (base.offset + 1, u32::from(memory.word(base)? & !1));
@@ -56,10 +44,22 @@ pub fn frames(memory: &mut impl Memory, registers: &Registers, most: usize) -> R
     Ok(frames)
 }
 
+fn return_of_frame(memory: &mut impl Memory, base: Far, floor: u32, segment: u16) -> Result<Option<Far>> {
+    if let found @ Some(_) = return_at(memory, base.plus(2), segment)? {
+        return Ok(found);
+    }
+    // The frame of a handler, such as the monitor's around a call of DOS.
+    let far = memory.pointer(base.plus(2))?;
+    if Far::new(segment, 0).is_in_system() && follows(memory, far, |it| it.interrupt().is_some())? {
+        return Ok(Some(far));
+    }
+    segment_below(memory, base, floor)?.map_or(Ok(None), |segment| return_at(memory, base.plus(2), segment))
+}
+
 /// That of the frame's own code, if it has called another segment whose routine has made no frame.
 fn segment_below(memory: &mut impl Memory, base: Far, floor: u32) -> Result<Option<u16>> {
     let leaves_segment = |it: &Instruction| it.is_far_call() || it.interrupt().is_some();
-    for offset in (floor..base.offset).step_by(2).take(SEARCHED as usize).collect::<Vec<_>>().into_iter().rev() {
+    for offset in (floor..base.offset).step_by(2).take(SEARCHED as usize).rev() {
         let far = memory.pointer(Far { offset, ..base })?;
         if !far.is_in_system() && follows(memory, far, leaves_segment)? {
             return Ok(Some(far.segment));

@@ -1,6 +1,5 @@
 //! The lines of a sheet for which the journal says something else than its rows do.
 
-use super::parse_offset;
 use super::script::Part;
 use super::sheet::{Entry, Sheet};
 use super::typeset::Typesetting;
@@ -11,8 +10,7 @@ use crate::project::Project;
 use std::collections::{HashMap, HashSet};
 
 fn id_of(sheet: &Sheet, entry: &Entry) -> Option<LineId> {
-    let offset = parse_offset(entry.place.rsplit('+').next()?).ok()?;
-    Some(LineId::at(&Site::in_file(sheet.file_of(entry), offset)))
+    Some(LineId::at(&Site::in_file(sheet.file_of(entry), entry.offset()?)))
 }
 
 impl Part {

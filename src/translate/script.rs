@@ -102,6 +102,11 @@ impl Part {
         }))
     }
 
+    /// Only a description gives lines a context.
+    pub fn is_described(&self) -> bool {
+        self.sheet.entries.iter().all(|entry| !entry.context.is_empty())
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = (usize, &Entry)> {
         self.rows.iter().map(|row| (*row, &self.sheet.entries[*row]))
     }

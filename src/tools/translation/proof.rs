@@ -10,7 +10,6 @@ use crate::project::Project;
 use crate::translate::check::{Kind, Problem, Verdict};
 use crate::translate::glossary::Glossary;
 use crate::translate::job::Job;
-use crate::translate::parse_offset;
 use crate::translate::played::Played;
 use crate::translate::review::Review;
 use crate::translate::script::{Part, Script};
@@ -72,7 +71,7 @@ impl<'a> Proof<'a> {
             }
             part.warn_of_lines_out_of_step(call, self.project, &self.typesetting, &self.journal)?;
             let is_told = verdict.problems.iter().any(|it| it.part == index && it.kind == Kind::TooLong);
-            if is_described(part) && (is_told || part.sheet.entries.len() > MOST_LAID_OUT) {
+            if part.is_described() && (is_told || part.sheet.entries.len() > MOST_LAID_OUT) {
                 continue;
             }
             if let Some(lack) = self.lack_of_room(call, game, part)? {
@@ -126,10 +125,6 @@ impl<'a> Proof<'a> {
     }
 }
 
-pub(super) fn is_described(part: &Part) -> bool {
-    part.sheet.entries.iter().all(|entry| !entry.context.is_empty())
-}
-
 pub(super) fn without_code(lack: &Error) -> String {
     lack.to_string().replacen("[TEXT_OVERFLOW] ", "", 1)
 }
@@ -143,10 +138,9 @@ fn rows_at_fault(part: &Part, lack: &Error) -> Vec<(usize, String)> {
     let each: Option<Vec<_>> = lack.culprits.iter().map(of_culprit).collect();
     each.filter(|each| !each.is_empty()).unwrap_or_else(|| {
         let is_named = |entry: &Entry| {
-            let offset = entry.place.rsplit('+').next().and_then(|it| parse_offset(it).ok());
             let is_at = |offset| lack.cause.contains(&format!("text at 0x{offset:X} "));
             lack.cause.contains(&entry.place)
-                || offset.is_some_and(is_at) && lack.cause.contains(part.sheet.file_of(entry))
+                || entry.offset().is_some_and(is_at) && lack.cause.contains(part.sheet.file_of(entry))
         };
         let row = part.entries().find(|(_, entry)| is_named(entry)).map_or(0, |(row, _)| row);
         vec![(row, without_code(lack))]

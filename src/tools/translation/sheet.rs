@@ -1,6 +1,6 @@
 //! Reading, filling in, checking and drawing the lines of sheets.
 
-use super::proof::{Proof, is_described, listing, without_code};
+use super::proof::{Proof, listing, without_code};
 use super::{App, Family};
 use crate::call::Call;
 use crate::contract::wire as w;
@@ -270,7 +270,7 @@ impl<F: Family> App<F> {
         }
         let mut verdict = proof.check_lines(call, &script)?;
         for part in changed.into_iter().map(|part| &script.parts[part]) {
-            if !is_described(part)
+            if !part.is_described()
                 && part.sheet.entries.len() <= MOST_PLACED_AT_ONCE
                 && part.sheet.entries.iter().any(Entry::is_translated)
             {

@@ -11,6 +11,7 @@ pub use update::Update;
 use crate::call::Call;
 use crate::error::{Error, Result, excerpt};
 use crate::media::nested::plain_path;
+use crate::memory::FileOffset;
 use crate::patch::SheetState;
 use crate::project::{Project, files};
 use crate::text::grid;
@@ -97,6 +98,11 @@ fn short_offset(place: &str) -> String {
 }
 
 impl Entry {
+    /// In its file, for a sheet of the disc.
+    pub fn offset(&self) -> Option<FileOffset> {
+        super::parse_offset(self.place.rsplit('+').next()?).ok()
+    }
+
     pub(super) fn mismatch(&self, found: &str) -> Error {
         let [found, expected] = [found, &self.text].map(|text| excerpt(text, 40));
         error!(VerifyMismatch, "{} holds {found:?}, not the dump's {expected:?}", self.place)
