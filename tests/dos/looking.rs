@@ -64,6 +64,8 @@ fn the_screen_comes_as_a_picture_as_pixels_and_as_planes() {
     for (port, value) in [("3C8", "C8"), ("3C9", "3F"), ("3C9", "3F"), ("3C9", "0")] {
         game.call("write_io_port", json!({"port": port, "value": value}));
     }
+    // The frame that is being drawn may keep the old palette.
+    game.wait(3);
     game.ask("continue_execution");
     assert_eq!(game.picture()[12 * 9..][..3], [255, 255, 0]);
     game.refuses("write_io_port", json!({"port": "20", "value": "20"}), "PORT_NOT_WRITABLE");
