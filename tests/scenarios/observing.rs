@@ -31,6 +31,35 @@ fn events_tell_of_modules_output_input_stops_and_files() {
 }
 
 #[test]
+fn output_is_still_told_after_more_lines_than_the_emulators_log_holds() {
+    let game = playing();
+    let (letter, count) = (0x0900_0100, 0x0900_0104);
+    let code = format!(
+        "rest: jal sceDisplayWaitVblankStart; nop; \
+         again: li t0, {count}; lw t1, 0(t0); beqz t1, rest; nop; addiu t1, t1, -1; sw t1, 0(t0); \
+         li a0, 1; li a1, {letter}; li a2, 1; jal sceIoWrite; nop; b again; nop"
+    );
+    game.call("assemble", json!({"address": FREE_RAM, "code": code}));
+    game.call("step", json!({"action": "run_until", "address": "update"}));
+    game.call("write_register", json!({"name": "pc", "value": FREE_RAM}));
+    let print = |text: u8, times: u32| {
+        for (address, value) in [(letter, text.into()), (count, times)] {
+            game.call("write_memory", json!({"address": address, "data": value.to_string(), "format": "u32"}));
+        }
+        game.wait(30);
+        assert_eq!(game.word(&format!("{count:#X}")), 0);
+    };
+    print(b'A', 1100);
+    let news = || game.call("events", json!({"limit": 1, "contains": "never said"}));
+    eventually(|| news()["watching"] == json!(["output"]));
+    assert_eq!(game.events("session").contains("log has filled up"), is_windowed());
+    let cursor = news()["cursor"].take();
+    print(b'B', 3);
+    let later = game.call("events", json!({"cursor": cursor, "kinds": ["output"]}));
+    assert_eq!(column(&later["events"], "text"), json!(["B", "B", "B"]));
+}
+
+#[test]
 fn an_instruction_trace_shows_delay_slots_and_changed_registers() {
     let game = playing();
     game.call("hold_buttons", json!({"buttons": "circle"}));

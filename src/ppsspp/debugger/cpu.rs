@@ -44,6 +44,8 @@ pub(super) struct Heard {
     pub last_stop: Option<ev::CpuSteppingBroadcast>,
     is_running: bool,
     has_new_game: bool,
+    /// On this connection.
+    pub log_lines: u64,
 }
 
 impl Heard {
@@ -74,12 +76,8 @@ impl State {
                 if input.buttons.iter().any(|(name, is_down)| *is_down && !self.pad.has_pressed(name)) {
                     self.journal.spoil("someone pressed a button in the emulator's window");
                 }
-            } else if let Some(log) = ev::LogBroadcast::read(&message).filter(|log| log.channel == "PRINTF")
-                && !self.taps.prints()
-                && !self.recovery.is_under_way
-            {
-                let text = log.message.trim_start_matches("stdout: ").trim_end();
-                events.push(Kind::Output, &self.clock, text.into());
+            } else if let Some(line) = ev::LogBroadcast::read(&message) {
+                self.hear_log_line(&line, events);
             }
         }
         has_moved
@@ -145,6 +143,7 @@ impl<'a> Cpu<'a> {
 
     pub(super) fn connect(&mut self) -> Result<()> {
         self.link().open()?;
+        self.state.heard.log_lines = 0;
         let name = ev::Version { name: Some("emuprobe".into()), version: Some(env!("CARGO_PKG_VERSION").into()) };
         let version = self.link().ask(&name)?;
         self.state.traits.has_cpu_queue = match self.link().ask(&ev::ClientConfigGet {}) {

@@ -38,6 +38,7 @@ mod frames;
 mod host_facts;
 pub mod journal;
 mod layout;
+mod log_feed;
 mod log_format;
 mod loose_playback;
 mod memory;

@@ -46,6 +46,10 @@ impl Taps {
         self.tapped.output
     }
 
+    pub fn catch_prints(&mut self) {
+        self.tapped.output = true;
+    }
+
     pub fn new(tapped: Tapped) -> Self {
         Self { tapped, ..Default::default() }
     }

@@ -5,7 +5,7 @@ use super::raw_text::RawText;
 use crate::error::{Error, Result, excerpt};
 use serde_json::Value;
 use std::collections::{HashMap, VecDeque};
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::marker::PhantomData;
 use std::net::TcpStream;
 use std::sync::{Arc, Weak};
@@ -15,6 +15,7 @@ use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(3);
 const READ_SLICE: Duration = Duration::from_millis(4);
+const MOST_PARTING_BYTES: u64 = 1 << 20;
 const MOST_QUEUED_BROADCASTS: usize = 4096;
 
 pub trait Endpoint: Send + Sync {
@@ -49,7 +50,7 @@ impl Link {
     }
 
     pub fn open(&mut self) -> Result<()> {
-        self.close();
+        self.close_and_see_off();
         if let Some(status) = self.endpoint.exit_status() {
             bail!(SessionExpired, "the emulator has exited ({status})");
         }
@@ -73,6 +74,16 @@ impl Link {
     pub fn close(&mut self) {
         if let Some(mut socket) = self.socket.take() {
             _ = socket.close(None);
+        }
+    }
+
+    /// The end of any connection turns PPSSPP's log off for all of them, so an old one must be gone before a new begins.
+    fn close_and_see_off(&mut self) {
+        if let Some(mut socket) = self.socket.take() {
+            _ = socket.close(None);
+            let stream = &mut socket.get_mut().stream;
+            _ = stream.set_read_timeout(Some(HANDSHAKE_TIMEOUT));
+            _ = std::io::copy(&mut stream.take(MOST_PARTING_BYTES), &mut std::io::sink());
         }
     }
 
