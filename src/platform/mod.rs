@@ -1,6 +1,8 @@
 //! Everything that differs between operating systems.
 
 #[cfg(target_os = "linux")]
+mod held_thread;
+#[cfg(target_os = "linux")]
 mod linux;
 #[cfg(not(target_os = "linux"))]
 mod not_linux;
@@ -9,6 +11,8 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
+#[cfg(target_os = "linux")]
+pub use held_thread::HeldThread;
 #[cfg(target_os = "linux")]
 pub use linux::*;
 #[cfg(not(target_os = "linux"))]

@@ -1,4 +1,4 @@
-//! Other systems have no private networks, and no immediate ACK.
+//! Other systems have no private networks and no immediate ACK, and hold no thread.
 
 use std::ffi::OsString;
 use std::io;
@@ -7,6 +7,14 @@ use std::process::Command;
 
 pub fn acknowledge_now(_: &TcpStream) {}
 pub(super) fn end_with_parent(_: &mut Command) {}
+
+pub enum HeldThread {}
+
+impl HeldThread {
+    pub fn in_a_library(_: &mut std::process::Child) -> Option<Self> {
+        None
+    }
+}
 
 pub enum PrivateNetwork {}
 

@@ -55,16 +55,21 @@ fn saves_made_since_the_boot_are_not_put_at_risk() {
     game.refuses("wait_frames", json!({"frames": 1}), "SESSION_EXPIRED");
 }
 
-/// Real PPSSPP 1.20 needs very many resumes to show the race: EMUPROBE_TEST_STEPS=100000.
+/// Real PPSSPP 1.20 shows the race once in 300 to 10,000 resumes, by its host: EMUPROBE_TEST_STEPS=100000.
 #[test]
 fn a_long_trace_ends_where_a_single_run_does() {
     let steps: u64 = std::env::var("EMUPROBE_TEST_STEPS").map_or(500, |steps| steps.parse().unwrap());
     let game = playing();
     (0..steps / 500)
         .for_each(|_| has(&game.call("trace", json!({"mode": "instructions", "count": 500})), json!({"count": 500})));
-    println!("brought back {} times", game.events("session").matches("launched again").count());
     game.call("checkpoint", json!({"action": "save", "name": "traced"}));
     has(&game.call("checkpoint", json!({"action": "restore", "name": "traced"})), json!({"verified": true}));
+    let forbids_holding =
+        std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope").is_ok_and(|it| it.trim() >= "2");
+    if skipped_unless(cfg!(target_os = "linux") && !forbids_holding, "Linux with ptrace, to avoid the race") {
+        return;
+    }
+    assert!(!game.events("session").contains("launched again"));
 }
 
 #[test]

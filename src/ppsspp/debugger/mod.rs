@@ -75,6 +75,7 @@ pub use taps::Tapped;
 use crate::call::{Call, FOREGROUND};
 use crate::error::Result;
 use crate::memory::RamAddress;
+use crate::platform::HeldThread;
 use crate::ppsspp::link::{Endpoint, Link, events as ev};
 use crate::psp::layout::Layout;
 use parking_lot::Mutex;
@@ -92,6 +93,8 @@ pub trait Launcher: Send + Sync {
     /// Ends the emulator that was set aside, or else the new one.
     fn choose(&self, call: &Call, keeps_new: bool);
     fn suspend(&self, is_suspended: bool);
+    /// Holds the emulator's main thread outside the emulator's own code, if that can be done here.
+    fn hold_main_thread(&self) -> Option<HeldThread>;
     /// Whether it has a window, or a debugger that others can reach.
     fn has_other_users(&self) -> bool;
     fn end(&self);

@@ -1,19 +1,22 @@
-//! Brings a game back after headless PPSSPP 1.20 has quit by accident.
+//! Keeps headless PPSSPP 1.20 from quitting by accident, and brings the game back if it has.
 //!
 //! Its main loop reads the CPU's state twice, and ends if a resume lands between the two reads. No request avoids
-//! that, so the emulator is launched again and the journal is played up to the stop that it was resumed from.
+//! that, so its thread is held elsewhere meanwhile. Where it cannot be held, the emulator is launched again and the
+//! journal is played up to the stop that it was resumed from.
 
 use super::events::Kind;
 use super::taps::Taps;
 use super::{Clock, Cpu, State, Stop, Tapped, Traits};
 use crate::error::{Code, Result};
-use crate::ppsspp::link::Link;
+use crate::ppsspp::link::{Link, events as ev};
 use std::time::Duration;
 
 /// A game that ran further than this before the emulator ended has quit by itself. It leaves room for a system call.
 const STILL_CYCLES: u64 = 10_000;
 /// The replay may have this long even if the call has less.
 const LEAST_TIME: Duration = Duration::from_secs(20);
+/// A resume may need a lock that the held thread has.
+const LONGEST_HOLD: Duration = Duration::from_millis(100);
 
 /// Where the CPU stood when it was resumed.
 struct Departure {
@@ -58,11 +61,21 @@ impl State {
 }
 
 facet! {
-    /// Brings back an emulator that quit as it was resumed.
+    /// Resumes the emulator, and brings it back if it quits at that.
     Recoverer, pub(super) fn recoverer
 }
 
 impl Recoverer<'_, '_> {
+    /// Does not wait for the CPU to move.
+    pub(super) fn resume(&mut self) {
+        let launcher = self.cpu.debugger.launcher.as_deref().filter(|_| self.cpu.state.may_quit_on_resume());
+        let held = launcher.and_then(|launcher| launcher.hold_main_thread());
+        self.cpu.link().send(&ev::CpuResume {});
+        if held.is_some() {
+            self.cpu.link().catch_up(LONGEST_HOLD);
+        }
+    }
+
     /// Does `work`, which resumes the stopped CPU, and does it again if the emulator had to be brought back.
     pub(super) fn recovering<T>(&mut self, mut work: impl FnMut(&mut Cpu<'_>) -> Result<T>) -> Result<T> {
         let departure = self.cpu.state.departure();

@@ -162,7 +162,7 @@ impl Runner<'_, '_> {
         let from = self.cpu.stop()?.ticks;
         let started = Instant::now();
         self.cpu.breakpoints().arm(&[])?;
-        self.cpu.link().send(&ev::CpuResume {});
+        self.cpu.recoverer().resume();
         loop {
             // Only motion shows that the resume has not ended the emulator.
             let status = self.cpu.link().ask(&ev::CpuStatus {})?;
@@ -181,7 +181,7 @@ impl Runner<'_, '_> {
             _ => Motion::Free,
         };
         match motion {
-            Motion::Free => drop(self.cpu.link().send(&ev::CpuResume {})),
+            Motion::Free => self.cpu.recoverer().resume(),
             Motion::Step => drop(self.cpu.link().send(&ev::CpuStepInto::default())),
             Motion::Timed(usec) => {
                 drop(self.cpu.link().send(&ev::CpuRunUntilTime { us: None, relative_us: Some(usec) }))
@@ -261,7 +261,7 @@ impl Runner<'_, '_> {
         if only_steps {
             self.cpu.link().send(&ev::CpuStepInto::default());
         } else {
-            self.cpu.link().send(&ev::CpuResume {});
+            self.cpu.recoverer().resume();
         }
         while started.elapsed() < FROZEN_AFTER {
             let status = self.cpu.status()?;
@@ -272,7 +272,7 @@ impl Runner<'_, '_> {
             if hooks.iter().any(|hook| hook.address == Some(status.pc())) {
                 return Ok(status);
             } else if !only_steps {
-                self.cpu.link().send(&ev::CpuResume {});
+                self.cpu.recoverer().resume();
             }
         }
         self.cpu.halt()?;

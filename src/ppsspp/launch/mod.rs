@@ -10,7 +10,7 @@ pub use remote::Remote;
 use super::Game;
 use crate::call::Call;
 use crate::error::{Code, Error, Result};
-use crate::platform::{self, PrivateNetwork, Process};
+use crate::platform::{self, HeldThread, PrivateNetwork, Process};
 use crate::ppsspp::debugger::{Debugger, Driver, Launcher, Traits};
 use crate::ppsspp::link::Endpoint;
 use crate::project::{Project, files, settings};
@@ -316,6 +316,13 @@ impl Launcher for Emulator {
 
     fn suspend(&self, is_suspended: bool) {
         self.running.lock().iter().for_each(|running| running.process.suspend(is_suspended));
+    }
+
+    fn hold_main_thread(&self) -> Option<HeldThread> {
+        // The simulator's main thread is the one that answers.
+        let mut running = self.running.lock();
+        let running = running.as_mut().filter(|_| self.setup.program != Program::Simulator)?;
+        HeldThread::in_a_library(&mut running.process.child)
     }
 
     fn has_other_users(&self) -> bool {

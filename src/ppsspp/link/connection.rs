@@ -136,6 +136,12 @@ impl Link {
         })
     }
 
+    /// Gives the emulator so long to carry out what was sent. A failure shows when the next reply is awaited.
+    pub fn catch_up(&mut self, patience: Duration) {
+        let (last, started) = (self.send(&super::events::CpuStatus {}), Instant::now());
+        while !self.has_reply(&last) && started.elapsed() < patience && self.receive("its status").is_ok() {}
+    }
+
     /// Whether the request was sent on this link.
     pub fn awaits<R>(&self, pending: &Pending<R>) -> bool {
         self.awaited
