@@ -4,7 +4,6 @@ use super::arming::Hook;
 use super::breakpoints::Breakpoints;
 use super::system_call::Question;
 use super::{Breakpoint, Place};
-use crate::bytes::little_endian;
 use crate::error::Result;
 use crate::memory::RamAddress;
 use crate::ppsspp::link::events as ev;
@@ -38,8 +37,8 @@ impl Breakpoints<'_, '_> {
                 self.cpu.link().send(&ev::MemoryWriteU32 { address: at.0, value: word });
             }
         }
-        for at in compiled {
-            let word = little_endian(&self.cpu.memory().fetch(at, 4)?);
+        let originals = self.cpu.memory().fetch_words(&compiled)?;
+        for (at, word) in compiled.into_iter().zip(originals) {
             // Under the block's marker may lie that of a native function, whose third byte is always zero.
             if self.cpu.state.layout.function(at).is_some_and(|it| it.address == at && it.import().is_none()) {
                 self.cpu.link().send(&ev::MemoryWriteU8 { address: at.0 + 2, value: 0 });

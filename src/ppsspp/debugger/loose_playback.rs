@@ -27,7 +27,7 @@ impl Playback<'_, '_> {
                 Act::Write { .. } | Act::Register { .. } if has_writes => self.go_near(entry.at, &pace)?,
                 _ => continue,
             }
-            self.perform(&entry.act)?;
+            self.perform(entry, recording.end)?;
         }
         if has_writes { self.go_near(recording.end, &pace) } else { self.go_to_frame(recording.end.frame, &pace) }
     }

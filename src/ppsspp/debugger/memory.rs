@@ -1,10 +1,10 @@
 //! Reading and writing memory.
 
 use super::journal::Act;
-use crate::bytes::{from_base64, to_base64};
+use crate::bytes::{from_base64, little_endian, to_base64};
 use crate::error::Result;
 use crate::memory::{Position, RamAddress, RamRange, copy_overlap};
-use crate::ppsspp::link::events as ev;
+use crate::ppsspp::link::{Pending, events as ev};
 use crate::psp::assembler::Assembled;
 use crate::psp::layout;
 use std::collections::VecDeque;
@@ -33,28 +33,35 @@ impl Memory<'_, '_> {
     }
 
     pub(super) fn fetch(&mut self, address: RamAddress, size: u32) -> Result<Vec<u8>> {
-        let address = layout::canonical(address);
         let mut bytes = Vec::with_capacity(size as usize);
         let mut offsets = (0..size).step_by(CHUNK as usize);
         let mut in_flight = VecDeque::new();
         loop {
             for offset in offsets.by_ref().take(CHUNKS_IN_FLIGHT - in_flight.len()) {
-                let request = ev::MemoryRead {
-                    address: (address + offset).0,
-                    size: CHUNK.min(size - offset),
-                    replacements: Some(false),
-                };
-                in_flight.push_back((request.size, self.cpu.link().send(&request)));
+                let size = CHUNK.min(size - offset);
+                in_flight.push_back((size, self.request(address + offset, size)));
             }
             let Some((expected, pending)) = in_flight.pop_front() else { return Ok(bytes) };
-            match from_base64(&self.cpu.link().wait(pending)?.base64).filter(|chunk| chunk.len() == expected as usize) {
-                Some(chunk) => bytes.extend(chunk),
-                None => bail!(PpssppProtocolError, "memory.read did not return the {expected} bytes asked for"),
-            }
+            bytes.extend(self.receive(pending, expected)?);
             if size > CHUNK {
                 self.cpu.call.check_cancelled()?;
             }
         }
+    }
+
+    /// In one round trip.
+    pub(super) fn fetch_words(&mut self, places: &[RamAddress]) -> Result<Vec<u32>> {
+        let requests: Vec<_> = places.iter().map(|at| self.request(*at, 4)).collect();
+        requests.into_iter().map(|pending| Ok(little_endian(&self.receive(pending, 4)?))).collect()
+    }
+
+    fn request(&mut self, address: RamAddress, size: u32) -> Pending<ev::MemoryRead> {
+        self.cpu.link().send(&ev::MemoryRead { address: layout::canonical(address).0, size, replacements: Some(false) })
+    }
+
+    fn receive(&mut self, pending: Pending<ev::MemoryRead>, size: u32) -> Result<Vec<u8>> {
+        let bytes = from_base64(&self.cpu.link().wait(pending)?.base64).filter(|it| it.len() == size as usize);
+        bytes.ok_or_else(|| error!(PpssppProtocolError, "memory.read did not return the {size} bytes asked for"))
     }
 
     /// Writes and reads back.

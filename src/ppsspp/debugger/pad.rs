@@ -41,6 +41,12 @@ impl Controls<'_, '_> {
         self.send_buttons()
     }
 
+    /// Without the stops that would tell when the game has read them.
+    pub(super) fn hold_buttons_unfollowed(&mut self, buttons: BTreeSet<String>) -> Result<()> {
+        self.cpu.state.pad.held = buttons;
+        self.send_changes().map(drop)
+    }
+
     pub(super) fn end_press(&mut self) -> Result<()> {
         if self.cpu.state.pad.pressed.take().is_some() { self.send_buttons() } else { Ok(()) }
     }
@@ -60,10 +66,15 @@ impl Controls<'_, '_> {
     }
 
     fn send_buttons(&mut self) -> Result<()> {
+        self.send_changes()?.map_or(Ok(()), |[new, gone]| self.cpu.taps().expect_samples(&new, &gone))
+    }
+
+    /// The buttons that went down and those that went up, if any did.
+    fn send_changes(&mut self) -> Result<Option<[Vec<String>; 2]>> {
         let pad = &self.cpu.state.pad;
         let wanted: BTreeSet<String> = pad.held.iter().chain(&pad.pressed).cloned().collect();
         if wanted == pad.down {
-            return Ok(());
+            return Ok(None);
         }
         self.cpu.history().record(Act::Buttons { down: wanted.clone() })?;
         let frame = self.cpu.state.clock.frame();
@@ -78,7 +89,7 @@ impl Controls<'_, '_> {
         let buttons = new.iter().chain(&gone).map(|button| (button.clone(), wanted.contains(button))).collect();
         self.cpu.link().ask(&ev::InputButtonsSend { buttons })?;
         self.cpu.state.pad.down = wanted;
-        self.cpu.taps().expect_samples(&new, &gone)
+        Ok(Some([new, gone]))
     }
 
     /// After a new connection, when any request of the old one may have been lost.

@@ -3,6 +3,7 @@
 use super::arming::Hook;
 use super::frames::IDLE_LOOP;
 use super::journal::{Act, Entry, Position, Recording};
+use super::pad_tap::PATIENCE_FRAMES;
 use super::{Clock, FRAME_USEC, Reason, Stop, resident};
 use crate::bytes::from_base64;
 use crate::error::{Code, Result};
@@ -94,18 +95,23 @@ impl Playback<'_, '_> {
     }
 
     fn play_entry(&mut self, entry: &Entry, end: Position) -> Result<()> {
-        if !matches!(entry.act, Act::Watch) {
-            return self.seek(entry.at, end, EARLY_CYCLES).and_then(|()| self.perform(&entry.act));
+        let is_watch = matches!(entry.act, Act::Watch);
+        self.seek(entry.at, end, if is_watch { CYCLES_OF_AN_ACCESS } else { EARLY_CYCLES })?;
+        if !is_watch {
+            return self.perform(entry, end);
         }
-        self.seek(entry.at, end, CYCLES_OF_AN_ACCESS)?;
         for _ in self.cpu.stop()?.ticks..entry.at.ticks {
             self.cpu.system().spend_a_cycle()?;
         }
         self.cpu.history().record(Act::Watch)
     }
 
-    pub(super) fn perform(&mut self, act: &Act) -> Result<()> {
-        match act {
+    pub(super) fn perform(&mut self, entry: &Entry, end: Position) -> Result<()> {
+        match &entry.act {
+            // By the end it no longer matters whether the game has read these.
+            Act::Buttons { down } if entry.at.frame < end.frame.saturating_sub(PATIENCE_FRAMES) => {
+                self.cpu.controls().hold_buttons_unfollowed(down.clone())
+            }
             Act::Buttons { down } => self.cpu.controls().hold_buttons(down.clone()),
             Act::Stick { x, y } => self.cpu.controls().move_stick(*x, *y),
             Act::Write { address, base64 } => match from_base64(base64) {

@@ -3,7 +3,7 @@
 mod connection;
 mod raw_text;
 
-pub use connection::{Endpoint, Link};
+pub use connection::{Endpoint, Link, Pending};
 
 use crate::memory::{Position, RamAddress};
 use serde::{Serialize, de::DeserializeOwned};
