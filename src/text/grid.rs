@@ -156,13 +156,17 @@ pub fn read_xlsx(name: &str, bytes: &[u8], needed: &[Heading]) -> Result<Vec<Gri
             reader => reader.map_err(unreadable)?,
         };
         let mut rows: Vec<Row> = Vec::new();
-        while let Some(cell) = reader.next_cell().map_err(unreadable)? {
-            let (number, column) = (u64::from(cell.get_position().0) + 1, cell.get_position().1 as usize);
-            let (text, mangled) = match cell.get_value() {
+        while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(unreadable)? {
+            let (number, column) = (u64::from(cell.pos.0) + 1, cell.pos.1 as usize);
+            let is_formula = cell.formula.is_some();
+            let (text, mangled) = match &cell.value {
                 _ if column >= MOST_COLUMNS => continue,
+                DataRef::Empty if is_formula => (String::new(), Some("a formula with no saved value")),
                 DataRef::Empty => continue,
                 DataRef::String(text) => (text.replace("\r\n", "\n"), None),
                 DataRef::SharedString(text) => (text.replace("\r\n", "\n"), None),
+                // Some programs save 0 for every formula.
+                DataRef::Float(number) if is_formula => (number.to_string(), Some("a formula that gives a number")),
                 DataRef::Int(number) => (number.to_string(), None),
                 DataRef::Float(number) => (number.to_string(), (number.fract() != 0.0).then_some("a number")),
                 DataRef::Bool(value) => (value.to_string(), Some("a truth value")),
@@ -228,6 +232,26 @@ mod tests {
         assert_eq!(texts(&read_csv("t", &saved[3..], &NEEDED).unwrap()).unwrap(), lines);
         assert!(!saved.contains("\nid,=") && !saved.contains("\nid,\"="));
         assert_eq!(texts(&read_xlsx("t", &xlsx(&rows).unwrap(), &NEEDED).unwrap()[0]).unwrap(), lines);
+    }
+
+    #[test]
+    fn a_formula_counts_only_if_text_was_saved_with_it() {
+        let read = |book: &[u8]| {
+            let grids = read_xlsx("t", book, &NEEDED).unwrap();
+            texts(&grids[0]).map(|texts| texts.concat()).unwrap_or_else(|error| error.cause)
+        };
+        let saved_with = |result: &str| {
+            let mut book = Workbook::new();
+            let sheet = book.add_worksheet().set_formula_result_default(result);
+            sheet.write_row(0, 0, ["id", "text"]).unwrap().write(1, 0, "a").unwrap();
+            sheet.write_formula(1, 1, "=A2").unwrap();
+            read(&book.save_to_buffer().unwrap())
+        };
+        assert_eq!(["a", ""].map(saved_with), ["a", ""]);
+        assert!(saved_with("0").ends_with("has become a formula that gives a number"));
+        // The same cells, as openpyxl saves them.
+        let unsaved = read(include_bytes!("../../tests/data/unsaved-formula.xlsx"));
+        assert!(unsaved.ends_with("row 2: its `text` has become a formula with no saved value"));
     }
 
     #[test]

@@ -7,15 +7,21 @@ use crate::call::Call;
 use crate::error::Result;
 use crate::patch::{Journal, Line, LineId, Patch, Site};
 use crate::project::Project;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+/// What a sheet last wrote to each line of a file.
+type Written<'a> = HashMap<&'a LineId, (&'a Patch, &'a Line)>;
 
 fn id_of(sheet: &Sheet, entry: &Entry) -> Option<LineId> {
     Some(LineId::at(&Site::in_file(sheet.file_of(entry), entry.offset()?)))
 }
 
+fn translated_ids(sheet: &Sheet) -> HashSet<LineId> {
+    sheet.entries.iter().filter(|it| !it.translation.is_empty()).filter_map(|it| id_of(sheet, it)).collect()
+}
+
 impl Part {
-    /// What this sheet last wrote to each line of a file.
-    fn written<'a>(&self, journal: &'a Journal) -> HashMap<&'a LineId, (&'a Patch, &'a Line)> {
+    fn written<'a>(&self, journal: &'a Journal) -> Written<'a> {
         let own = journal.standing().filter(|patch| patch.sheet_path() == Some(&self.path));
         let lines = own.flat_map(|patch| patch.lines.iter().map(move |line| (&line.id, (&**patch, line))));
         lines.filter(|(id, _)| id.place.is_none()).collect()
@@ -60,6 +66,38 @@ impl Part {
         Ok(())
     }
 
+    /// The lines that this sheet wrote and that still ship, although no row has a translation for them now.
+    fn strays<'a>(&self, journal: &'a Journal, written: &Written<'a>) -> Vec<&'a LineId> {
+        let in_rows = translated_ids(&self.sheet);
+        let is_own = |patch: &Patch| patch.sheet_path() == Some(&self.path);
+        let stands = |id: &LineId| journal.drafts().standing(id).iter().any(|it| is_own(&it.patch));
+        let is_changed = |line: &Line| line.original_text() != Some(&line.text.new);
+        let lacking = written.iter().filter(|(id, (_, line))| !in_rows.contains(id) && stands(id) && is_changed(line));
+        let mut strays = Vec::from_iter(lacking.map(|(id, _)| *id));
+        if let Some(earlier) = self.placing.as_ref().and_then(|it| it.sheet.as_ref()).filter(|_| !strays.is_empty()) {
+            let mut sheet = self.sheet.clone();
+            sheet.take_back_emptied(earlier, str::to_owned);
+            let taken_back = translated_ids(&sheet);
+            strays.retain(|id| !taken_back.contains(id));
+        }
+        // A sheet of RAM, or one that spells its file in another way, has none of the journal's ids.
+        let has_same_ids =
+            || self.sheet.entries.iter().filter_map(|it| id_of(&self.sheet, it)).any(|id| written.contains_key(&id));
+        if strays.is_empty() || has_same_ids() { strays } else { Vec::new() }
+    }
+
+    /// The lines that ship with no row, read back from the patches that have them.
+    pub fn stray_parts(&self, project: &Project, journal: &Journal) -> Result<Vec<Self>> {
+        let written = self.written(journal);
+        let mut by_patch: BTreeMap<_, (&Patch, HashSet<_>)> = BTreeMap::new();
+        for id in self.strays(journal, &written) {
+            let (patch, _) = written[id];
+            by_patch.entry(patch.order).or_insert((patch, HashSet::new())).1.insert(id);
+        }
+        let part = |(patch, ids): (&Patch, HashSet<_>)| Self::of_patch(project, patch, |line| ids.contains(&line.id));
+        by_patch.into_values().map(part).filter_map(Result::transpose).collect()
+    }
+
     /// Tells of lines that ship although no row has them, and of rows that do not ship.
     pub fn warn_of_lines_out_of_step(
         &self,
@@ -69,32 +107,17 @@ impl Part {
         journal: &Journal,
     ) -> Result<()> {
         let (path, written) = (&self.path, self.written(journal));
-        let ids = |sheet: &Sheet| -> HashSet<_> {
-            sheet.entries.iter().filter(|it| !it.translation.is_empty()).filter_map(|it| id_of(sheet, it)).collect()
-        };
-        let in_rows = ids(&self.sheet);
-        let stands = |id: &LineId| journal.drafts().standing(id).iter().any(|it| it.patch.sheet_path() == Some(path));
-        let is_changed = |line: &Line| line.original_text() != Some(&line.text.new);
-        let lacking = written.iter().filter(|(id, (_, line))| !in_rows.contains(id) && stands(id) && is_changed(line));
-        let mut strays = Vec::from_iter(lacking.map(|(id, _)| *id));
-        // A sheet of RAM, or one that spells its file in another way, has none of the journal's ids.
-        let has_same_ids =
-            || self.sheet.entries.iter().filter_map(|it| id_of(&self.sheet, it)).any(|id| written.contains_key(&id));
-        if let Some(earlier) = self.placing.as_ref().and_then(|it| it.sheet.as_ref()).filter(|_| !strays.is_empty()) {
-            let mut sheet = self.sheet.clone();
-            sheet.take_back_emptied(earlier, str::to_owned);
-            let taken_back = ids(&sheet);
-            strays.retain(|id| !taken_back.contains(id));
-        }
-        let first = strays.iter().filter_map(|id| id.source.as_ref()).min_by_key(|it| (&it.file, it.offset));
-        if let Some(first) = first.filter(|_| has_same_ids()) {
+        let strays = self.strays(journal, &written);
+        if let Some(first) = strays.iter().filter_map(|id| id.source.as_ref()).min_by_key(|it| (&it.file, it.offset)) {
             call.notice(format!(
                 "{} lines, the first at {first}, have no translation in {path} now, but the one that it had still ships. \
                  To restore a line, give its original text as its translation.",
                 strays.len()
             ));
         }
-        let lost = written.keys().filter(|id| in_rows.contains(id) && journal.drafts().standing(id).is_empty()).count();
+        let unplaced: HashSet<_> = written.keys().filter(|id| journal.drafts().standing(id).is_empty()).collect();
+        let in_rows = if unplaced.is_empty() { HashSet::new() } else { translated_ids(&self.sheet) };
+        let lost = unplaced.into_iter().filter(|id| in_rows.contains(id)).count();
         if lost > 0 && self.revised(&call.without_notices(), project, typesetting, journal)?.is_none() {
             call.notice(format!(
                 "{lost} lines of {path} do not ship, since their file was replaced after they were written. Give the \

@@ -1,10 +1,10 @@
 //! All the lines of a translation: its sheets, and what was written without one.
 
 use super::sheet::{Entry, Format, Sheet};
-use super::typeset::{Fault, Kind, Setter, Typesetting};
+use super::typeset::{Fault, GameFont, Kind, Setter, Typesetting};
 use crate::call::Call;
 use crate::error::Result;
-use crate::font::{Needs, Spec};
+use crate::font::Needs;
 use crate::patch::{Journal, Patch, Placing};
 use crate::project::{FOLDER, Project, files};
 use crate::text::Encoding;
@@ -165,12 +165,16 @@ impl Script {
     }
 
     /// What this font must have, and what no font may lose.
-    pub fn needs(&self, call: &Call, project: &Project, typesetting: &Typesetting, spec: &Spec) -> Result<Needs> {
-        let mut needs = Needs::default();
+    pub fn needs(&self, call: &Call, project: &Project, typesetting: &Typesetting, font: &GameFont) -> Result<Needs> {
+        let (mut needs, spec) = (Needs::default(), &font.spec);
         for part in &self.parts {
             let mut setter = part.setter(project, typesetting)?;
             let (is_covered, plain, read_as) =
-                (spec.encoding.covers(&setter.plain), setter.plain.clone(), setter.read_as.clone());
+                (font.draws(&setter.plain), setter.plain.clone(), setter.read_as.clone());
+            // A later fit keeps its code, which is no glyph of the game's to be given back.
+            let is_added = |letter: &str| {
+                font.is_fitted_by(&plain) && plain.encode(letter).ok() != spec.encoding.encode(letter).ok()
+            };
             let (mut letters, mut kept) = (BTreeMap::new(), HashSet::new());
             for (_, entry) in part.entries() {
                 call.check()?;
@@ -188,7 +192,7 @@ impl Script {
                         _ => "",
                     };
                     // Bytes that are final stay what they are.
-                    let is_final = spelled != piece.text || part.is_of_journal || !is_covered;
+                    let is_final = spelled != piece.text || part.is_of_journal && !is_added(spelled) || !is_covered;
                     kept.extend((is_final && piece.fault != Some(Fault::NoCode)).then_some((piece.text, false)));
                     *letters.entry(spelled).or_insert(false) |= is_drawn;
                 }

@@ -215,6 +215,29 @@ fn a_line_that_ships_with_no_row_and_a_row_that_does_not_ship_are_told() {
 }
 
 #[test]
+fn a_fuzzy_entry_is_left_out_with_a_notice() {
+    let disc = disc_of(&World::new(), &["One", "Two"]);
+    let path = dump(&disc, "po")["file_path"].take();
+    fill(&disc, &["Eins", "Zwei"]);
+    let po = std::fs::read_to_string(text(&path)).unwrap();
+    let (before, last) = po.rsplit_once("msgctxt").unwrap();
+    std::fs::write(text(&path), format!("{before}#, fuzzy\nmsgctxt{last}")).unwrap();
+    mentions(&disc.call("write_text", json!({"dump": path}))["notices"], "are marked fuzzy");
+    assert_eq!(built_lines(&disc, 2), ["Eins", "Two"]);
+}
+
+#[test]
+fn a_line_past_the_limit_is_refused_for_its_length() {
+    let disc = disc_of(&World::new(), &["One", "Two"]);
+    dump(&disc, "csv");
+    fill(&disc, &["Eins", "Zwei"]);
+    let sheet = std::fs::read_to_string(disc.world.path(SHEET)).unwrap();
+    disc.world.write(SHEET, sheet.replace("Zwei", &"z".repeat(140_000)));
+    mentions(disc.refuses("write_text", json!({"dump": SHEET}), "TEXT_OVERFLOW"), "has 140000 bytes");
+    has(&disc.call("sheet", json!({"action": "check"}))["problems"][0], json!({"kind": "too_long", "row": 2}));
+}
+
+#[test]
 fn a_check_finds_the_line_that_its_length_field_cannot_count() {
     let world = World::new();
     write_disc(&world, &[SparseFile::holding("TEXT.BIN", b"\x03One\x03Two".to_vec())]);

@@ -188,3 +188,40 @@ fn a_pgf_gives_its_coverage_and_advances() {
     has(&disc.call("sheet", json!({"action": "draw", "text": "AAAA"})), json!({"width": 21}));
     mentions(disc.refuses("font", json!({"action": "fit"}), "ARGS_INVALID"), "is a PGF");
 }
+
+#[test]
+fn a_line_that_still_ships_after_its_row_was_removed_keeps_its_glyphs() {
+    let (lines, blank) = ([b"\x88\x9F".into(), b"\x88\xA0".into()], [[0x80, 0x01]; 16].concat());
+    let disc = game_with(&lines, "cp932", blank.repeat(4), &KANJI_FONT.replace("0x9872", "0x88A2"));
+    disc.world.write("hangul.bdf", numbered_face("가나다라마".chars()));
+    let fit = json!({"action": "fit", "face": "hangul.bdf"});
+    translate_row(&disc, 1, "가");
+    translate_row(&disc, 2, "나");
+    disc.call("font", fit.clone());
+    built(&disc);
+    disc.call("sheet", json!({"action": "translate", "lines": [{"row": 2, "remove": true}]}));
+    translate_row(&disc, 1, "가다라마");
+    disc.refuses("font", fit.clone(), "TEXT_UNENCODABLE");
+    translate_row(&disc, 1, "다라마");
+    disc.call("font", fit);
+    let (lines, font) = built(&disc);
+    let shown = |code: &[u8]| u16::from_be_bytes(*font[kanji_cell(code) + 2..].first_chunk().unwrap());
+    let codes = lines[..6].chunks(2).chain([&lines[7..9]]);
+    assert_eq!(String::from_utf16(&codes.map(shown).collect::<Vec<_>>()).unwrap(), "다라마나");
+}
+
+#[test]
+fn a_line_written_alone_in_the_fitted_table_keeps_its_glyphs() {
+    let (lines, blank) = ([b"\x88\x9F".into(), b"\x88\xA0".into()], [[0x80, 0x01]; 16].concat());
+    let disc = game_with(&lines, "cp932", blank.repeat(4), &KANJI_FONT.replace("0x9872", "0x88A2"));
+    disc.world.write("hangul.bdf", numbered_face("가나".chars()));
+    let fit = json!({"action": "fit", "face": "hangul.bdf"});
+    translate_row(&disc, 1, "가");
+    let table = disc.call("font", fit.clone())["encoding"].take();
+    disc.call("write_text", json!({"file": "TEXT.BIN", "address": "0x3", "text": "가", "encoding": table}));
+    translate_row(&disc, 1, "나");
+    disc.call("font", fit);
+    let (lines, font) = built(&disc);
+    let shown = |code: &[u8]| u16::from_be_bytes(*font[kanji_cell(code) + 2..].first_chunk().unwrap());
+    assert_eq!(String::from_utf16(&[&lines[..2], &lines[3..5]].map(shown)).unwrap(), "나가");
+}

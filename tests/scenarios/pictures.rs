@@ -29,6 +29,8 @@ fn a_png_goes_back_as_it_came_and_builds_follow_its_edits() {
     let export = disc.call("picture", json!({"action": "export", "file": "DATA.AFS/1"}));
     has(&export, json!({"width": 256, "height": 32, "format": "gim index8"}));
     let import = |source: &Value| json!({"action": "import", "file": "DATA.AFS/1", "source": source});
+    let outside = tempfile::NamedTempFile::new().unwrap();
+    mentions(disc.refuses("picture", import(&json!(outside.path())), "PATH_FORBIDDEN"), "Use a path inside");
     let imported = disc.call("picture", import(&export["file_path"]));
     has(&imported, json!({"changed": 0, "source": ".ppsspp-dfx/sources/DATA.AFS_1.png"}));
     let same = disc.call("patches", json!({"action": "build"}));

@@ -1,6 +1,7 @@
 //! One file's text, as its description finds it.
 
 use super::Description;
+use super::texts::LONGEST;
 use super::texts::{Speaker, Text, Texts};
 use crate::error::{Result, excerpt};
 use crate::media::Splice;
@@ -83,6 +84,10 @@ impl<'a> DescribedFile<'a> {
 
     /// The edits that give these texts, which are by the offsets of the old ones. Unless none can move, they have been read back.
     pub fn splice(&self, new: &BTreeMap<u64, Vec<u8>>) -> Result<Splice> {
+        if let Some((offset, text)) = new.iter().find(|(_, text)| text.len() >= LONGEST) {
+            let (path, size) = (&self.path, text.len());
+            bail!(TextOverflow, "{path}: the text at 0x{offset:X} has {size} bytes, and must have under {LONGEST}");
+        }
         let splice = self.texts.splice(&self.bytes, new).map_err(|error| error.about(&self.path))?;
         // The game finds each by its place, where a walk through the file would stumble on the padding.
         if self.texts.is_pinned {

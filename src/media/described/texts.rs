@@ -275,5 +275,5 @@ impl Text {
 }
 
 /// Of one text, with its terminator.
-const LONGEST: usize = 16 * 1024;
+pub(super) const LONGEST: usize = 16 * 1024;
 pub(super) const MOST_TEXTS: usize = 1_000_000;

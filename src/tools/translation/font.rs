@@ -142,10 +142,12 @@ impl<F: Family> App<F> {
 
     /// With a note on what was counted.
     fn needs_of(&self, call: &Call, proof: &Proof, font: &GameFont) -> Result<(Needs, String)> {
-        let script = proof.script(call, None)?;
-        let is_other = |part: &&Part| {
-            part.setter(&self.project, &proof.typesetting).is_ok_and(|it| !font.spec.encoding.covers(&it.plain))
-        };
+        let mut script = proof.script(call, None)?;
+        let strays = script.parts.iter().map(|part| part.stray_parts(&self.project, &proof.journal));
+        let strays = strays.collect::<Result<Vec<_>>>()?;
+        script.parts.extend(strays.into_iter().flatten());
+        let is_other =
+            |part: &&Part| part.setter(&self.project, &proof.typesetting).is_ok_and(|it| !font.draws(&it.plain));
         if let Some(part) = script.parts.iter().find(is_other) {
             call.notice(format!("{} is in another encoding than the font, so no glyphs are added for it.", part.path));
         }
@@ -153,7 +155,7 @@ impl<F: Family> App<F> {
         let note = format!(
             "This counts the {lines} lines of the project's sheets. Name what else the game shows in the description's `keep`."
         );
-        Ok((script.needs(call, &self.project, &proof.typesetting, &font.spec)?, note))
+        Ok((script.needs(call, &self.project, &proof.typesetting, font)?, note))
     }
 
     fn font_needs(&self, call: &Call, proof: &Proof, font: &GameFont) -> Result<w::FontOutput> {

@@ -176,8 +176,12 @@ impl<F: Family> App<F> {
             (edit.is_lettering, edit.new_palette) = (true, new_palette || own.is_some_and(|it| it.new_palette));
             let read = own.map(|own| self.project.read_document(&own.source, "lettering")).transpose()?;
             lettering = Some(self.with_labels(call, read.unwrap_or_default(), &args.labels, &original.picture())?);
-        } else if earlier.iter().any(|it| it.is_lettering) {
-            call.notice("This takes the place of the picture's lettering too, which an export includes.");
+        } else {
+            // Painting would advise as for a source that has gone missing.
+            self.project.source_path(&edit.source)?;
+            if earlier.iter().any(|it| it.is_lettering) {
+                call.notice("This takes the place of the picture's lettering too, which an export includes.");
+            }
         }
         pictures.add(edit.clone());
         let edits = pictures.edits(&file.path, &edit.layout);

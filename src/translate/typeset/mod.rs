@@ -29,6 +29,17 @@ pub struct GameFont {
     pub font: Font,
 }
 
+impl GameFont {
+    /// Whether this is the table that gives the font's added letters their codes.
+    pub fn is_fitted_by(&self, encoding: &Encoding) -> bool {
+        self.additions.as_ref().is_some_and(|it| it.table == encoding.name().trim_end_matches(".tbl"))
+    }
+
+    pub fn draws(&self, encoding: &Encoding) -> bool {
+        self.spec.encoding.covers(encoding) || self.is_fitted_by(encoding)
+    }
+}
+
 /// The project's fonts and boxes, as some patches leave them.
 #[derive(Default)]
 pub struct Typesetting {
@@ -207,6 +218,13 @@ impl<'a> Setter<'a> {
 
     /// The sheet as it is to be written: wrapped, and without the translations that wait to be checked.
     pub fn set_all(&mut self, call: &Call) -> Result<Sheet> {
+        let is_marked = |entry: &&Entry| !entry.translation.is_empty() && !entry.is_translated();
+        if let marked @ [first, ..] = &Vec::from_iter(self.sheet.entries.iter().filter(is_marked))[..] {
+            let (count, place) = (marked.len(), &first.place);
+            call.notice(format!(
+                "{count} translations, the first at {place}, are marked fuzzy or have an old_source, and are left out."
+            ));
+        }
         let mut set = self.sheet.clone();
         for entry in &mut set.entries {
             call.check()?;
