@@ -98,5 +98,11 @@ fn a_session_starts_from_a_ppsspp_save_state() {
     game.learn_symbols();
     assert_eq!([game.word("line"), game.word("coins")], [1, 7]);
     assert_eq!(game.wait(5)["frame"], game.word("vblank"));
-    game.refuses("checkpoint", json!({"action": "save", "name": "here"}), "CHECKPOINT_UNAVAILABLE");
+    game.press("cross");
+    game.wait(200);
+    game.call("checkpoint", json!({"action": "save", "name": "here"}));
+    game.world.write("scene.ppst", "PPSSPP has reused the name");
+    game.press("cross");
+    has(&game.call("checkpoint", json!({"action": "restore", "name": "here"})), json!({"verified": true}));
+    assert_eq!([game.word("line"), game.word("coins")], [2, 14]);
 }
