@@ -35,7 +35,7 @@ properties:
             base64: {type: string}
             name: {type: string}
             value: {type: integer}
-            question: {enum: [frame_buffer, scan_line, resident, read_back, recompile]}
+            question: {enum: [frame_buffer, scan_line, resident, read_back, recompile, recompile_for_watches]}
       end: {$ref: '#/$defs/position'}
       timing: {type: object, description: The model of emulated time at the end.}
       ram_sha256: {type: string}

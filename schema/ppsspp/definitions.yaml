@@ -47,7 +47,7 @@ SessionInfo:
     last_active_at: {type: string}
     exec_count: {type: integer, format: uint64}
     ws_connected: {type: boolean}
-    recovered: {type: integer, format: uint32, description: Times the emulator was launched again.}
+    recovered: {type: integer, format: uint32, description: 'Times the emulator was launched again, also by a reset or a restore.'}
     restored: {type: integer, format: uint32, description: 1 if a checkpoint was restored.}
     ppsspp_version: {anyOf: [{$ref: '#/$defs/EmulatorVersion'}, {type: 'null'}]}
     emulator: {type: string, enum: [none, ppsspp, simulator], description: none is an opened image.}

@@ -143,6 +143,41 @@ fn two_pictures_drawn_from_one_address_are_two_textures() {
 }
 
 #[test]
+fn frames_that_ran_under_a_watch_are_restored() {
+    let game = playing();
+    // Code that checks each access counts one in the slot of a likely branch differently.
+    let code = "rest: jal sceDisplayWaitVblankStart; nop; li t0, 3000; li t1, 0x09000100; \
+                again: andi t2, t0, 1; beqzl t2, even; lw t3, 0(t1); even: addiu t0, t0, -1; bnez t0, again; nop; b rest; nop";
+    game.call("assemble", json!({"address": FREE_RAM, "code": code}));
+    game.call("step", json!({"action": "run_until", "address": "update"}));
+    game.call("write_register", json!({"name": "pc", "value": FREE_RAM}));
+    for action in ["mem_set", "mem_remove", "mem_set"] {
+        game.call("breakpoint", json!({"action": action, "address": "0x09800000"}));
+        for _ in 0..2 {
+            game.wait(3);
+            game.call("checkpoint", json!({"action": "save", "name": "watched"}));
+            has(&game.call("checkpoint", json!({"action": "restore", "name": "watched"})), json!({"verified": true}));
+        }
+    }
+}
+
+#[test]
+fn a_write_that_the_emulator_does_not_report_is_not_denied() {
+    let game = playing();
+    game.call("step", json!({"action": "run_until", "address": "update"}));
+    let buttons = game.register("a0") + 4;
+    game.wait(1);
+    game.call("hold_buttons", json!({"buttons": "circle"}));
+    let traced = game.call("trace_memory_access", json!({"address": buttons, "access": "write", "frames": 3}));
+    has(&traced, json!({"hit": false}));
+    mentions(&traced["note"], "It changed in these 3 frames");
+    game.call("breakpoint", json!({"action": "mem_set", "address": buttons, "read": false, "change": true}));
+    has(&game.wait(3), json!({"frames": 3, "notices": null}));
+    mentions(&game.press("circle")["notices"], "circle is held already");
+    mentions(&game.press("select")["notices"], "changed with no stop");
+}
+
+#[test]
 fn a_watch_sees_an_access_whatever_core_the_session_began_on() {
     let Some(game) = busy_game(json!({})) else { return };
     game.press("cross");

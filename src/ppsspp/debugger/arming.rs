@@ -225,7 +225,9 @@ impl Breakpoints<'_, '_> {
         hooks.extend(past_access.iter().map(|address| Hook::at(*address, None)));
         let table = &mut state.breakpoints;
         let mut wanted = table.wanted(&hooks, state.layout.user_memory());
-        if !past_access.is_empty() && wanted.extract_if(.., |(place, _)| !matches!(place, Place::Code(_))).count() > 0 {
+        let is_watch = |(place, _): &(Place, Armed)| !matches!(place, Place::Code(_));
+        let has_lifted = !past_access.is_empty() && wanted.extract_if(.., |it| is_watch(it)).count() > 0;
+        if has_lifted || state.is_compiled_for_watches && !wanted.iter().any(is_watch) {
             wanted.push((UNTOUCHED, Armed::stopping(Watch { read: true, ..Watch::default() }, None)));
         }
         let (stale, new) = table.difference(wanted);

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 const MOST_BREAKPOINTS: usize = 256;
 /// On-change watches keep a copy of their bytes, up to this size, to judge writes made by system calls.
-const LARGEST_COPY: u32 = 0x1_0000;
+pub(super) const LARGEST_COPY: u32 = 0x1_0000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {

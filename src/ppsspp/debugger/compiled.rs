@@ -63,13 +63,20 @@ impl Breakpoints<'_, '_> {
         let state = &self.cpu.state;
         let is_watch = |entry: &Breakpoint| entry.is_active() && matches!(entry.place, Place::Memory { .. });
         let watches = state.breakpoints.entries.iter().any(is_watch) || hooks.iter().any(|hook| hook.address.is_none());
-        if state.traits.is_ir && state.traits.is_blind_when_compiling() && watches != state.is_compiled_for_watches {
-            if self.cpu.system().ask_system(Question::Recompile)?.is_none() {
-                bail!(PpssppProtocolError, "PPSSPP would not compile the game again, so a watch would see nothing");
-            }
-            self.cpu.state.is_compiled_for_watches = watches;
+        // A run that is played again has no watches, and is compiled as its journal says.
+        let is_played_again = state.is_hurried || state.recovery.is_under_way;
+        let was_for_watches = state.is_compiled_for_watches;
+        let is_due = watches != was_for_watches && (watches || !is_played_again);
+        if !(is_due && state.traits.is_ir && state.traits.is_blind_when_compiling()) {
+            return Ok(());
         }
-        Ok(())
+        let question = if watches { Question::RecompileForWatches } else { Question::Recompile };
+        let outcome = self.cpu.system().ask_system(question).and_then(|answer| {
+            answer.map(drop).ok_or_else(|| {
+                error!(PpssppProtocolError, "PPSSPP would not compile the game again, so a watch would see nothing")
+            })
+        });
+        outcome.inspect_err(|_| self.cpu.state.is_compiled_for_watches = was_for_watches)
     }
 
     /// Whether a compiling core has left its markers in the code that it ran.

@@ -62,6 +62,7 @@ impl Frames<'_, '_> {
     pub fn finish_frame(&mut self, target: u64, until: Option<&str>) -> Result<Stop> {
         let first = self.frame()?.min(target);
         self.cpu.modules().layout()?;
+        let watches = self.cpu.breakpoints().glance_at_watches()?;
         loop {
             let has_resident = self.cpu.resident().ensure()?;
             let due = self.cpu.state.clock.start_of(target) + LINE_USEC + ROUNDING_USEC;
@@ -89,6 +90,7 @@ impl Frames<'_, '_> {
                 _ => Reason::Frames,
             };
             self.cpu.set_reason(reason);
+            self.cpu.breakpoints().tell_of_unseen_writes(watches)?;
             return self.cpu.stop();
         }
     }

@@ -58,6 +58,7 @@ mod stop;
 mod system_call;
 mod taps;
 mod text_tap;
+mod unseen_writes;
 
 pub use breakpoints::{Breakpoint, Place, Watch};
 pub use clock::{Clock, FRAME_USEC};

@@ -127,6 +127,11 @@ pub struct Press {
 impl Frames<'_, '_> {
     /// Holds a button for `frames`, or without that until the game has read it.
     pub fn press(&mut self, button: &str, frames: Option<u32>) -> Result<Press> {
+        if self.cpu.state.pad.held.contains(button) {
+            self.cpu
+                .call
+                .notice(format!("{button} is held already, so the game sees no new press. Let go of it first."));
+        }
         let began = self.frame()?;
         // Two presses are one to a game that has not seen the button up between them.
         let (frame, released) = &self.cpu.state.pad.released;

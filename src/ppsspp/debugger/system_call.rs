@@ -32,6 +32,8 @@ pub enum Question {
     ReadBack,
     /// Drops all compiled code.
     Recompile,
+    /// The same, and what is compiled from then on checks each access, which changes its count of cycles.
+    RecompileForWatches,
 }
 
 /// Unused kernel memory with room for a frame buffer.
@@ -90,7 +92,7 @@ impl System<'_, '_> {
             _ => "sceDisplayGetFrameBuf",
         };
         let opcode = match (question, self.display_call(name)?) {
-            (Question::Resident | Question::Recompile, _) => 0,
+            (Question::Resident | Question::Recompile | Question::RecompileForWatches, _) => 0,
             (_, Some(opcode)) => opcode,
             (_, None) => return Ok(None),
         };
@@ -101,7 +103,10 @@ impl System<'_, '_> {
             match question {
                 Question::FrameBuffer | Question::ScanLine => cpu.system().execute(opcode, &pointers).map(Some),
                 Question::Resident => Ok(cpu.resident().install()?.map(of_value)),
-                Question::Recompile => Ok(cpu.system().call("sceKernelIcacheInvalidateAll", &[])?.map(of_value)),
+                Question::Recompile | Question::RecompileForWatches => {
+                    cpu.state.is_compiled_for_watches = matches!(question, Question::RecompileForWatches);
+                    Ok(cpu.system().call("sceKernelIcacheInvalidateAll", &[])?.map(of_value))
+                }
                 Question::ReadBack => {
                     let [address, stride, format] = cpu.system().execute(opcode, &pointers)?.written;
                     let size = (stride.min(1024) * 272 * if format == 3 { 4 } else { 2 }).min(LARGE_SCRATCH_SIZE);

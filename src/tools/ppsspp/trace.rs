@@ -45,6 +45,8 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
             Place::Memory { address, size: args.size },
             Watch { read: args.access != Write, write: args.access != Read, change: false },
         )?;
+        let is_comparable = args.access != Read && !view.cpu()?.stop()?.is_before_store();
+        let before = is_comparable.then(|| view.read_up_to(address, args.size)).transpose()?;
         let mut hits = Vec::<w::AccessHit>::new();
         let mut total = 0;
         let end = loop {
@@ -63,6 +65,10 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
             }
         };
         let stop = end.reason.interrupts().then(|| show::stop(&mut view, &end)).transpose()?;
+        let has_changed = match before.filter(|_| hits.is_empty()) {
+            Some(before) => before != view.read_up_to(address, args.size)?,
+            None => false,
+        };
         let resumed = view.cpu()?.is_running();
         view.finish()?;
         hits.sort_by_key(|hit| std::cmp::Reverse(hit.count));
@@ -70,12 +76,16 @@ impl Handle<w::TraceMemoryAccessArgs> for App {
         let frames = end.frame.saturating_sub(first_frame);
         let note = match end.reason {
             Reason::Traced => Some(format!("It ended at max_hits, in frame {}.", end.frame)),
+            _ if has_changed => Some(format!(
+                "It changed in these {frames} frames, but no instruction wrote it. A system call did, such as a read of \
+                 the pad, or the GPU. ppsspp_trace with mode calls shows which call is given its address."
+            )),
             Reason::Timeout if hits.is_empty() => Some(format!(
                 "Time ran out after {frames} frames, in which the CPU did not touch it. Call again to go on."
             )),
             _ if hits.is_empty() => Some(format!(
                 "The CPU did not touch it in {frames} frames. The game may use a copy, need another scene, or leave \
-                 it to the GPU."
+                 it to the GPU or a system call."
             )),
             _ => None,
         };
