@@ -162,6 +162,32 @@ fn frames_that_ran_under_a_watch_are_restored() {
 }
 
 #[test]
+fn stops_after_a_guarded_division_and_in_delay_slots_are_no_crash_and_are_restored() {
+    let game = playing();
+    let code = "li t1, 0x09000100; rest: li t0, 5; bnez t0, sound; div t0, t0; break; sound: sw t0, 0(t1); \
+                jal leaf; lw t2, 4(t1); jal sceDisplayWaitVblankStart; nop; li t1, 0x09000100; b rest; nop; leaf: jr ra; nop";
+    game.call("assemble", json!({"address": 0x0900_0000, "code": code}));
+    game.call("step", json!({"action": "run_until", "address": "update"}));
+    game.call("write_register", json!({"name": "pc", "value": 0x0900_0000}));
+    let (sound, slot) = ("0x09000018", "0x09000020");
+    for (set, remove, address, reason) in [
+        ("set", "remove", sound, "cpu.breakpoint"),
+        ("set", "remove", slot, "cpu.breakpoint"),
+        ("mem_set", "mem_remove", "0x09000100", "memory.breakpoint"),
+        ("mem_set", "mem_remove", "0x09000104", "memory.breakpoint"),
+    ] {
+        game.call("breakpoint", json!({"action": set, "address": address}));
+        (0..3).for_each(|_| has(&game.wait(3)["stop"], json!({"reason": reason})));
+        game.call("breakpoint", json!({"action": remove, "address": address}));
+        game.wait(2);
+        game.call("checkpoint", json!({"action": "save", "name": "stopped"}));
+        let ticks = game.call("get_pc", json!({}))["ticks"].take();
+        has(&game.call("checkpoint", json!({"action": "restore", "name": "stopped"})), json!({"verified": true}));
+        assert!(ticks.is_u64() && game.call("get_pc", json!({}))["ticks"] == ticks);
+    }
+}
+
+#[test]
 fn a_write_that_the_emulator_does_not_report_is_not_denied() {
     let game = playing();
     game.call("step", json!({"action": "run_until", "address": "update"}));

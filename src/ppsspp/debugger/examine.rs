@@ -64,7 +64,7 @@ impl Examiner<'_, '_> {
             if otherwise == Reason::External && (is_armed_here || stop.is_for_slot || touch.is_some()) {
                 stop.reason = Reason::Passing;
                 if !matches!(touch, Some(Touch::SystemCall(_))) {
-                    self.cpu.history().record_stop(&stop)?;
+                    self.cpu.history().record_stop(&stop, touch.is_some() || stop.is_for_slot)?;
                 }
             }
             self.cpu.taps().serve_taps(&stop)?;
@@ -115,7 +115,16 @@ impl Examiner<'_, '_> {
         self.cpu.state.layout.room(stop.pc) < 4
             || !stop.pc.is_aligned(4)
             || said.and_then(|heard| heard.reason.as_deref()).is_some_and(is_fatal)
-            || stop.reason == Reason::External && stop.code[0].is_break()
+            || stop.reason == Reason::External && stop.code[0].is_break() && !self.is_armed_for(stop)
+    }
+
+    /// Compilers guard each division with a `break` that is jumped over, so the place after one can be an ordinary stop.
+    fn is_armed_for(&self, stop: &Stop) -> bool {
+        let next = &stop.code[1..if stop.instruction().jump().is_some() { 3 } else { 2 }];
+        self.cpu.state.breakpoints.armed().any(|place| match place {
+            Place::Code(address) => next.iter().any(|it| it.address == address),
+            Place::Memory { .. } => next.iter().any(|it| it.touches_memory()),
+        })
     }
 
     fn touch(&mut self, stop: &Stop, counts: &[ev::MemoryBreakpoint]) -> Result<Option<Touch>> {

@@ -49,7 +49,7 @@ pub enum Act {
     },
     /// Compiled code looks at the time when it is stopped in the middle of a block, which can move a thread switch.
     Stop,
-    /// The IR core stops for a watch with the access counted, and counts it again when it goes on.
+    /// Compiled code stops for a watch or a delay slot with some of its cycles counted, and counts them again as it goes on.
     Watch,
 }
 
@@ -136,10 +136,10 @@ impl History<'_, '_> {
     }
 
     /// For a stop at a breakpoint. One in the resident routine is kept as a cheap way to the place that follows it.
-    pub(super) fn record_stop(&mut self, stop: &Stop) -> Result<()> {
+    pub(super) fn record_stop(&mut self, stop: &Stop, is_under_way: bool) -> Result<()> {
         let state = &self.cpu.state;
         let matters = stop.pc == super::resident::late() || !state.begins_block(stop.pc);
-        let act = if stop.past_access.is_empty() { Act::Stop } else { Act::Watch };
+        let act = if is_under_way { Act::Watch } else { Act::Stop };
         if state.traits.may_compile && matters { self.record(act) } else { Ok(()) }
     }
 
