@@ -143,6 +143,35 @@ fn two_pictures_drawn_from_one_address_are_two_textures() {
 }
 
 #[test]
+fn a_minute_of_play_leaves_the_games_clock_the_same_however_it_was_stopped() {
+    if skipped_unless(real_ppsspp().is_some() && !is_windowed(), "real headless PPSSPP") {
+        return;
+    }
+    // The time of each of the pad's samples is kept. The speed is one that PPSSPP does not give exactly.
+    let code = "li s0, 0x09100000; rest: jal sceDisplayWaitVblankStart; nop; li t0, 40000; \
+                busy: addiu t0, t0, -1; bnez t0, busy; nop; move a0, s0; jal sceCtrlPeekBufferPositive; li a1, 1; \
+                b rest; addiu s0, s0, 16";
+    let code = format!("li a0, 266; li a1, 250; jal scePowerSetClockFrequency; li a2, 133; {code}");
+    let [free, driven] = [(); 2].map(|()| {
+        let game = playing();
+        game.call("assemble", json!({"address": FREE_RAM, "code": code}));
+        game.call("step", json!({"action": "run_until", "address": "update"}));
+        game.call("write_register", json!({"name": "pc", "value": FREE_RAM}));
+        game.wait(20);
+        game
+    });
+    free.step("resume");
+    eventually(|| free.word("0x09110000") != 0);
+    free.step("pause");
+    let last = free.wait(5)["frame"].as_u64().unwrap();
+    let left = last - driven.wait(0)["frame"].as_u64().unwrap();
+    has(&driven.wait(left as u32), json!({"frame": last}));
+    assert_eq!(free.ram_checksum(), driven.ram_checksum());
+    free.call("checkpoint", json!({"action": "save", "name": "late"}));
+    has(&free.call("checkpoint", json!({"action": "restore", "name": "late"})), json!({"verified": true}));
+}
+
+#[test]
 fn frames_that_ran_under_a_watch_are_restored() {
     let game = playing();
     // Code that checks each access counts one in the slot of a likely branch differently.

@@ -193,7 +193,7 @@ impl<'a> Cpu<'a> {
     fn meet_game(&mut self, has_restarted: bool) -> Result<()> {
         self.state.game = self.link().ask(&ev::GameStatus {})?.game;
         if has_restarted {
-            self.state.clock = Clock::default();
+            self.state.clock = Clock::new(false);
             self.state.stop = None;
             self.state.previous_stop = None;
             self.state.journal.spoil("the game was restarted or a state was loaded");

@@ -85,12 +85,15 @@ impl Examiner<'_, '_> {
     pub(super) fn locate(&mut self, status: &ev::CpuStatusReply, reason: Reason) -> Result<Stop> {
         let pc = status.pc();
         let ticks = status.ticks as u64;
-        let usec = self.cpu.link().send(&ev::CpuEvaluate { expression: "usec".into(), thread: None });
+        let question = ev::CpuEvaluate { expression: "usec".into(), thread: None };
+        let usec = self.cpu.state.clock.may_ask(ticks).then(|| self.cpu.link().send(&question));
         let first = if self.cpu.state.layout.room(pc - 4) > 0 { pc - 4 } else { pc };
         let size = self.cpu.state.layout.room(first).min(12);
         let bytes = self.cpu.memory().fetch(first, size)?;
-        let usec = self.cpu.link().wait(usec)?.uint_value;
-        self.cpu.state.clock.observe(ticks, usec);
+        match usec.map(|usec| self.cpu.link().wait(usec)).transpose()? {
+            Some(usec) => self.cpu.state.clock.observe(ticks, usec.uint_value),
+            None => self.cpu.state.clock.reckon(ticks),
+        }
         let code = [pc - 4, pc, pc + 4].map(|address| Instruction {
             address,
             word: u32_at(&bytes, (address - first) as usize).unwrap_or_default(),

@@ -28,6 +28,7 @@ mod clock;
 mod compiled;
 mod core_change;
 mod cpu;
+mod cpu_speed;
 mod divergence;
 mod dozing;
 mod driver;
@@ -203,7 +204,7 @@ impl State {
             heard: Default::default(),
             layout: Default::default(),
             hidden_entries: Default::default(),
-            clock: Default::default(),
+            clock: Clock::new(traits.fixes_host && !traits.has_state),
             breakpoints: Default::default(),
             pad: Default::default(),
             taps: taps::Taps::new(Tapped { output: traits.is_headless, files: false }),

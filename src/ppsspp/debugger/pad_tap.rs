@@ -43,6 +43,10 @@ impl Unread {
         self.next_sample.as_deref().filter(|_| is_pad_read(name) && !name.starts_with("sceCtrlReadBuffer"))
     }
 
+    pub fn forget_next_sample(&mut self) {
+        self.next_sample = None;
+    }
+
     pub fn has_presses(&self) -> bool {
         !self.presses.is_empty()
     }

@@ -1,9 +1,11 @@
 //! Plays a journal again, to the cycle.
 
 use super::arming::Hook;
+use super::clock::ROUNDING_USEC;
 use super::frames::IDLE_LOOP;
 use super::journal::{Act, Entry, Position, Recording};
 use super::pad_tap::PATIENCE_FRAMES;
+use super::run::{Goal, Outcome};
 use super::{Clock, FRAME_USEC, Reason, Stop, resident};
 use crate::bytes::from_base64;
 use crate::error::{Code, Result};
@@ -134,12 +136,20 @@ impl Playback<'_, '_> {
     /// A condition in a busy loop would slow compiled code all the way, so the resident routine leads to its last frame.
     fn come_near(&mut self, to: Position) -> Result<()> {
         let last_but_one = to.usec as f64 - 1.5 * FRAME_USEC;
-        let is_far = last_but_one > self.cpu.state.clock.usec() as f64;
-        if is_far && !self.cpu.state.begins_block(to.pc) && self.cpu.resident().is_installed()? {
-            let hooks = self.hooks_at_rest(last_but_one);
-            self.cpu.stepper().run_to_hooks(hooks)?;
+        let is_far = |clock: &Clock| last_but_one > clock.usec() as f64 + ROUNDING_USEC;
+        if is_far(&self.cpu.state.clock) && !self.cpu.state.begins_block(to.pc) && self.cpu.resident().is_installed()? {
+            while is_far(&self.cpu.state.clock) {
+                if self.run_a_leg(self.hooks_at_rest(last_but_one))? == Outcome::Interrupted {
+                    break;
+                }
+            }
         }
         Ok(())
+    }
+
+    /// It may end before the time that its hooks were made for.
+    fn run_a_leg(&mut self, hooks: Vec<Hook>) -> Result<Outcome> {
+        self.cpu.runner().run(&Goal { hooks, is_renewable: true, ..Default::default() })
     }
 
     /// Compiled code counts its cycles at the end of a block. This is the most that it can be behind at `pc`.
@@ -167,7 +177,8 @@ impl Playback<'_, '_> {
             let from = earliest.saturating_sub(self.uncounted_cycles(to.pc)?);
             let exact = Hook::at(to.pc, Some(&format!("{near} && ticks - 0x{:X} < 0x40000000", from as u32)));
             let missed = self.hooks_at_rest(to.usec as f64 + 4.0 * FRAME_USEC);
-            let (stop, _) = self.cpu.stepper().run_to_hooks([vec![exact], missed].concat())?;
+            self.run_a_leg([vec![exact], missed].concat())?;
+            let stop = self.cpu.stop()?;
             self.cpu.call.progress(stop.frame.min(end.frame), end.frame);
             match stop.reason {
                 Reason::Timeout => {

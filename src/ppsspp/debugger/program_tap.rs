@@ -1,6 +1,7 @@
 //! Follows the calls that change the ground under a run: new modules, a new program, the CPU's speed, and dialogs.
 
 use super::arming::Hook;
+use super::cpu_speed::Pll;
 use super::events::Kind;
 use super::taps::Tapping;
 use super::{State, Stop};
@@ -14,19 +15,20 @@ use crate::text::{Encoding, readable};
 enum Change {
     Module,
     Program,
-    /// With the register that holds the speed.
-    Speed(usize),
+    CpuSpeed,
+    /// Of the oscillator, the CPU and the bus.
+    Speeds,
     Dialog,
 }
 
 fn change_by(import: &str) -> Option<Change> {
     Some(match import {
         "sceKernelStartModule" => Change::Module,
-        "scePowerSetCpuClockFrequency" => Change::Speed(A0),
+        "scePowerSetCpuClockFrequency" => Change::CpuSpeed,
         "sceUtilityMsgDialogInitStart" | "sceUtilityOskInitStart" | "sceUtilitySavedataInitStart" => Change::Dialog,
         _ if import.starts_with("sceKernelLoadExec") => Change::Program,
         _ if import.starts_with("scePowerSetClockFrequency") || import.eq_ignore_ascii_case("scePower_469989AD") => {
-            Change::Speed(A0 + 1)
+            Change::Speeds
         }
         _ => return None,
     })
@@ -69,14 +71,22 @@ impl Tapping<'_, '_> {
                 self.cpu.host_facts().fix_new_modules()?;
             }
             Change::Program => self.cpu.state.loading_program = Some(RamAddress(general[RA])),
-            Change::Speed(register) if (1..=333).contains(&general[register]) => {
-                self.cpu.state.clock.change_speed(general[register].into())
+            Change::CpuSpeed => self.change_speed(None, general[A0]),
+            Change::Speeds => {
+                if let pll @ Some(_) = Pll::set_for([0, 1, 2].map(|index| general[A0 + index])) {
+                    self.change_speed(pll, general[A0 + 1]);
+                }
             }
-            Change::Speed(_) => {}
             Change::Dialog => return self.describe_dialog(name, RamAddress(general[A0])),
         }
         self.cpu.state.upheavals += 1;
         Ok(())
+    }
+
+    fn change_speed(&mut self, pll: Option<Pll>, wanted: u32) {
+        let is_release = !self.cpu.state.traits.has_cpu_queue;
+        self.cpu.state.clock.change_speed(pll, wanted, is_release);
+        self.cpu.state.taps.unread.forget_next_sample();
     }
 
     fn meet_new_program(&mut self) -> Result<()> {

@@ -46,19 +46,22 @@ impl Stepper<'_, '_> {
 
     /// Runs until any of these addresses is reached.
     pub fn run_to_any(&mut self, addresses: &[RamAddress], last_frame: u64) -> Result<(Stop, bool)> {
-        let end = self.cpu.state.clock.start_of(last_frame);
-        let mut hooks: Vec<_> = addresses.iter().map(|address| Hook::at(*address, None)).collect();
-        let is_over = self.cpu.state.clock.reached(end + LINE_USEC + ROUNDING_USEC);
-        hooks.push(Hook::at(super::frames::IDLE_LOOP, Some(&is_over)));
-        let has_resident = self.cpu.resident().ensure()?;
-        hooks.extend(has_resident.then(|| Hook::at(super::resident::late(), Some(&is_over))));
-        let outcome = self.cpu.runner().run(&Goal {
-            hooks,
-            wake_at_usec: Some(end + super::FRAME_USEC * if has_resident { 1.0 } else { 0.5 }),
-            ..Default::default()
-        })?;
-        let stop = self.cpu.stop()?;
-        let has_arrived = addresses.iter().any(|address| stop.is_at(*address));
+        let (outcome, has_arrived) = loop {
+            let has_resident = self.cpu.resident().ensure()?;
+            let end = self.cpu.state.clock.start_of(last_frame);
+            let mut hooks: Vec<_> = addresses.iter().map(|address| Hook::at(*address, None)).collect();
+            let is_over = self.cpu.state.clock.reached(end + LINE_USEC + ROUNDING_USEC);
+            hooks.push(Hook::at(super::frames::IDLE_LOOP, Some(&is_over)));
+            hooks.extend(has_resident.then(|| Hook::at(super::resident::late(), Some(&is_over))));
+            let wake_at_usec = Some(end + super::FRAME_USEC * if has_resident { 1.0 } else { 0.5 });
+            let goal = Goal { hooks, wake_at_usec, is_renewable: true, ..Default::default() };
+            let outcome = self.cpu.runner().run(&goal)?;
+            let stop = self.cpu.stop()?;
+            let has_arrived = addresses.iter().any(|address| stop.is_at(*address));
+            if has_arrived || outcome == Outcome::Interrupted || stop.frame >= last_frame {
+                break (outcome, has_arrived);
+            }
+        };
         if outcome != Outcome::Interrupted {
             self.cpu.set_reason(if has_arrived { Reason::Step } else { Reason::Frames });
         }
