@@ -237,7 +237,8 @@ impl Breakpoints<'_, '_> {
         // Compiled code asks for a breakpoint's condition each time, so a change of that alone needs nothing.
         let is_compiled =
             |place: &Place| matches!(place, Place::Code(_)) && matches!(table.armed.get(place), Some(Some(_)));
-        let uncompiled: Vec<_> = new.iter().map(|(place, _)| *place).filter(|place| !is_compiled(place)).collect();
+        let mut outdated: Vec<_> = new.iter().map(|(place, _)| *place).filter(|place| !is_compiled(place)).collect();
+        let gone = Vec::from_iter(stale.iter().copied().filter(|place| new.iter().all(|(kept, _)| kept != place)));
         for place in stale.iter().chain(new.iter().map(|(place, _)| place)) {
             table.armed.insert(*place, None);
             table.counted.remove(place);
@@ -246,7 +247,10 @@ impl Breakpoints<'_, '_> {
         table.armed.retain(|_, armed| armed.is_some());
         table.armed.extend(new.iter().map(|(place, armed)| (*place, Some(armed.clone()))));
         if state.traits.may_compile && !state.traits.has_cpu_queue {
-            self.recompile(&uncompiled)?;
+            // Headless also goes on asking for one that is gone, which makes a busy loop many times slower.
+            let lingers = |place: &Place| matches!(place, Place::Code(at) if !state.begins_block(*at));
+            outdated.extend(gone.into_iter().filter(|place| state.traits.is_headless && lingers(place)));
+            self.recompile(&outdated)?;
         }
         Ok(())
     }

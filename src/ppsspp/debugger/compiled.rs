@@ -10,7 +10,7 @@ use crate::ppsspp::link::events as ev;
 use crate::psp::mips::{is_marker, is_replacement_marker};
 
 impl Breakpoints<'_, '_> {
-    /// Has the code around these newly armed places compiled again.
+    /// Has the code around these places compiled again.
     pub(super) fn recompile(&mut self, places: &[Place]) -> Result<()> {
         let mut words = Vec::new();
         for place in places {
