@@ -137,12 +137,12 @@ impl Playback<'_, '_> {
     fn come_near(&mut self, to: Position) -> Result<()> {
         let last_but_one = to.usec as f64 - 1.5 * FRAME_USEC;
         let is_far = |clock: &Clock| last_but_one > clock.usec() as f64 + ROUNDING_USEC;
-        if is_far(&self.cpu.state.clock) && !self.cpu.state.begins_block(to.pc) && self.cpu.resident().is_installed()? {
-            while is_far(&self.cpu.state.clock) {
-                if self.run_a_leg(self.hooks_at_rest(last_but_one))? == Outcome::Interrupted {
-                    break;
-                }
-            }
+        let mut goes_on = is_far(&self.cpu.state.clock)
+            && !self.cpu.state.begins_block(to.pc)
+            && self.cpu.resident().is_installed()?;
+        while goes_on {
+            let outcome = self.run_a_leg(self.hooks_at_rest(last_but_one))?;
+            goes_on = outcome != Outcome::Interrupted && is_far(&self.cpu.state.clock);
         }
         Ok(())
     }

@@ -68,7 +68,7 @@ impl Stepper<'_, '_> {
         Ok((self.cpu.stop()?, has_arrived))
     }
 
-    pub(super) fn run_to_hooks(&mut self, hooks: Vec<Hook>) -> Result<(Stop, bool)> {
+    fn run_to_hooks(&mut self, hooks: Vec<Hook>) -> Result<(Stop, bool)> {
         let goal = Goal { hooks, ..Default::default() };
         let outcome = self.cpu.runner().run(&goal)?;
         if outcome != Outcome::Interrupted {
